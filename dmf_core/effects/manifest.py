@@ -1,0 +1,51 @@
+"""The schema of `effect.toml`."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+FORMAT = 1
+MANIFEST_NAME = "effect.toml"
+
+Anchor = Literal["plane", "billboard", "skin"]
+Word = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9]*(-[a-z0-9]+)*\Z", max_length=64)]
+Coordinate = Annotated[float, Meta(ge=-8, le=8)]
+Side = Annotated[int, Meta(ge=32, le=1024, multiple_of=32)]
+
+
+class ChartSpec(Struct, frozen=True, forbid_unknown_fields=True):
+    """Where the model draws. Lengths are in face widths from between the eyes: x right, y down, z back."""
+
+    anchor: Anchor
+    box: tuple[Coordinate, Coordinate, Coordinate, Coordinate]  # left, top, right, bottom
+    size: tuple[Side, Side] = (256, 256)  # width, height in pixels
+    centre: tuple[Coordinate, Coordinate, Coordinate] = (0.0, 0.0, 0.0)  # the box is measured from here
+    wings: Annotated[float, Meta(ge=0, le=4)] = 0.0  # how far a plane folds back along the temples
+
+    def __post_init__(self) -> None:
+        left, top, right, bottom = self.box
+        if right - left < 0.01 or bottom - top < 0.01:
+            raise ValueError("box must be [left, top, right, bottom] and at least 0.01 wide and high")
+
+
+class AdapterSpec(Struct, frozen=True, forbid_unknown_fields=True):
+    """An effect's weights for one backbone."""
+
+    file: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]+\.safetensors\Z")]
+    sha256: Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
+    base: str
+
+
+class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
+    """Training writes `variants`, `period`, `chart` and `adapters`; the creator writes the rest."""
+
+    format: int
+    name: Word
+    summary: str
+    license: str
+    token: Annotated[str, Meta(min_length=1, max_length=80)]
+    prompts: Annotated[tuple[str, ...], Meta(min_length=1)]
+    variants: tuple[Word, ...] = ()  # the first is the default
+    period: Annotated[float, Meta(ge=0, le=600)] = 0.0  # seconds in an animation's loop; 0 for a still effect
+    chart: ChartSpec | None = None
+    adapters: dict[str, AdapterSpec] = {}

@@ -1,0 +1,86 @@
+"""The picture that the pipeline edits, whatever its pixel format."""
+
+from typing import NamedTuple, Protocol
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]  # height x width x 3, sRGB
+
+
+class Rect(NamedTuple):
+    """Whole pixels; `right` and `bottom` are excluded."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+    @property
+    def empty(self) -> bool:
+        return self.width <= 0 or self.height <= 0
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    @classmethod
+    def around(cls, points: np.ndarray, margin: float = 0) -> "Rect":
+        """The smallest rectangle that holds the points (x, y in the last axis) and a margin."""
+        flat = points.reshape(-1, 2)
+        left, top = np.floor(flat.min(0) - margin)
+        right, bottom = np.ceil(flat.max(0) + margin)
+        return cls(int(left), int(top), int(right), int(bottom))
+
+    def within(self, width: int, height: int) -> "Rect":
+        return Rect(max(self.left, 0), max(self.top, 0), min(self.right, width), min(self.bottom, height))
+
+
+class Frame(Protocol):
+    """An upright picture with square pixels. Rectangles lie inside it and are not empty."""
+
+    @property
+    def time(self) -> float:
+        """Seconds from the start of the video."""
+
+    @property
+    def width(self) -> int: ...
+
+    @property
+    def height(self) -> int: ...
+
+    def read(self, rect: Rect) -> Pixels:
+        """A copy of the rectangle."""
+
+    def write(self, rect: Rect, pixels: Pixels) -> None:
+        """Replace the rectangle. Pixels equal to those that `read` gives keep their stored value."""
+
+    def thumbnail(self, width: int, height: int) -> Pixels:
+        """The whole frame at a smaller size."""
+
+
+class ArrayFrame:
+    """A frame held as an RGB array, which is edited in place."""
+
+    def __init__(self, pixels: Pixels, time: float = 0.0) -> None:
+        self.pixels = pixels
+        self.time = time
+        self.height, self.width = pixels.shape[:2]
+
+    def read(self, rect: Rect) -> Pixels:
+        return self.pixels[rect.slices].copy()
+
+    def write(self, rect: Rect, pixels: Pixels) -> None:
+        self.pixels[rect.slices] = pixels
+
+    def thumbnail(self, width: int, height: int) -> Pixels:
+        return np.asarray(cv2.resize(self.pixels, (width, height), interpolation=cv2.INTER_AREA), np.uint8)

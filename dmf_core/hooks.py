@@ -1,0 +1,52 @@
+"""What a plugin can add. Values are factories, so that loading a plugin imports nothing heavy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING
+
+import pluggy
+
+if TYPE_CHECKING:
+    import typer
+
+    from dmf_core.effects.effect import EffectLocation
+    from dmf_core.interfaces import Backbone, Captioner, Stabilizer, Tracker
+
+hookspec = pluggy.HookspecMarker("dmf")
+hookimpl = pluggy.HookimplMarker("dmf")
+
+
+@hookspec
+def dmf_effect_sources() -> Iterable[EffectLocation]:
+    """Say where effects lie."""
+    raise NotImplementedError
+
+
+@hookspec
+def dmf_backbones() -> Mapping[str, Callable[[str], Backbone]]:
+    """Name diffusion models; each factory takes a device name."""
+    raise NotImplementedError
+
+
+@hookspec
+def dmf_trackers() -> Mapping[str, Callable[[], Tracker]]:
+    """Name face trackers; one is made for each video."""
+    raise NotImplementedError
+
+
+@hookspec
+def dmf_stabilizers() -> Mapping[str, Callable[[], Stabilizer]]:
+    """Name stabilizers; one is made for each face."""
+    raise NotImplementedError
+
+
+@hookspec
+def dmf_captioners() -> Mapping[str, Callable[[str | None], Captioner]]:
+    """Name captioners for `dmf dataset`; each factory takes a model's name or folder, if one was given."""
+    raise NotImplementedError
+
+
+@hookspec
+def dmf_commands(app: typer.Typer, effects: typer.Typer) -> None:
+    """Add commands to `dmf` and to `dmf effects`."""
