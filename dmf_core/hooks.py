@@ -24,6 +24,12 @@ def dmf_effect_sources() -> Iterable[EffectLocation]:
 
 
 @hookspec
+def dmf_published_effects() -> Iterable[str]:
+    """Name effects that can be installed, for suggestions."""
+    raise NotImplementedError
+
+
+@hookspec
 def dmf_backbones() -> Mapping[str, Callable[[str], Backbone]]:
     """Name diffusion models; each factory takes a device name."""
     raise NotImplementedError

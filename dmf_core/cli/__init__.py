@@ -1,0 +1,5 @@
+"""The `dmf` command."""
+
+from dmf_core.cli.app import main
+
+__all__ = ["main"]

@@ -1,14 +1,20 @@
 """The schema of `effect.toml`."""
 
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
+
+from dmf_core.errors import DmfError
+from dmf_core.toml_files import convert_table, read_toml
 
 FORMAT = 1
 MANIFEST_NAME = "effect.toml"
 
 Anchor = Literal["plane", "billboard", "skin"]
 Word = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9]*(-[a-z0-9]+)*\Z", max_length=64)]
+Line = Annotated[str, Meta(min_length=1, max_length=500)]
+Sha256 = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 Coordinate = Annotated[float, Meta(ge=-8, le=8)]
 Side = Annotated[int, Meta(ge=32, le=1024, multiple_of=32)]
 
@@ -31,9 +37,9 @@ class ChartSpec(Struct, frozen=True, forbid_unknown_fields=True):
 class AdapterSpec(Struct, frozen=True, forbid_unknown_fields=True):
     """An effect's weights for one backbone."""
 
-    file: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]+\.safetensors\Z")]
-    sha256: Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
-    base: str
+    file: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]+\.safetensors\Z", max_length=100)]
+    sha256: Sha256
+    base: Line
 
 
 class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,11 +47,25 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
 
     format: int
     name: Word
-    summary: str
-    license: str
+    summary: Line
+    license: Line
     token: Annotated[str, Meta(min_length=1, max_length=80)]
-    prompts: Annotated[tuple[str, ...], Meta(min_length=1)]
-    variants: tuple[Word, ...] = ()  # the first is the default
+    prompts: Annotated[tuple[Line, ...], Meta(min_length=1, max_length=100)]
+    variants: Annotated[tuple[Word, ...], Meta(max_length=64)] = ()  # the first is the default
     period: Annotated[float, Meta(ge=0, le=600)] = 0.0  # seconds in an animation's loop; 0 for a still effect
     chart: ChartSpec | None = None
-    adapters: dict[str, AdapterSpec] = {}
+    adapters: Annotated[dict[Word, AdapterSpec], Meta(max_length=16)] = {}
+
+    def __post_init__(self) -> None:
+        if len(set(self.variants)) < len(self.variants):
+            raise ValueError("`variants` names a word twice")
+
+
+def read_manifest(path: Path) -> Manifest:
+    """Read and validate an `effect.toml`."""
+    table = read_toml(path, dict[str, Any])
+    # Before the keys, because another format may well have others.
+    version = table.get("format")
+    if isinstance(version, int) and version != FORMAT:
+        raise DmfError(f"{path}: `format` is not {FORMAT}, so it was made for another release of dmf")
+    return convert_table(table, Manifest, str(path))

@@ -1,0 +1,54 @@
+"""`dmf effects list` and `dmf effects show`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from dmf_core.cli.output import say, say_table
+from dmf_core.effects.catalog import list_effects
+from dmf_core.effects.description import describe, describe_effect
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def list_command(as_json: AsJson = False) -> None:
+    """List the installed effects, and say why any can't be used."""
+    effects = [describe(listing) for listing in list_effects()]
+    if as_json:
+        say(json.dumps(effects))
+    elif not effects:
+        say("No effect is installed. To find some, run: dmf effects search")
+    else:
+        rows = [
+            (e["name"], e["version"], f"UNUSABLE. {e['problem']}" if e["problem"] else _summary(e))
+            for e in effects
+        ]
+        say_table([("NAME", "VERSION", "SUMMARY"), *rows])
+
+
+def show_command(
+    name: Annotated[str, typer.Argument(help="An installed effect's name, or an effect's folder.")],
+    as_json: AsJson = False,
+) -> None:
+    """Show an effect's prompts, variants, licence and files."""
+    effect = describe_effect(name)
+    if as_json:
+        say(json.dumps(effect))
+        return
+    chart = effect.get("chart") or {}
+    rows = [
+        *((key, effect.get(key)) for key in ("name", "version", "summary", "license", "token")),
+        *(("prompt", prompt) for prompt in effect.get("prompts", ())),
+        ("variants", ", ".join(effect.get("variants", ()))),
+        ("loop", effect.get("period") and f"{effect['period']:g} s"),
+        ("anchor", chart.get("anchor")),
+        *(("adapter", f"{key} (base {value['base']})") for key, value in effect.get("adapters", {}).items()),
+        *((key, effect[key]) for key in ("folder", "preview", "problem")),
+    ]
+    say_table([(key, value) for key, value in rows if value])
+
+
+def _summary(effect: dict) -> str:
+    variants = ", ".join(effect["variants"])
+    return f"{effect['summary']} ({variants})" if variants else effect["summary"]

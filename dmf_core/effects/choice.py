@@ -1,0 +1,77 @@
+"""Turns `--effect` and `--prompt` into the effects to draw."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from dmf_core.effects.catalog import find_effect, list_effects, published_names, usable
+from dmf_core.effects.effect import Effect, load_effect
+from dmf_core.effects.manifest import Manifest
+from dmf_core.effects.prompt_effects import requested_mentions
+from dmf_core.effects.prompt_mentions import read_prompt
+from dmf_core.effects.prompt_variants import requested_variants
+from dmf_core.errors import DmfError
+
+MAX_PROMPT_CHARACTERS = 2000
+
+
+@dataclass(frozen=True)
+class Choice:
+    effect: Effect
+    variant: str | None = None  # None is the effect's default
+    face: int | None = None  # None is every face
+
+
+def choose(effects: Sequence[str | Path], prompt: str | None = None) -> list[Choice]:
+    """Each of `effects` is `NAME|FOLDER[@FACE]`. The prompt picks variants, or else the effects too."""
+    if prompt and len(prompt) > MAX_PROMPT_CHARACTERS:
+        raise DmfError(f"The prompt is longer than the limit of {MAX_PROMPT_CHARACTERS} characters.")
+    if effects:
+        return _choose_named(effects, prompt or "")
+    if prompt and prompt.strip():
+        return _choose_by_prompt(prompt)
+    raise DmfError("Give an effect with --effect or --prompt. To see those installed, run: dmf effects list")
+
+
+def resolve_effect(reference: str | Path) -> Effect:
+    """The effect that a name or a folder stands for."""
+    return load_effect(reference) if means_folder(reference) else find_effect(str(reference))
+
+
+def means_folder(reference: str | Path) -> bool:
+    """An installed effect's name wins over a folder that happens to be called the same; `./NAME` does not."""
+    if isinstance(reference, Path) or Path(reference).name != reference:
+        return True
+    return Path(reference).is_dir() and all(listing.name != reference for listing in list_effects())
+
+
+def _choose_named(references: Sequence[str | Path], prompt: str) -> list[Choice]:
+    picked = list(dict.fromkeys((resolve_effect(name), face) for name, face in map(_split_face, references)))
+    reading = read_prompt(prompt, {effect.name: effect.manifest for effect, _ in picked})
+    mentions = [mention for group in reading.groups for mention in group]
+    variants = requested_variants(reading.words, reading.effects, mentions)
+    return [Choice(effect, variants[effect.name], face) for effect, face in picked]
+
+
+def _choose_by_prompt(prompt: str) -> list[Choice]:
+    listings = {listing.name: listing for listing in reversed(list_effects())}
+    manifests: dict[str, Manifest | None] = dict.fromkeys(published_names())
+    manifests |= {
+        name: listing.effect.manifest if listing.effect else None for name, listing in listings.items()
+    }
+    reading = read_prompt(prompt, manifests)
+    mentions = requested_mentions(reading, sorted(listings))
+    vocabularies = {mention.effect.name: mention.effect for mention in mentions}
+    effects = [usable(listings[name]) for name in vocabularies]
+    variants = requested_variants(reading.words, list(vocabularies.values()), mentions)
+    return [Choice(effect, variants[effect.name]) for effect in effects]
+
+
+def _split_face(reference: str | Path) -> tuple[str | Path, int | None]:
+    name, at, face = str(reference).rpartition("@")
+    if not at or Path(reference).is_dir() or Path(face).name != face:
+        return reference, None
+    if not re.fullmatch(r"\s*[0-9]{1,6}\s*", face):
+        raise DmfError(f"{str(reference)!r}: after @ comes the number of one face, as in {name}@1.")
+    return type(reference)(name), int(face)

@@ -1,0 +1,75 @@
+"""Loads plugins and calls their hooks one at a time, so that a broken plugin harms no other."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Any
+
+import pluggy
+
+from dmf_core import hooks
+from dmf_core.errors import DmfError
+
+ENTRY_POINT_GROUP = "dmf.plugins"
+
+
+@cache
+def plugin_manager() -> pluggy.PluginManager:
+    """Every installed plugin that loads and whose hooks match ours."""
+    manager = _empty_manager()
+    for entry in entry_points(group=ENTRY_POINT_GROUP):
+        label = f"{entry.name} ({entry.value})"
+        with contained(label):
+            plugin = entry.load()
+            _check_hooks(plugin, label)
+            manager.register(plugin, label)
+    return manager
+
+
+@contextmanager
+def contained(plugin_name: str) -> Iterator[None]:
+    """Name the plugin on stderr if the block fails, and carry on."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        print(f"dmf: skipped the broken plugin {plugin_name}: {error!r}", file=sys.stderr)
+
+
+def call_each(hook_name: str, check: Callable[[Any], Any] = list, **arguments: Any) -> list[Any]:
+    """Each working plugin's answer, passed through `check`, which also runs a generator to its end."""
+    answers = []
+    for hook in getattr(plugin_manager().hook, hook_name).get_hookimpls():
+        with contained(hook.plugin_name):
+            answer = hook.function(*(arguments[name] for name in hook.argnames))
+            if answer is not None:
+                answers.append(check(answer))
+    return answers
+
+
+def factories(hook_name: str) -> dict[str, Any]:
+    """What all plugins name through one of the mapping hooks."""
+    return {name: factory for mapping in call_each(hook_name, dict) for name, factory in mapping.items()}
+
+
+def named(hook_name: str, name: str) -> Any:
+    """The factory of that name from a mapping hook such as `dmf_backbones`."""
+    found = factories(hook_name)
+    if name not in found:
+        kind = hook_name.removeprefix("dmf_").removesuffix("s")
+        raise DmfError(f"There is no {kind} named {name!r}. Installed: {', '.join(sorted(found)) or 'none'}.")
+    return found[name]
+
+
+def _empty_manager() -> pluggy.PluginManager:
+    manager = pluggy.PluginManager("dmf")
+    manager.add_hookspecs(hooks)
+    return manager
+
+
+def _check_hooks(plugin: object, label: str) -> None:
+    # On a manager of its own, so that a rejected plugin leaves no hook behind.
+    trial = _empty_manager()
+    trial.register(plugin, label)
+    trial.check_pending()
