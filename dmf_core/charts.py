@@ -1,0 +1,148 @@
+"""Charts: views fixed to the head, in which the model draws. Tracking carries the motion."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from dmf_core import head
+from dmf_core.effects.manifest import ChartSpec
+from dmf_core.face import Face
+from dmf_core.frame import Frame, Pixels, Rect
+from dmf_core.raster import rasterize, signed_areas
+from dmf_core.resample import pixel_centres, read_around, sample, shrink
+
+SOURCE_STEP = 2  # the model sees the source at half the chart's resolution
+WING_FLARE = 0.1  # a head widens behind the eyes
+WING_DENSITY = 0.3  # wings are seen at a slant, so they need fewer pixels
+RING_DISTANCES = (0.35, 3.0)  # carry the skin chart past the face's outline, for beards and warps
+
+
+class Chart(ABC):
+    """A chart placed on one face in one frame."""
+
+    def __init__(self, spec: ChartSpec, face: Face) -> None:
+        self.spec, self.face = spec, face
+
+    @abstractmethod
+    def frame_points(self, step: int = 1) -> np.ndarray:
+        """Where in the frame each `step` x `step` block of the chart lies."""
+
+    @abstractmethod
+    def chart_points(self, rect: Rect) -> np.ndarray:
+        """Where in the chart each pixel of a frame's rectangle lies."""
+
+    @property
+    def magnification(self) -> float:
+        """Frame pixels in a chart pixel, for a face that looks at the camera."""
+        _, top, _, bottom = self.spec.box
+        return self.face.pose.scale * (bottom - top) / self.spec.size[1]
+
+    @cached_property
+    def source_points(self) -> np.ndarray:
+        return self.frame_points(SOURCE_STEP)
+
+    def source(self, frame: Frame) -> Pixels:
+        """The frame seen through the chart, at the resolution that the model reads."""
+        pixels, origin = read_around(frame, self.source_points)
+        pixels, scale = shrink(pixels, self.magnification * SOURCE_STEP)
+        return sample(pixels, (self.source_points - origin) * scale)
+
+    def _blocks(self, step: int) -> Rect:
+        return Rect(0, 0, self.spec.size[0] // step, self.spec.size[1] // step)
+
+
+class PanelChart(Chart):
+    """A flat panel: `plane` turns with the head and may fold back at both ends; `billboard` only rolls."""
+
+    @cached_property
+    def _panels(self) -> tuple[np.ndarray, list[np.ndarray]]:
+        """The chart columns where the panels meet, and each panel's 2x3 map to the frame."""
+        spec, pose = self.spec, self.face.pose
+        left, top, right, bottom = spec.box
+        axes = pose.scale * pose.rotation[:2]
+        if spec.anchor == "billboard":
+            axes = np.column_stack([pose.screen_axes, np.zeros(2)])
+        top_edge, lengths = [(left, top, 0.0), (right, top, 0.0)], [right - left]
+        if spec.anchor == "plane" and spec.wings:
+            flare, wing = WING_FLARE * spec.wings, WING_DENSITY * spec.wings
+            top_edge = [(left - flare, top, spec.wings), *top_edge, (right + flare, top, spec.wings)]
+            lengths = [wing, *lengths, wing]
+        columns = np.cumsum([0, *lengths]) * spec.size[0] / sum(lengths)
+        corners = pose.place(np.array(spec.centre))[:2] + np.array(top_edge) @ axes.T
+        down = axes[:, 1] * (bottom - top) / spec.size[1]
+        across = np.diff(corners, axis=0) / np.diff(columns)[:, None]
+        maps = [np.column_stack([a, down, corners[i] - a * columns[i]]) for i, a in enumerate(across)]
+        return columns, maps
+
+    def frame_points(self, step: int = 1) -> np.ndarray:
+        columns, maps = self._panels
+        points = pixel_centres(self._blocks(step)) * step
+        parts = np.split(points, np.searchsorted(points[0, :, 0], columns[1:-1]), axis=1)
+        return np.hstack([cv2.transform(p, to_frame) for p, to_frame in zip(parts, maps, strict=True) if p.size])
+
+    def chart_points(self, rect: Rect) -> np.ndarray:
+        columns, maps = self._panels
+        centres = pixel_centres(rect)
+        points = cv2.transform(centres, cv2.invertAffineTransform(maps[len(maps) // 2]))
+        if len(maps) > 1:
+            beyond = (points[..., 0] < columns[1], points[..., 0] > columns[2])
+            for wing, on_wing in zip(maps[::2], beyond, strict=True):
+                faces_camera = np.linalg.det(wing[:, :2]) > 1e-6
+                if faces_camera and on_wing.any():
+                    folded = cv2.transform(centres, cv2.invertAffineTransform(wing))
+                    cv2.copyTo(folded, on_wing.view(np.uint8), points)
+                else:
+                    points[on_wing] = -self.spec.size[0]
+        return points
+
+
+def _skin_mesh() -> tuple[np.ndarray, np.ndarray, int]:
+    """The rings' offsets from the face's outline; all triangles, front side up; how many are the rings'."""
+    outward = head.FLAT[head.OVAL] - head.FLAT[head.OVAL].mean(0)
+    outward /= np.linalg.norm(outward, axis=1, keepdims=True)
+    offsets = np.concatenate([outward * distance for distance in RING_DISTANCES])
+    loops = [head.OVAL, *(len(head.FLAT) + np.arange(len(offsets))).reshape(len(RING_DISTANCES), -1)]
+    rings = []
+    for inner, outer in zip(loops[-2::-1], loops[:0:-1], strict=True):
+        rings.append(np.column_stack([inner, outer, np.roll(outer, 1)]))
+        rings.append(np.column_stack([inner, np.roll(outer, 1), np.roll(inner, 1)]))
+    triangles = np.concatenate([*rings, head.TRIANGLES])
+    backwards = signed_areas(_with_rings(head.FLAT, offsets)[triangles]) < 0
+    triangles[backwards] = triangles[backwards, ::-1]
+    return offsets, triangles, len(triangles) - len(head.TRIANGLES)
+
+
+def _with_rings(points: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    return np.concatenate([points, np.tile(points[head.OVAL], (len(RING_DISTANCES), 1)) + offsets])
+
+
+_RING_OFFSETS, _SKIN_TRIANGLES, _RING_TRIANGLES = _skin_mesh()
+
+
+class SkinChart(Chart):
+    """The face template, which follows the mesh through speech and blinks."""
+
+    @cached_property
+    def _corners(self) -> tuple[np.ndarray, np.ndarray]:
+        """Every triangle in the frame and in the chart."""
+        low, high = np.reshape(self.spec.box, (2, 2))
+        in_chart = (_with_rings(head.FLAT, _RING_OFFSETS) - low) / (high - low) * self.spec.size
+        in_frame = _with_rings(self.face.mesh[:, :2], _RING_OFFSETS @ self.face.pose.screen_axes.T)
+        return in_frame[_SKIN_TRIANGLES], in_chart[_SKIN_TRIANGLES]
+
+    def frame_points(self, step: int = 1) -> np.ndarray:
+        in_frame, in_chart = self._corners
+        return rasterize(in_chart / step, in_frame, self._blocks(step))
+
+    def chart_points(self, rect: Rect) -> np.ndarray:
+        in_frame, in_chart = self._corners
+        depth = self.face.mesh[_SKIN_TRIANGLES[_RING_TRIANGLES:], 2].sum(1)
+        far_to_near = np.concatenate([np.arange(_RING_TRIANGLES), _RING_TRIANGLES + np.argsort(-depth)])
+        shown = far_to_near[signed_areas(in_frame[far_to_near]) > 0]
+        return rasterize(in_frame[shown], in_chart[shown], rect)
+
+
+def place_chart(spec: ChartSpec, face: Face) -> Chart:
+    return (SkinChart if spec.anchor == "skin" else PanelChart)(spec, face)

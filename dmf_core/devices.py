@@ -1,0 +1,27 @@
+"""Where, and how precisely, the model runs."""
+
+import torch
+
+from dmf_core.errors import DmfError
+
+
+def pick_device(name: str) -> torch.device:
+    """`auto` takes CUDA or Apple silicon when there is one."""
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    if name == "auto":
+        return accelerator or torch.device("cpu")
+    present = ["cpu"]
+    if accelerator:
+        present += [accelerator.type, *(f"{accelerator.type}:{i}" for i in range(torch.accelerator.device_count()))]
+    if name not in present:
+        raise DmfError(f"there is no device {name!r} here; choose from auto, {', '.join(present)}")
+    return torch.device(name)
+
+
+def fast_dtype(device: torch.device) -> torch.dtype:
+    """bf16 where the hardware has it; emulated, it is several times slower than fp32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32

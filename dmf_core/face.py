@@ -1,0 +1,20 @@
+"""One face in one frame."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dmf_core import head
+from dmf_core.pose import Pose
+
+
+@dataclass(frozen=True)
+class Face:
+    mesh: np.ndarray  # 468 x 3, in frame pixels
+    number: int = 1  # the same for as long as the tracker follows this face
+    presence: float = 1.0  # effects fade with it
+
+    @cached_property
+    def pose(self) -> Pose:
+        return Pose.fit(head.POINTS[head.RIGID], self.mesh[head.RIGID])

@@ -1,0 +1,27 @@
+"""What the model draws: nine channels, all zero where the picture stays as it is."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Layer = NDArray[np.float32]  # height x width x CHANNELS; scaling a layer fades it
+
+CHANNELS = 9
+COLOUR = slice(0, 3)  # sRGB from 0 to 1, premultiplied by alpha
+ALPHA = slice(3, 4)
+TINT = slice(4, 7)  # the picture beneath is multiplied by 1 + tint
+SHIFT = slice(7, 9)  # the picture is fetched from this far to the head's right and down, in SHIFT_UNITs
+SHIFT_UNIT = 0.25  # face widths
+
+
+def empty_layer(width: int, height: int) -> Layer:
+    return np.zeros((height, width, CHANNELS), np.float32)
+
+
+def over(top: Layer, bottom: Layer) -> Layer:
+    """One layer that looks like `top` composited after `bottom`, given that warps come first."""
+    merged = top + bottom
+    clear = 1 - top[..., ALPHA]
+    merged[..., COLOUR] = top[..., COLOUR] + clear * (1 + top[..., TINT]) * bottom[..., COLOUR]
+    merged[..., ALPHA] = top[..., ALPHA] + clear * bottom[..., ALPHA]
+    merged[..., TINT] += top[..., TINT] * bottom[..., TINT]
+    return merged

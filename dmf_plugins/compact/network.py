@@ -1,0 +1,139 @@
+"""The compact denoiser: a small UNet that predicts a clean layer from a noisy one, patch by patch."""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from diffusers import UNet2DConditionModel
+from torch import Tensor, nn
+from torch.nn import functional
+
+from dmf_core import layer, light
+from dmf_core.charts import SOURCE_STEP
+
+PATCH = 8
+LATENT_SCALE = 2.0  # a latent is a layer times this, channels first
+SIGMA_MAX, SIGMA_MIN = 80.0, 1e-4
+TOKEN_WIDTH = 64
+WAVES = 80
+_SHARP = layer.SHIFT.start  # channels drawn at full resolution; a shift is smooth, so one a patch will do
+_ANGLE_FREQUENCIES = (1, 2, 4, 8, 16)
+_PHASE_HARMONICS = 16
+
+
+@dataclass(frozen=True)
+class Condition:
+    """All that the model knows besides the noisy layer and the text. Each tensor starts with the batch."""
+
+    source: Tensor  # 3 x height/2 x width/2, sRGB from 0 to 1
+    light: Tensor  # see dmf_core.light
+    angles: Tensor  # yaw, pitch and roll in radians
+    phase: Tensor  # 1 value: how far through its loop an animation is, from 0 to 1
+    has_source: Tensor  # 1 value: 0 hides the source and its light, for Eq. 3
+
+
+class Denoiser(nn.Module):
+    waves: Tensor
+
+    def __init__(self, widths: tuple[int, ...] = (96, 128, 128)) -> None:
+        super().__init__()
+        source_channels = 3 * (PATCH // SOURCE_STEP) ** 2
+        patch_channels = _SHARP * PATCH**2 + 2
+        scalars = 3 + len(light.NEUTRAL) + 1 + 4 * len(_ANGLE_FREQUENCIES) + 2 * _PHASE_HARMONICS
+        self.unet = UNet2DConditionModel(
+            in_channels=patch_channels + source_channels + 2 * WAVES,
+            out_channels=patch_channels + layer.CHANNELS,
+            block_out_channels=widths,
+            down_block_types=("DownBlock2D",) * len(widths),
+            up_block_types=("UpBlock2D",) * len(widths),
+            layers_per_block=1,
+            norm_num_groups=8,
+            attention_head_dim=4,
+            cross_attention_dim=TOKEN_WIDTH,
+            conv_in_kernel=1,
+            conv_out_kernel=1,
+            time_cond_proj_dim=scalars + TOKEN_WIDTH,
+            resnet_time_scale_shift="scale_shift",
+        )
+        nn.init.zeros_(self.unet.conv_out.weight)
+        self.no_text = nn.Parameter(torch.zeros(2, TOKEN_WIDTH))
+        self.register_buffer("waves", _draw_waves())
+
+    def forward(self, noisy: Tensor, sigma: Tensor, condition: Condition, tokens: Tensor) -> Tensor:
+        """The clean latent. `tokens` is batch x 2 x TOKEN_WIDTH: the effect's identifier and its variant."""
+        variance = sigma.view(-1, 1, 1, 1) ** 2
+        # Scaled as a Wiener filter would, so that pure noise arrives as almost nothing.
+        patches = _to_patches(noisy) * (0.5 / (variance + 0.25))
+        source = (2 * condition.source - 1) * condition.has_source[..., None, None]
+        inputs = [patches, functional.pixel_unshuffle(source, PATCH // SOURCE_STEP)]
+        inputs.append(self._coordinates(condition, *patches.shape[2:]))
+        raw = self.unet(
+            torch.cat(inputs, 1).contiguous(memory_format=torch.channels_last),
+            4 * sigma.clamp(min=1e-3).log(),
+            encoder_hidden_states=tokens,
+            timestep_cond=torch.cat([_scalar_features(condition), tokens.sum(1)], 1),
+        ).sample.float()
+        clean = _from_patches(raw[:, : -layer.CHANNELS]) * LATENT_SCALE
+
+        # A patch has more values than the network has channels, so at low noise the input knows finer
+        # detail than the prediction. Empty pixels take none of it and stay free of static.
+        doubt = (0.2 * torch.sigmoid(raw[:, -layer.CHANNELS :] - 2)) ** 2
+        trust = functional.interpolate(doubt / (doubt + variance), scale_factor=PATCH)
+        return torch.lerp(clean, noisy, trust * (50 * clean.detach().abs()).clamp(max=1))
+
+    def _coordinates(self, condition: Condition, rows: int, columns: int) -> Tensor:
+        """Fourier features of each patch's place; some slide with the pose and some with the phase."""
+        y, x = (torch.arange(n, device=self.waves.device) - (n - 1) / 2 for n in (rows, columns))
+        drivers = torch.cat([condition.angles[:, :2].sin(), condition.phase], 1)
+        offset = (drivers[:, None] * self.waves[:, 2:]).sum(2)
+        per_x, per_y = self.waves[:, 0, None, None], self.waves[:, 1, None, None]
+        angle = per_x * x + per_y * y[:, None] + offset[..., None, None]
+        return torch.cat([angle.sin(), angle.cos()], 1)
+
+
+def _draw_waves() -> Tensor:
+    """Radians per patch in x and y, per sine of yaw and pitch, and per loop."""
+    length = 0.04 * (math.pi / 0.04) ** torch.rand(WAVES) ** 0.7
+    direction = math.pi * torch.rand(WAVES)
+    waves = torch.zeros(WAVES, 5)
+    waves[:, 0], waves[:, 1] = length * direction.cos(), length * direction.sin()
+    parallax, rising = slice(36, 60), slice(60, WAVES)
+    waves[parallax, 2:4] = waves[parallax, :2] * torch.tensor([1, -1]) * torch.linspace(-4, 12, 24)[:, None]
+    waves[rising, 4] = 2 * math.pi * (waves[rising, 1] * torch.linspace(4, 16, 20)).ceil()
+    return waves
+
+
+def _scalar_features(condition: Condition) -> Tensor:
+    turns = [condition.angles[:, :2] * frequency for frequency in _ANGLE_FREQUENCIES]
+    harmonics = torch.arange(1, _PHASE_HARMONICS + 1, device=condition.phase.device)
+    angle = torch.cat([*turns, 2 * math.pi * condition.phase * harmonics], 1)
+    seen = condition.has_source
+    return torch.cat([2 * condition.angles, 3 * (condition.light - 0.7) * seen, seen, angle.sin(), angle.cos()], 1)
+
+
+def _to_patches(latent: Tensor) -> Tensor:
+    sharp, shift = latent.split([_SHARP, 2], 1)
+    return torch.cat([functional.pixel_unshuffle(sharp, PATCH), functional.avg_pool2d(shift, PATCH)], 1)
+
+
+def _from_patches(raw: Tensor) -> Tensor:
+    sharp, shift = raw.contiguous().split([_SHARP * PATCH**2, 2], 1)
+    colour, alpha, tint = functional.pixel_shuffle(sharp, PATCH).split([3, 1, 3], 1)
+    alpha = _unit(alpha - 2)
+    shift = functional.interpolate(_zeroable(shift), scale_factor=PATCH, mode="bilinear")
+    return torch.cat([_unit(colour) * alpha, alpha, _zeroable(tint), shift], 1)
+
+
+def _unit(raw: Tensor) -> Tensor:
+    """A sigmoid that reaches exactly 0 and 1, and still passes a gradient there."""
+    stretched = torch.sigmoid(raw) * 1.04 - 0.02
+    return _with_gradient_of(stretched, stretched.clamp(0, 1))
+
+
+def _zeroable(raw: Tensor) -> Tensor:
+    scaled = raw / 8
+    return _with_gradient_of(scaled, functional.softshrink(scaled, 0.01))
+
+
+def _with_gradient_of(smooth: Tensor, value: Tensor) -> Tensor:
+    return smooth + (value - smooth).detach() if smooth.requires_grad else value

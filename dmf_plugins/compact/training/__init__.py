@@ -1,0 +1,1 @@
+"""Training for the shared model and for adapters."""

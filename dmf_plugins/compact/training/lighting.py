@@ -1,0 +1,36 @@
+"""Varies the light on sources, and lights layers to match."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from dmf_core.light import COLOURFULNESS, LUMA, SIDE, WHITE
+from dmf_plugins.compact.training.draws import Draws
+
+
+def luma(colour: Tensor) -> Tensor:
+    red, green, blue = colour.split(1, 1)
+    return red * float(LUMA[0]) + green * float(LUMA[1]) + blue * float(LUMA[2])
+
+
+def lit(colour: Tensor, light: Tensor, glow: Tensor | float = 0.0) -> Tensor:
+    """Colours (batch x 3 x height x width) under a light; what glows keeps its own brightness."""
+    light = light[..., None, None]
+    colour = colour * (light[:, WHITE] + glow * (1 - light[:, WHITE]))
+    return torch.lerp(luma(colour), colour, light[:, COLOURFULNESS])
+
+
+def relight(source: Tensor, light: Tensor) -> tuple[Tensor, Tensor]:
+    """The source as a dimmer, tinted, grey, soft or noisy camera would see it, and its light then."""
+    draw = Draws.fresh(source)
+    cast = draw(-0.25, 0.25, 3) * draw.chance(0.4) + draw(-0.04, 0.04, 3)
+    gain = (cast - cast.amax(1, keepdim=True)).exp() * (1 - draw.chance(0.45) * draw(0, 0.8))
+    colourfulness = 1 - draw.chance(0.15) * draw(0, 2).clamp(max=1)
+    source = source ** draw.log(0.75, 1.4) * gain
+    source = torch.lerp(luma(source), source, colourfulness)
+    blurred = functional.avg_pool2d(source, 5, 1, 2, count_include_pad=False)
+    source = torch.lerp(source, blurred, draw.chance(0.4) * draw(0, 1))
+    source = source + torch.randn_like(source) * draw.chance(0.5) * draw(0, 0.025)
+    white, colourfulness = light[:, WHITE] * gain.flatten(1), light[:, COLOURFULNESS] * colourfulness.flatten(1)
+    white = torch.lerp(luma(white), white, colourfulness)
+    return source.clamp(0, 1), torch.cat([white, colourfulness, light[:, SIDE]], 1)

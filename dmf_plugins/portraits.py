@@ -1,0 +1,48 @@
+"""Photos of faces, for training and scoring."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dmf_core.errors import DmfError
+from dmf_core.face import Face
+from dmf_core.frame import ArrayFrame, Pixels
+from dmf_core.landmarks import KEY_POINTS
+from dmf_core.light import measure_light, scene_of
+from dmf_core.resample import sample
+
+HELD_OUT_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Portrait:
+    person: str
+    pixels: Pixels
+    face: Face
+
+    @property
+    def frame(self) -> ArrayFrame:
+        return ArrayFrame(self.pixels)
+
+    @cached_property
+    def light(self) -> np.ndarray:
+        return measure_light(self.frame, self.face, scene_of(self.frame))
+
+    @cached_property
+    def skin(self) -> np.ndarray:
+        """The colour of the cheeks and nose, from 0 to 1."""
+        points = [point for name in ("left-cheek", "right-cheek", "nose-tip") for point in KEY_POINTS[name]]
+        return np.median(sample(self.pixels, self.face.mesh[None, points, :2])[0], 0).astype(np.float32) / 255
+
+
+def split_by_person(portraits: Sequence[Portrait]) -> tuple[list[Portrait], list[Portrait]]:
+    """Portraits to train on and to hold out. A person is on the same side in every run and collection."""
+    rank = {portrait.person: zlib.crc32(portrait.person.encode()) / 2**32 for portrait in portraits}
+    if len(rank) < 2:
+        raise DmfError("the face collection needs photos of at least two people")
+    ranks = sorted(rank.values())
+    limit = min(max(HELD_OUT_SHARE, ranks[0]), ranks[-2])
+    return [p for p in portraits if rank[p.person] > limit], [p for p in portraits if rank[p.person] <= limit]

@@ -1,0 +1,101 @@
+"""MediaPipe's face detector and face mesh, run by LiteRT."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+from dmf_core.frame import Frame, Pixels
+from dmf_core.resample import view_of
+
+INPUT_SIDE = 192
+DETECTOR_CELL = 4
+CROP_MARGIN = 1.5
+OUTER_EYE_CORNERS = (33, 263)
+
+
+@dataclass(frozen=True)
+class Crop:
+    """A square of the frame, turned by `roll` radians so that the eyes are level."""
+
+    centre: np.ndarray
+    side: float
+    roll: float
+
+    @classmethod
+    def around(cls, mesh: np.ndarray) -> "Crop":
+        left_eye, right_eye = mesh[list(OUTER_EYE_CORNERS), :2]
+        roll = _angle(right_eye - left_eye)
+        level = mesh[:, :2] @ _rotation(roll)
+        low, high = level.min(0), level.max(0)
+        return cls(_rotation(roll) @ (low + high) / 2, CROP_MARGIN * float((high - low).max()), roll)
+
+    @property
+    def to_frame(self) -> np.ndarray:
+        """The 2x3 map from the network's input to the frame."""
+        linear = _rotation(self.roll) * self.side / INPUT_SIDE
+        return np.column_stack([linear, self.centre - linear @ np.full(2, INPUT_SIDE / 2)])
+
+
+class _Network:
+    def __init__(self, name: str) -> None:
+        path = Path(__file__).with_name("models") / f"{name}.tflite"
+        self._interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
+        self._interpreter.allocate_tensors()
+        self._input = self._interpreter.get_input_details()[0]["index"]
+        self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
+
+    def _run(self, image: np.ndarray) -> list[np.ndarray]:
+        self._interpreter.set_tensor(self._input, image[None])
+        self._interpreter.invoke()
+        return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+
+
+class Detector(_Network):
+    def __init__(self) -> None:
+        super().__init__("face_detection_full_range_sparse")
+
+    def __call__(self, picture: Pixels, min_score: float) -> list[Crop]:
+        """Faces in a picture of at most 192x192, surest first."""
+        padded = np.zeros((INPUT_SIDE, INPUT_SIDE, 3), np.float32)
+        padded[: picture.shape[0], : picture.shape[1]] = picture
+        boxes, logits = self._run(padded / 127.5 - 1)
+        scores = _sigmoid(logits[:, 0])
+        cells = np.flatnonzero(scores > min_score)
+        rows, columns = np.divmod(cells, INPUT_SIDE // DETECTOR_CELL)
+        boxes = boxes[cells]
+        centres = boxes[:, :2] + (np.column_stack([columns, rows]) + 0.5) * DETECTOR_CELL
+        corners_and_sizes = np.column_stack([centres - boxes[:, 2:4] / 2, boxes[:, 2:4]])
+        kept = cv2.dnn.NMSBoxes(corners_and_sizes.tolist(), scores[cells].tolist(), min_score, 0.3)
+        return [
+            Crop(centres[i], CROP_MARGIN * float(boxes[i, 2:4].max()), _angle(boxes[i, 6:8] - boxes[i, 4:6]))
+            for i in kept
+        ]
+
+
+class Mesher(_Network):
+    def __init__(self) -> None:
+        super().__init__("face_landmark")
+
+    def __call__(self, frame: Frame, crop: Crop) -> tuple[np.ndarray, float]:
+        """468 points in frame pixels, depth on the same scale, and how likely it is that they are a face."""
+        to_frame = crop.to_frame
+        view = view_of(frame, to_frame, (INPUT_SIDE, INPUT_SIDE))
+        points, logit = self._run(view.astype(np.float32) / 255)
+        points = points.reshape(-1, 3)
+        flat = points[:, :2] @ to_frame[:, :2].T + to_frame[:, 2]
+        return np.column_stack([flat, points[:, 2] * crop.side / INPUT_SIDE]), float(_sigmoid(logit).item())
+
+
+def _sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
+def _angle(direction: np.ndarray) -> float:
+    return float(np.arctan2(direction[1], direction[0]))
+
+
+def _rotation(angle: float) -> np.ndarray:
+    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
