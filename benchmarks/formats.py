@@ -1,0 +1,117 @@
+"""Edit every file in a folder, and check that frame count, times, shape and sound length are kept.
+
+python benchmarks/formats.py FOLDER [--suffix .mkv] [--keep OUTPUT_FOLDER]
+
+Both files are measured with PyAV and Pillow directly, not with the readers under test.
+"""
+
+import argparse
+import math
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+import numpy as np
+from PIL import Image, ImageOps
+
+from dmf_core.errors import DmfError
+from dmf_core.frame import Frame, Rect
+from dmf_core.jobs import OutputOptions, edit_file, plan_outputs
+from dmf_core.media import PHOTO_SUFFIXES
+
+TIME_TOLERANCE = 0.005
+SOUND_TOLERANCE = 0.03  # encoders work in blocks of about 25 ms
+
+
+class SquareEditor:
+    """Paints an orange square in the middle, so that no model is needed."""
+
+    fingerprint = "square"
+
+    def edit(self, frames: Iterable[Frame], *, draw_from: float = -math.inf) -> Iterator[tuple[Frame, bool]]:
+        for frame in frames:
+            side = min(frame.width, frame.height) // 6
+            left, top = (frame.width - side) // 2, (frame.height - side) // 2
+            square = np.full((side, side, 3), (255, 120, 0), np.uint8)
+            frame.write(Rect(left, top, left + side, top + side), square)
+            yield frame, True
+
+
+@dataclass
+class Facts:
+    times: list[float]
+    shape: tuple[int, int]
+    sound: list[float]  # each track's length in seconds
+
+
+def measure(path: Path) -> Facts:
+    if path.suffix.lower() in PHOTO_SUFFIXES:
+        with Image.open(path) as image:
+            return Facts([0.0], ImageOps.exif_transpose(image).size, [])
+    with av.open(str(path)) as container:
+        picture = container.streams.video[0]
+        times = []
+        for frame in container.decode(picture):
+            times.append(frame.time)
+        shape = (round(frame.width * (picture.sample_aspect_ratio or 1)), frame.height)
+        tracks = range(len(container.streams.audio))
+    return Facts(
+        times, shape[::-1] if frame.rotation % 180 else shape, [sound_length(path, n) for n in tracks]
+    )
+
+
+def sound_length(path: Path, track: int) -> float:
+    with av.open(str(path)) as container:
+        edges = [(f.time, f.time + f.samples / f.sample_rate) for f in container.decode(audio=track)]
+    return edges[-1][1] - edges[0][0]
+
+
+def largest_difference(first: list[float], second: list[float]) -> float:
+    if len(first) != len(second):
+        return math.inf
+    return max((abs(a - b) for a, b in zip(first, second, strict=True)), default=0.0)
+
+
+def check(source: Path, output: Path) -> bool:
+    try:
+        report = edit_file(SquareEditor(), source, output, OutputOptions(overwrite=True))
+    except DmfError as error:
+        print(f"refused {source.name}: {error}")
+        return "only sound" in str(error)
+    before, after = measure(source), measure(output)
+    time_error = largest_difference(before.times, after.times)
+    sound_error = largest_difference(before.sound, after.sound)
+    kept = time_error <= TIME_TOLERANCE and sound_error <= SOUND_TOLERANCE and before.shape == after.shape
+    print(
+        f"{'ok     ' if kept else 'FAILED '} {source.name}: {len(after.times)}/{len(before.times)} frames, "
+        f"times off by {time_error * 1000:.1f} ms, {after.shape[0]}x{after.shape[1]}, "
+        f"sound {report.sound}, off by {sound_error * 1000:.1f} ms",
+        *report.notes,
+        sep="; ",
+    )
+    return kept
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--suffix", help="write every video in this format")
+    parser.add_argument("--keep", type=Path, help="leave the results in this folder")
+    arguments = parser.parse_args()
+    sources = sorted(path for path in arguments.folder.iterdir() if path.is_file())
+    results = []
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = arguments.keep or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        for source, output in plan_outputs(sources, folder, "square"):
+            is_photo = output.suffix.lower() in PHOTO_SUFFIXES
+            suffix = output.suffix if is_photo else arguments.suffix or output.suffix
+            results.append(check(source, output.with_suffix(suffix)))
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

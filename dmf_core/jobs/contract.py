@@ -1,0 +1,66 @@
+"""What a job takes and gives."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, get_args
+
+from dmf_core.errors import DmfError
+from dmf_core.frame import Frame
+from dmf_core.media.formats import Quality
+from dmf_core.media.timeline import Span
+from dmf_core.media.tracks import Sound
+
+Progress = Callable[[int, int | None], None]  # frames done, and frames in all when known
+
+_LATEST_TIME = 10**9
+
+
+class FrameEditor(Protocol):
+    @property
+    def fingerprint(self) -> str:
+        """Changes whenever the effects or settings do, so that a job resumes only its own work."""
+
+    def edit(self, frames: Iterable[Frame], *, draw_from: float = -math.inf) -> Iterator[tuple[Frame, bool]]:
+        """Every frame, edited in place and in order, with whether a face was edited.
+
+        Frames earlier than `draw_from` are tracked but not drawn on.
+        """
+
+
+@dataclass(frozen=True)
+class OutputOptions:
+    overwrite: bool = False
+    allow_no_face: bool = False
+    quality: Quality = "high"
+    start: float | None = None  # seconds into a video; photos ignore both
+    end: float | None = None
+    compare: bool = False  # show the input on the left of the result
+
+    def __post_init__(self) -> None:
+        if self.quality not in get_args(Quality):
+            raise DmfError(f"Quality must be one of {', '.join(get_args(Quality))}, not {self.quality!r}")
+        for name, time in (("start", self.start), ("end", self.end)):
+            if time is not None and not 0 <= time <= _LATEST_TIME:
+                raise DmfError(f"The {name} must be from 0 to {_LATEST_TIME:,} seconds, not {time:g}")
+        if self.span.end <= self.span.start:
+            raise DmfError(f"The end ({self.span.end:g} s) must come after the start ({self.span.start:g} s)")
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start or 0.0, math.inf if self.end is None else self.end)
+
+
+@dataclass(frozen=True)
+class Report:
+    source: Path
+    output: Path
+    frames: int
+    edited: int  # frames in which a face was edited
+    sound: Sound = "absent"
+    notes: tuple[str, ...] = ()
+
+
+def no_face_error(source: Path) -> DmfError:
+    return DmfError(f"No face was found in {source}; pass --allow-no-face to write it all the same")

@@ -1,0 +1,38 @@
+"""Editing one file, or many."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+from dmf_core.errors import DmfError
+from dmf_core.jobs.contract import FrameEditor, OutputOptions, Progress, Report
+from dmf_core.jobs.destination import Destination
+from dmf_core.jobs.photo_job import edit_photo
+from dmf_core.jobs.video_job import edit_video
+from dmf_core.media import is_photo
+
+
+def edit_file(
+    editor: FrameEditor, source: Path, output: Path, options: OutputOptions, progress: Progress | None = None
+) -> Report:
+    """Edit a video or photo. `output` appears only once it is whole."""
+    edit = edit_photo if is_photo(source) else edit_video
+    destination = Destination(output, source, options.overwrite)
+    try:
+        return edit(editor, source, destination, options, progress or (lambda done, total: None))
+    except MemoryError as error:
+        raise DmfError(f"There is not enough memory to edit {source}") from error
+
+
+def edit_files(
+    editor: FrameEditor,
+    jobs: Iterable[tuple[Path, Path]],
+    options: OutputOptions,
+    progress: Callable[[Path, int, int | None], None] | None = None,
+) -> Iterator[Report | DmfError]:
+    """One outcome for each (source, output) pair, in order. A bad file does not stop the rest."""
+    for source, output in jobs:
+        try:
+            yield edit_file(editor, source, output, options, partial(progress, source) if progress else None)
+        except DmfError as error:
+            yield error

@@ -1,0 +1,41 @@
+"""Editing a photo."""
+
+from pathlib import Path
+
+import numpy as np
+
+from dmf_core.errors import DmfError
+from dmf_core.jobs.contract import FrameEditor, OutputOptions, Progress, Report, no_face_error
+from dmf_core.jobs.destination import Destination
+from dmf_core.media.formats import PHOTO_OUTPUTS, format_for
+from dmf_core.media.photo import Photo
+from dmf_core.media.photo_reader import open_photo
+from dmf_core.media.photo_writer import write_photo
+
+_ENCODER_ERRORS = (ValueError, KeyError, RuntimeError)
+
+
+def edit_photo(
+    editor: FrameEditor, source: Path, destination: Destination, options: OutputOptions, progress: Progress
+) -> Report:
+    target = format_for(destination.path, PHOTO_OUTPUTS, "photo")
+    photo = open_photo(source)
+    if max(photo.width * (2 if options.compare else 1), photo.height) > target.max_side:
+        raise DmfError(
+            f"Cannot write {destination.path}: {target.name} holds {target.max_side:,} pixels a side"
+        )
+    with destination.draft() as draft:
+        with destination.writing(*_ENCODER_ERRORS):  # proves the encoder before the model loads
+            write_photo(draft, Photo(np.zeros((16, 16, 3), np.uint8)), target, options.quality)
+        before = photo.stored.copy() if options.compare else None
+        progress(0, 1)
+        ((_, edited),) = editor.edit([photo])
+        if not edited and not options.allow_no_face:
+            raise no_face_error(source)
+        if before is not None:
+            photo.stored = np.hstack([before, photo.stored])
+        with destination.writing(*_ENCODER_ERRORS):
+            notes = write_photo(draft, photo, target, options.quality)
+        destination.publish(draft)
+    progress(1, 1)
+    return Report(source, destination.path, 1, int(edited), notes=(*photo.notes, *notes))

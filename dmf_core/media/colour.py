@@ -1,0 +1,75 @@
+"""What a video's stored values mean. The numbers are those of ITU-T H.273."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import av
+import numpy as np
+
+BT709, UNSPECIFIED, BT601 = 1, 2, 6
+LIMITED, FULL = 1, 2
+HDR_TRANSFERS = {16: "PQ", 18: "HLG"}
+_SRGB_TRANSFER = 13
+_RESERVED = (0, 3)
+_RED_AND_BLUE_WEIGHTS = {
+    BT709: (0.2126, 0.0722),
+    4: (0.30, 0.11),
+    5: (0.299, 0.114),
+    BT601: (0.299, 0.114),
+    7: (0.212, 0.087),
+    9: (0.2627, 0.0593),
+}
+
+
+@dataclass(frozen=True)
+class Colour:
+    matrix: int = BT709
+    range: int = LIMITED
+    primaries: int = BT709
+    transfer: int = BT709
+    matrix_is_tagged: bool = True
+
+    @classmethod
+    def of(cls, image: av.VideoFrame) -> "Colour":
+        """The frame's tags, with what players assume for the missing ones."""
+        if is_rgb(image):
+            return cls(transfer=_SRGB_TRANSFER)
+        full = image.color_range == FULL or image.format.name.startswith("yuvj")
+        colour = cls(
+            image.colorspace,
+            FULL if full else LIMITED,
+            UNSPECIFIED if image.color_primaries in _RESERVED else image.color_primaries,
+            UNSPECIFIED if image.color_trc in _RESERVED else image.color_trc,
+        )
+        if colour.matrix in _RED_AND_BLUE_WEIGHTS:
+            return colour
+        if colour.transfer in HDR_TRANSFERS:
+            return replace(colour, matrix=9)
+        if image.width < 1280 and image.height <= 576:
+            return replace(colour, matrix=BT601)
+        # Players disagree about untagged HD. Left untagged, the output matches the input in each of them.
+        return replace(colour, matrix=BT709, matrix_is_tagged=False)
+
+    def tag(self, target: av.VideoFrame | av.VideoCodecContext) -> None:
+        target.colorspace = self.matrix if self.matrix_is_tagged else UNSPECIFIED
+        target.color_range = self.range
+        target.color_primaries = self.primaries
+        target.color_trc = self.transfer
+
+    @cached_property
+    def from_rgb(self) -> np.ndarray:
+        """The 3x4 affine map from 8-bit RGB to 8-bit YUV."""
+        red, blue = _RED_AND_BLUE_WEIGHTS[self.matrix]
+        luma = np.array([red, 1 - red - blue, blue])
+        rows = np.array([luma, ((0, 0, 1) - luma) / (2 - 2 * blue), ((1, 0, 0) - luma) / (2 - 2 * red)])
+        if self.range == FULL:
+            return np.column_stack([rows, (0, 128, 128)])
+        return np.column_stack([rows * np.array([[219], [224], [224]]) / 255, (16, 128, 128)])
+
+    @cached_property
+    def to_rgb(self) -> np.ndarray:
+        return np.linalg.inv(np.vstack([self.from_rgb, (0, 0, 0, 1)]))[:3]
+
+
+def is_rgb(image: av.VideoFrame) -> bool:
+    return image.format.is_rgb or image.format.has_palette

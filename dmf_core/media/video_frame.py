@@ -1,0 +1,97 @@
+"""Decoded frames, edited where they lie."""
+
+from abc import ABC, abstractmethod
+
+import av
+import cv2
+import numpy as np
+
+from dmf_core.frame import Pixels, Rect
+from dmf_core.media.colour import Colour
+from dmf_core.media.planes import halved, planes_of, resized
+from dmf_core.media.timeline import TICKS_PER_SECOND
+
+
+class VideoFrame(ABC):
+    """A `Frame` over a decoded image. `ticks` and `duration` are on the clock of `timeline`."""
+
+    def __init__(self, image: av.VideoFrame, colour: Colour, ticks: int, duration: int) -> None:
+        self.image = image
+        self.colour = colour
+        self.ticks = ticks
+        self.duration = duration
+        self.time = ticks / TICKS_PER_SECOND
+        self.width, self.height = image.width, image.height
+        self.planes = planes_of(image)
+
+    @abstractmethod
+    def read(self, rect: Rect) -> Pixels: ...
+
+    @abstractmethod
+    def write(self, rect: Rect, pixels: Pixels) -> None: ...
+
+    @abstractmethod
+    def thumbnail(self, width: int, height: int) -> Pixels: ...
+
+    def _own_pixels(self) -> None:
+        # The decoder may still be predicting later frames from this memory.
+        self.image.make_writable()
+        self.planes = planes_of(self.image)
+
+
+class RgbaFrame(VideoFrame):
+    def read(self, rect: Rect) -> Pixels:
+        return np.asarray(cv2.cvtColor(self.planes[0][rect.slices], cv2.COLOR_RGBA2RGB), np.uint8)
+
+    def write(self, rect: Rect, pixels: Pixels) -> None:
+        self._own_pixels()
+        self.planes[0][rect.slices][..., :3] = pixels
+
+    def thumbnail(self, width: int, height: int) -> Pixels:
+        return np.asarray(cv2.cvtColor(resized(self.planes[0], width, height), cv2.COLOR_RGBA2RGB), np.uint8)
+
+
+class YuvFrame(VideoFrame):
+    """8-bit 4:2:0. Chroma is repeated on reading and averaged on writing, so one undoes the other."""
+
+    def read(self, rect: Rect) -> Pixels:
+        block, inner = self._on_chroma_grid(rect)
+        return np.ascontiguousarray(self._to_rgb(self._yuv(block)[inner.slices]))
+
+    def write(self, rect: Rect, pixels: Pixels) -> None:
+        block, inner = self._on_chroma_grid(rect)
+        yuv = self._yuv(block)
+        target = yuv[inner.slices]
+        differs = np.not_equal(self._to_rgb(target), pixels).view(np.uint8) * np.uint8(255)
+        changed = cv2.cvtColor(differs, cv2.COLOR_RGB2GRAY)
+        cv2.copyTo(cv2.transform(pixels, self.colour.from_rgb), changed, target)
+        luma, *chroma = cv2.split(yuv)
+        self._own_pixels()
+        self.planes[0][block.slices] = luma
+        for plane, values in zip(self.planes[1:], chroma, strict=True):
+            plane[_in_chroma(block).slices] = halved(values)
+
+    def thumbnail(self, width: int, height: int) -> Pixels:
+        return self._to_rgb(cv2.merge([resized(plane, width, height) for plane in self.planes]))
+
+    def _on_chroma_grid(self, rect: Rect) -> tuple[Rect, Rect]:
+        """The rectangle grown to whole chroma samples, and its place within that."""
+        left, top = rect.left % 2, rect.top % 2
+        block = Rect(
+            rect.left - left, rect.top - top, rect.right + rect.right % 2, rect.bottom + rect.bottom % 2
+        )
+        return block.within(self.width, self.height), Rect(left, top, left + rect.width, top + rect.height)
+
+    def _yuv(self, block: Rect) -> np.ndarray:
+        chroma = [
+            cv2.resize(plane[_in_chroma(block).slices], None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
+            for plane in self.planes[1:]
+        ]
+        return cv2.merge([self.planes[0][block.slices], *(c[: block.height, : block.width] for c in chroma)])
+
+    def _to_rgb(self, yuv: np.ndarray) -> Pixels:
+        return np.asarray(cv2.transform(yuv, self.colour.to_rgb), np.uint8)
+
+
+def _in_chroma(block: Rect) -> Rect:
+    return Rect(*((edge + 1) // 2 for edge in block))

@@ -1,0 +1,126 @@
+"""Decoding a video into timed, upright frames."""
+
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from fractions import Fraction
+from itertools import chain, islice
+from pathlib import Path
+
+import av
+
+from dmf_core.errors import DmfError
+from dmf_core.media.checks import MAX_VIDEO_PIXELS, check_video_size, explained
+from dmf_core.media.colour import UNSPECIFIED
+from dmf_core.media.demuxing import DECODER_OPTIONS, clock_origin, open_video, picture_stream, read_packets
+from dmf_core.media.straightening import Straightener
+from dmf_core.media.survey import cut_short_error, survey
+from dmf_core.media.timeline import MILLISECOND, TICK, TICKS_PER_SECOND, WHOLE, Span, to_ticks
+from dmf_core.media.video_frame import RgbaFrame, VideoFrame, YuvFrame
+
+_FASTEST_CAMERA = 960
+
+
+class VideoSource:
+    """A span of a video file. Making one checks that the span is whole and decodes."""
+
+    def __init__(self, path: Path, span: Span = WHOLE) -> None:
+        self.path, self.span = path, span
+        self._damaged = 0
+        with open_video(path) as container:
+            stream = picture_stream(container, path)
+            check_video_size(path, stream.width, stream.height)
+            self.origin = clock_origin(container, stream)
+            rates = (stream.average_rate, stream.guessed_rate)
+            self.rate = next((rate for rate in rates if rate and rate <= _FASTEST_CAMERA), Fraction(30))
+            pixel_aspect = stream.sample_aspect_ratio or Fraction(1)
+        self._survey = survey(path, span)
+        self.frame_count = self._survey.frames
+        self.picture = Straightener(self._first_image(), pixel_aspect)
+        check_video_size(path, self.picture.width, self.picture.height)
+
+    @property
+    def notes(self) -> list[str]:
+        """What reading had to change; complete once the frames have been read."""
+        notes = [f"HDR ({self.picture.hdr}) was tone-mapped to SDR"] if self.picture.hdr else []
+        if self.picture.deinterlaced:
+            notes.append("the picture was deinterlaced")
+        if self._damaged:
+            notes.append(f"the input is damaged: {self._damaged} of its frames are faulty or missing")
+        return notes
+
+    def frames(self) -> Generator[VideoFrame, None, None]:
+        times: deque[tuple[int, int]] = deque()
+
+        def images_in_span() -> Iterator[av.VideoFrame]:
+            begin = 0
+            for image, begin, finish in self._timed(decoded):
+                if begin >= self.span.end * TICKS_PER_SECOND:
+                    return
+                if inside := self.span.clip(begin, finish):
+                    times.append(inside)
+                    image.pts, image.time_base = inside[0], TICK
+                    yield image
+            if self._damaged and begin + MILLISECOND < to_ticks(self._survey.last_frame_time):
+                raise cut_short_error(self.path, begin / TICKS_PER_SECOND)
+
+        frame_type = RgbaFrame if self.picture.rgb else YuvFrame
+        image = None
+        with closing(self._decode()) as decoded, explained(f"Cannot convert the picture of {self.path}"):
+            for image in self.picture.run(images_in_span()):
+                begin, finish = times.popleft()
+                yield frame_type(image, self.picture.colour, begin, finish - begin)
+        if image is None:
+            raise DmfError(
+                f"{self.path} has no frame in the chosen part; its last is at "
+                f"{self._survey.last_frame_time:.2f} s"
+            )
+
+    def _first_image(self) -> av.VideoFrame:
+        with closing(self._decode()) as images:
+            first = next(images, None)
+        if first is None:
+            raise DmfError(
+                f"{self.path} has no frame that decodes: it is damaged, protected, "
+                f"or past the limit of {MAX_VIDEO_PIXELS:,} pixels a frame"
+            )
+        if first.color_trc == UNSPECIFIED and "DOVI_METADATA" in first.side_data:
+            raise DmfError(f"{self.path} is Dolby Vision profile 5; export it as HLG, HDR10 or SDR first")
+        return first
+
+    def _decode(self) -> Generator[av.VideoFrame, None, None]:
+        self._damaged = 0
+        started = False
+        with open_video(self.path) as container:
+            stream = picture_stream(container, self.path)
+            stream.codec_context.options = dict(DECODER_OPTIONS)
+            stream.thread_type = "AUTO"  # type: ignore[assignment]
+            packets = islice(read_packets(container, [stream], self.path), self._survey.skipped_packets, None)
+            for packet in chain(packets, [None]):
+                try:
+                    images = stream.decode(packet)
+                except av.FFmpegError:
+                    self._damaged += started  # a broadcast recording begins with frames that can't decode
+                    continue
+                for image in images:
+                    started = True
+                    self._damaged += image.is_corrupt
+                    image.time_base = stream.time_base
+                    yield image
+
+    def _timed(self, images: Iterable[av.VideoFrame]) -> Iterator[tuple[av.VideoFrame, int, int]]:
+        """Each image with the ticks at which it appears and goes, at least a millisecond apart."""
+        shown, begin, step = None, -MILLISECOND, to_ticks(1 / self.rate)
+        for image in images:
+            stamp = image.best_effort_timestamp
+            if stamp is not None and image.time_base:
+                ticks = to_ticks(stamp * image.time_base - self.origin)
+            else:
+                ticks = begin + step if shown else 0
+            ticks = max(ticks, begin + MILLISECOND)
+            if shown:
+                yield shown, begin, ticks
+            shown, begin = image, ticks
+        if shown:
+            stated = to_ticks((shown.duration or 0) * (shown.time_base or 0))
+            yield shown, begin, begin + (stated if stated > MILLISECOND else step)

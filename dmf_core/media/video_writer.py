@@ -1,0 +1,80 @@
+"""Assembling the output file from the encoded picture and the input's other tracks."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+
+from dmf_core.media.demuxing import open_video
+from dmf_core.media.formats import PALETTED
+from dmf_core.media.gif import GifTrack
+from dmf_core.media.timeline import TICK, to_ticks
+from dmf_core.media.tracks import Sound, Tracks
+from dmf_core.media.video_encoder import VideoEncoder
+
+_REHEARSED_PACKETS = 100
+
+
+class EncodedFrame(NamedTuple):
+    ticks: int
+    duration: int
+    is_key: bool
+    data: bytes
+
+
+class Written(NamedTuple):
+    sound: Sound
+    notes: list[str]
+
+
+def write_video(
+    path: Path, encoder: VideoEncoder, frames: Iterable[EncodedFrame], packet_limit: int | None = None
+) -> Written:
+    """`frames` are in the order in which they left the encoder."""
+    source, target = encoder.source, encoder.target
+    with (
+        open_video(source.path) as container,
+        av.open(str(path.absolute()), "w", target.muxer, container_options=dict(target.options)) as output,
+    ):
+        stream = encoder.add_stream(output)
+        tracks = Tracks(source, container, output, target)
+        output.start_encoding()
+        picture = _picture_packets(frames, stream, encoder)
+        gif = GifTrack(stream)
+        if target.codec is PALETTED:
+            picture = gif.convert(picture)
+        for packet in islice(heapq.merge(picture, tracks.packets(), key=_decoding_time), packet_limit):
+            output.mux(packet)
+        notes = [f"{gif.dropped} frames were left out: GIF plays at most 50 a second"] if gif.dropped else []
+        return Written(tracks.sound, tracks.notes + notes)
+
+
+def rehearse(path: Path, encoder: VideoEncoder) -> None:
+    """Write the headers and the first sound, to meet a failure now and not after the rendering."""
+    write_video(path, encoder, [], _REHEARSED_PACKETS)
+
+
+def _picture_packets(
+    frames: Iterable[EncodedFrame], stream: av.VideoStream, encoder: VideoEncoder
+) -> Iterator[av.Packet]:
+    """Decoding times are made afresh, since those of separate encoder runs may overlap."""
+    start, step = to_ticks(encoder.source.span.start), to_ticks(1 / encoder.source.rate)
+    waiting: list[int] | None = None
+    for frame in frames:
+        packet = av.Packet(len(frame.data))
+        packet.update(frame.data)
+        packet.stream, packet.time_base = stream, TICK
+        packet.pts = ticks = frame.ticks - start
+        if waiting is None:
+            waiting = [ticks - step * lead for lead in range(encoder.target.codec.reorder_depth, 0, -1)]
+        packet.dts = heapq.heappushpop(waiting, ticks)
+        packet.duration, packet.is_keyframe = frame.duration, frame.is_key
+        yield packet
+
+
+def _decoding_time(packet: av.Packet) -> Fraction:
+    return (packet.dts or 0) * packet.time_base
