@@ -37,13 +37,16 @@ def contained(plugin_name: str) -> Iterator[None]:
         print(f"dmf: skipped the broken plugin {plugin_name}: {error!r}", file=sys.stderr)
 
 
-def call_each(hook_name: str, check: Callable[[Any], Any] = list, **arguments: Any) -> list[Any]:
+def implementations(hook_name: str) -> list[pluggy.HookImpl]:
+    return getattr(plugin_manager().hook, hook_name).get_hookimpls()
+
+
+def call_each(hook_name: str, check: Callable[[Any], Any] = list) -> list[Any]:
     """Each working plugin's answer, passed through `check`, which also runs a generator to its end."""
     answers = []
-    for hook in getattr(plugin_manager().hook, hook_name).get_hookimpls():
+    for hook in implementations(hook_name):
         with contained(hook.plugin_name):
-            answer = hook.function(*(arguments[name] for name in hook.argnames))
-            if answer is not None:
+            if (answer := hook.function()) is not None:
                 answers.append(check(answer))
     return answers
 

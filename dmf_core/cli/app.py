@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Annotated
 
+import pluggy
 import typer
+from typer.core import TyperGroup
+from typer.main import get_group
 
 from dmf_core.cli.apply import apply
 from dmf_core.cli.effects import list_command, show_command
 from dmf_core.cli.output import complain, say
 from dmf_core.errors import DmfError
-from dmf_core.plugins import call_each
+from dmf_core.plugins import contained, implementations
 
 INTERRUPTED = 130
 HELP = """Face effects for photos and video.
@@ -23,23 +26,18 @@ Try:
 """
 
 
-def build_app() -> typer.Typer:
-    # Plain help: rich's takes a third of the time that the command may, and reads brackets as markup.
-    app = typer.Typer(
-        help=HELP,
-        no_args_is_help=True,
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-    )
-    effects = typer.Typer(help="List, install, make and publish effects.", no_args_is_help=True)
+def build_app() -> TyperGroup:
+    app, effects = _typer(HELP), _typer("List, install, make and publish effects.")
     app.callback()(_options)
     app.command()(apply)
-    app.add_typer(effects, name="effects")
     effects.command("list")(list_command)
     effects.command("show")(show_command)
-    call_each("dmf_commands", app=app, effects=effects)
-    return app
+    groups = {"app": get_group(app), "effects": get_group(effects)}
+    groups["app"].add_command(groups["effects"], "effects")
+    for hook in implementations("dmf_commands"):
+        with contained(hook.plugin_name):
+            _add_commands(hook, groups)
+    return groups["app"]
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -51,6 +49,22 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+
+
+def _typer(description: str | None = None) -> typer.Typer:
+    # Plain help: rich's is slow to import and reads brackets as markup.
+    return typer.Typer(help=description, no_args_is_help=True, add_completion=False, rich_markup_mode=None)
+
+
+def _add_commands(hook: pluggy.HookImpl, groups: dict[str, TyperGroup]) -> None:
+    # Typer finds a bad signature only as it builds a group, so each plugin's are built apart.
+    apps = {name: _typer() for name in hook.argnames}
+    hook.function(*apps.values())
+    added = {name: get_group(app).commands for name, app in apps.items()}
+    if taken := [command for name in added for command in added[name] if command in groups[name].commands]:
+        raise ValueError(f"the command {taken[0]} exists already")
+    for name, commands in added.items():
+        groups[name].commands.update(commands)
 
 
 def _print_version(wanted: bool) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from os.path import isdir
 from pathlib import Path
 
 from dmf_core.effects.catalog import find_effect, list_effects, published_names, usable
@@ -43,7 +44,7 @@ def means_folder(reference: str | Path) -> bool:
     """An installed effect's name wins over a folder that happens to be called the same; `./NAME` does not."""
     if isinstance(reference, Path) or Path(reference).name != reference:
         return True
-    return Path(reference).is_dir() and all(listing.name != reference for listing in list_effects())
+    return _is_folder(reference) and all(listing.name != reference for listing in list_effects())
 
 
 def _choose_named(references: Sequence[str | Path], prompt: str) -> list[Choice]:
@@ -70,8 +71,12 @@ def _choose_by_prompt(prompt: str) -> list[Choice]:
 
 def _split_face(reference: str | Path) -> tuple[str | Path, int | None]:
     name, at, face = str(reference).rpartition("@")
-    if not at or Path(reference).is_dir() or Path(face).name != face:
+    if not at or _is_folder(reference) or Path(face).name != face:
         return reference, None
     if not re.fullmatch(r"\s*[0-9]{1,6}\s*", face):
         raise DmfError(f"{str(reference)!r}: after @ comes the number of one face, as in {name}@1.")
     return type(reference)(name), int(face)
+
+
+def _is_folder(reference: str | Path) -> bool:
+    return isdir(reference)  # noqa: PTH112  Path.is_dir takes "" for "." and raises on a long name

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from itertools import dropwhile
 
 from dmf_core.effects.catalog import nearest_names, not_installed, suggestion
-from dmf_core.effects.prompt_mentions import Mention, Reading, is_content
+from dmf_core.effects.prompt_mentions import Mention, Reading
 from dmf_core.effects.prompt_words import ARTICLES, COLOURS, FILLERS, JOINERS, NEGATIONS, PEOPLE, is_link
 from dmf_core.errors import DmfError
 
@@ -30,8 +30,11 @@ def requested_mentions(reading: Reading, installed: Collection[str]) -> list[Men
 
 def _refuse_doubt(words: list[str], group: list[Mention], clear: list[Mention], installed: list[str]) -> None:
     mention, names = group[0], sorted(mention.effect.name for mention in group)
-    before = words[mention.start - 1] if mention.start else ""
-    if not mention.whole and before and is_content(before) and not _ends_mention(mention.start, clear):
+    before = words[mention.start - 1] if mention.start else "."
+    qualified = not (
+        is_link(before) or before in PEOPLE or any(other.end == mention.start for other in clear)
+    )
+    if qualified and not mention.whole:
         raise DmfError(
             f"The prompt asks for a kind ({before!r}) that no effect has. {suggestion(names, installed)}"
         )
@@ -45,10 +48,6 @@ def _refuse_doubt(words: list[str], group: list[Mention], clear: list[Mention], 
         )
     if mention.effect.name not in installed:
         raise not_installed(mention.effect.name)
-
-
-def _ends_mention(index: int, mentions: list[Mention]) -> bool:
-    return any(mention.end == index for mention in mentions)
 
 
 def _prefer_installed(group: list[Mention], installed: Collection[str]) -> list[Mention]:

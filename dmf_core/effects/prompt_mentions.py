@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import dropwhile
 
 from dmf_core.effects.manifest import Manifest
-from dmf_core.effects.prompt_words import COLOURS, FILLERS, SCENERY, Speller, is_link
+from dmf_core.effects.prompt_words import COLOURS, FILLERS, PEOPLE, SCENERY, Speller, is_link
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,9 @@ class Vocabulary:
     name_words: list[str]
     aliases: list[list[str]]  # the token, and default prompts that say it another way; these match whole
     variants: dict[str, str]  # a word of the prompt, and the variant that it means
-    own_words: frozenset[str]  # all the words of its name, token and prompts
+    own_words: frozenset[
+        str
+    ]  # those of its name, token and prompts, and the colour that its summary gives it
     summary_words: frozenset[str]
 
 
@@ -61,14 +63,16 @@ def _vocabulary(name: str, manifest: Manifest | None, speller: Speller) -> Vocab
     token = speller.words(manifest.token)
     prompts = [speller.words(prompt) for prompt in manifest.prompts]
     variants = {speller.words(variant)[-1]: variant for variant in reversed(manifest.variants)}
+    summary = speller.words(manifest.summary)
+    looks = summary[: summary.index(name_words[-1])] if name_words[-1] in summary else []
     phrases = [_core(words, variants) for words in (token, *prompts)]
     return Vocabulary(
         name,
         name_words,
         aliases=[words for words in phrases if words and not set(words) <= set(name_words)],
         variants=variants,
-        own_words=frozenset(name_words).union(token, *prompts),
-        summary_words=frozenset(speller.words(manifest.summary)),
+        own_words=frozenset(name_words).union(token, *prompts, COLOURS.intersection(looks)),
+        summary_words=frozenset(word for word in summary if not is_link(word)) - PEOPLE,
     )
 
 
@@ -84,7 +88,7 @@ def _mentions(words: list[str], effect: Vocabulary) -> Iterator[Mention]:
     """A mention ends in a phrase's last word, and reaches back over its other words and over adjectives."""
     for phrase in filter(None, (effect.name_words, *effect.aliases)):
         may_be_partial = phrase is effect.name_words and is_content(phrase[-1])
-        allowed = {*phrase, *effect.variants, *COLOURS, *FILLERS}
+        allowed = {*phrase, *effect.variants, *effect.summary_words, *COLOURS, *FILLERS}
         for last in (index for index, word in enumerate(words) if word == phrase[-1]):
             start = last
             while start and words[start - 1] in allowed and words[start - 1 : start] != phrase[-1:]:

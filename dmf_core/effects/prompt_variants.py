@@ -43,6 +43,8 @@ def _owners(
     nouns = list(takewhile(lambda word: not is_link(word), words[last + 1 :]))
     nouns = [word for word in nouns if word not in FILLERS]
     if parts := [effect for effect in effects if _has_part(effect, nouns)]:
+        if any(words[last] in effect.summary_words - set(effect.variants) for effect in parts):
+            return []  # "a hat with a black band", as its summary says
         return _those_with(words[last], parts)  # "makeup with red lips"
     if nouns and (before or not SCENERY.isdisjoint(nouns) or any(map(is_link, words[last + 1 :]))):
         return []  # "a man in a red shirt"
@@ -68,7 +70,7 @@ def _those_with(colour: str, effects: list[Vocabulary]) -> list[Vocabulary]:
 def _variant(effect: Vocabulary, asked: list[str]) -> str | None:
     offered = ", ".join(reversed(effect.variants.values()))
     for colour in asked:
-        if colour not in effect.variants and colour not in effect.own_words | effect.summary_words:
+        if colour not in effect.variants and colour not in effect.own_words:
             choice = f"It comes in: {offered}." if offered else "It has no variants."
             raise DmfError(f"The effect {effect.name} does not come in {colour}. {choice}")
     variants = [colour for colour in dict.fromkeys(asked) if colour in effect.variants]

@@ -1,0 +1,3 @@
+from effects.toys import dmf, site
+
+__all__ = ["dmf", "site"]
