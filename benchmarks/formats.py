@@ -65,8 +65,8 @@ def measure(path: Path) -> Facts:
 
 def sound_length(path: Path, track: int) -> float:
     with av.open(str(path)) as container:
-        edges = [(f.time, f.time + f.samples / f.sample_rate) for f in container.decode(audio=track)]
-    return edges[-1][1] - edges[0][0]
+        blocks = [(f.time or 0.0, f.samples / f.sample_rate) for f in container.decode(audio=track)]
+    return sum(blocks[-1]) - blocks[0][0]
 
 
 def largest_difference(first: list[float], second: list[float]) -> float:

@@ -61,7 +61,7 @@ def clock_origin(container: InputContainer, picture: av.VideoStream) -> Fraction
 
 def read_packets(container: InputContainer, streams: Sequence[Stream], path: Path) -> Iterator[av.Packet]:
     """The streams' packets in stored order, with the jumps of a broadcast clock closed."""
-    may_jump = container.format.flags & Flags.ts_discont.value
+    may_jump = Flags.ts_discont in Flags(container.format.flags)
     shift = dict.fromkeys((stream.index for stream in streams), 0)
     expected: dict[int, int] = {}
     with explained(f"{path} is damaged"):

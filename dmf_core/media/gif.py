@@ -1,7 +1,6 @@
 """What GIF alone needs: palettes, and a coarse clock."""
 
 from collections.abc import Iterable, Iterator
-from typing import cast
 
 import av
 from av.filter import Graph
@@ -51,7 +50,7 @@ class GifTrack:
         self.dropped = 0
 
     def convert(self, packets: Iterable[av.Packet]) -> Iterator[av.Packet]:
-        decoder = cast(av.VideoCodecContext, av.CodecContext.create("png", "r"))
+        decoder = av.CodecContext.create("png", "r")
         decoder.thread_count = 1  # so that each packet gives its image at once
         earliest = 0
         for packet in packets:

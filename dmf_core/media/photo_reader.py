@@ -51,10 +51,10 @@ def open_photo(path: Path) -> Photo:
             raise DmfError(f"{path} is an animated {image.format}; convert it to GIF or MP4 first")
         notes = ["only the first page was kept"] if several and image.format == "TIFF" else []
         profile = _usable_profile(image)
-        deep = _is_deep_png(image)
-        ImageOps.exif_transpose(image, in_place=not deep)  # also finds a cut file, by loading it
-        if deep:
+        if _is_deep_png(image):
+            image.load()  # finds a cut file, which OpenCV would not report
             return Photo(_deep_pixels(path, image), profile if image.mode.startswith("RGB") else None)
+        ImageOps.exif_transpose(image, in_place=True)
         if image.mode in _PROFILE_SPACES and profile:
             return Photo(np.array(_to_srgb(image, profile)), None, notes)
         if image.mode.startswith("I;16"):

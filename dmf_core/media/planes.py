@@ -12,7 +12,7 @@ def planes_of(image: av.VideoFrame) -> list[np.ndarray]:
     if image.format.name == "rgba":
         return [image.to_ndarray()]
     return [
-        np.frombuffer(plane, np.uint8).reshape(plane.height, plane.line_size)[:, : plane.width]
+        np.asarray(plane, np.uint8).reshape(plane.height, plane.line_size)[:, : plane.width]
         for plane in image.planes
     ]
 

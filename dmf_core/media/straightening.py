@@ -22,7 +22,7 @@ class Straightener:
         self.colour = Colour() if self.hdr else Colour.of(first)
         self.deinterlaced = False
         self._turns = _turns(first)
-        self._stored_shape = Fraction(first.width, first.height)
+        self._stored_shape = first.width / first.height
         self._unturned_size = _square_pixel_size(first, pixel_aspect)
         self.width, self.height = self._unturned_size[:: -1 if _swaps_sides(self._turns) else 1]
 
@@ -72,7 +72,7 @@ class Straightener:
     def _fitted_size(self, image: av.VideoFrame) -> tuple[int, int]:
         """Calls and screen recordings change shape midway; such frames get bars, not a stretch."""
         width, height = self._unturned_size
-        widening = Fraction(image.width, image.height) / self._stored_shape
+        widening = image.width / image.height / self._stored_shape
         if abs(widening - 1) < 0.02:
             return width, height
         return max(round(width * min(widening, 1)), 2), max(round(height / max(widening, 1)), 2)

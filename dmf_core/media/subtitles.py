@@ -23,7 +23,7 @@ class Subtitles:
         origin: Fraction,
         span: Span,
     ) -> None:
-        self._decoder = cast(SubtitleCodecContext, source.codec_context)
+        self._decoder = source.codec_context
         self._encoder: SubtitleCodecContext | None = None
         self._origin, self._span = origin, span
         self._last = -MILLISECOND
@@ -32,7 +32,7 @@ class Subtitles:
             return
         self.stream = cast(SubtitleStream, output.add_stream(encoder, time_base=Fraction(1, 1000)))
         self._decoder.open()
-        self._encoder = cast(SubtitleCodecContext, self.stream.codec_context)
+        self._encoder = self.stream.codec_context
         self._encoder.subtitle_header = self._decoder.subtitle_header
 
     def carry(self, packet: av.Packet) -> Iterator[av.Packet]:

@@ -5,7 +5,6 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Literal
 
 import av
-from av.codec import Properties
 from av.container import InputContainer, OutputContainer
 from av.stream import Disposition, Stream
 from av.subtitles.stream import SubtitleStream
@@ -105,7 +104,7 @@ class Tracks:
         codec = stream.codec_context.codec
         if codec.canonical_name in self._target.copied_subtitles:
             return Subtitles(stream, self._output, None, source.origin, source.span)
-        if codec.properties & Properties.TEXT_SUB.value:
+        if codec.text_sub:
             return Subtitles(stream, self._output, encoder, source.origin, source.span)
         return None
 

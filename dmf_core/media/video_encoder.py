@@ -5,11 +5,11 @@ from typing import cast
 
 import av
 import numpy as np
+from av.codec.context import Flags, ThreadType
 from av.container import OutputContainer
 from av.video.frame import PictureType
 
 from dmf_core.errors import DmfError
-from dmf_core.media.checks import check_video_size
 from dmf_core.media.filters import FilterChain
 from dmf_core.media.formats import PALETTED, Quality, VideoFormat
 from dmf_core.media.gif import Paletter
@@ -33,11 +33,10 @@ class VideoEncoder:
         width, height = (side + side % 2 * self._evens for side in (picture.width, picture.height))
         self.notes = [f"the edge was repeated to give an even size, {width}x{height}"] if self._evens else []
         self.width, self.height = width * (2 if compare else 1), height
-        check_video_size(source.path, self.width // (2 if compare else 1), height)
         self._paletter = Paletter() if codec is PALETTED else None
         self._to_yuv: FilterChain[av.VideoFrame] | None = None
         self._context = cast(av.VideoCodecContext, av.CodecContext.create(codec.encoder, "w"))
-        self._context.flags |= av.codec.context.Flags.global_header
+        self._context.flags |= Flags.global_header
         self._configure(self._context)
         self._context.open()
 
@@ -82,5 +81,5 @@ class VideoEncoder:
             context.pix_fmt = "pal8"
             return
         context.pix_fmt = "yuv420p"
-        context.thread_type = av.codec.context.ThreadType.FRAME
+        context.thread_type = ThreadType.FRAME
         self.source.picture.colour.tag(context)

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 import av
+from av.codec.context import ThreadType
 
 from dmf_core.errors import DmfError
 from dmf_core.media.checks import MAX_VIDEO_PIXELS, check_video_size, explained
@@ -94,7 +95,7 @@ class VideoSource:
         with open_video(self.path) as container:
             stream = picture_stream(container, self.path)
             stream.codec_context.options = dict(DECODER_OPTIONS)
-            stream.thread_type = "AUTO"  # type: ignore[assignment]
+            stream.thread_type = ThreadType.AUTO
             packets = islice(read_packets(container, [stream], self.path), self._survey.skipped_packets, None)
             for packet in chain(packets, [None]):
                 try:

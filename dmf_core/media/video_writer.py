@@ -55,7 +55,8 @@ def write_video(
 
 def rehearse(path: Path, encoder: VideoEncoder) -> None:
     """Write the headers and the first sound, to meet a failure now and not after the rendering."""
-    write_video(path, encoder, [], _REHEARSED_PACKETS)
+    if encoder.target.codec is not PALETTED:  # a GIF has no sound, and no header without a frame
+        write_video(path, encoder, [], _REHEARSED_PACKETS)
 
 
 def _picture_packets(
