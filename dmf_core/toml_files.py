@@ -46,7 +46,7 @@ def parse_toml(data: bytes, schema: type[T], origin: str) -> T:
     except RecursionError as error:
         raise DmfError(f"{origin}: values are nested too deeply") from error
     except ValueError as error:
-        raise DmfError(f"{origin}: not valid TOML: {error}") from error
+        raise DmfError(f"{origin}: not valid TOML: {error}{_quote_line(text, error)}") from error
     return convert_table(table, schema, origin)
 
 
@@ -57,3 +57,12 @@ def convert_table(table: dict[str, Any], schema: type[T], origin: str) -> T:
     except msgspec.ValidationError as error:
         reason = str(error).replace("`$.", "`").replace("field", "key", 1)
         raise DmfError(f"{origin}: {' '.join(reason.split())}") from error
+
+
+def _quote_line(text: str, error: ValueError) -> str:
+    """The line at fault, escaped, so that a no-break space or a curly quote shows."""
+    place = re.search(r"\(at line (\d+), column \d+\)\Z", str(error))
+    if place is None:
+        return ""
+    line = text.split("\n")[int(place[1]) - 1].removesuffix("\r")
+    return f": {line[:80]!a}"

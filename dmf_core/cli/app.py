@@ -1,5 +1,6 @@
 """Builds the command line from the core's commands and the plugins', and runs it."""
 
+import io
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -42,6 +43,8 @@ def build_app() -> TyperGroup:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run `dmf`, and exit."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows can't take every script
     try:
         build_app()(arguments, prog_name="dmf")
     except (DmfError, OSError) as error:

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 
 import typer
 
+# Not "printable" to Python, but part of ordinary text: no-break and wide spaces, and joiners.
+HARMLESS = "\u00a0\u202f\u3000\u200c\u200d"
+
 
 def printable(text: object) -> str:
     """One line, with control characters spelt out."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+    return "".join(c if c.isprintable() or c in HARMLESS else ascii(c)[1:-1] for c in str(text))
 
 
 def say(text: object) -> None:

@@ -5,7 +5,16 @@ from itertools import dropwhile
 
 from dmf_core.effects.catalog import nearest_names, not_installed, suggestion
 from dmf_core.effects.prompt_mentions import Mention, Reading
-from dmf_core.effects.prompt_words import ARTICLES, COLOURS, FILLERS, JOINERS, NEGATIONS, PEOPLE, is_link
+from dmf_core.effects.prompt_words import (
+    ARTICLES,
+    COLOURS,
+    FILLERS,
+    JOINERS,
+    LINKS,
+    NEGATIONS,
+    PEOPLE,
+    is_link,
+)
 from dmf_core.errors import DmfError
 
 
@@ -22,7 +31,7 @@ def requested_mentions(reading: Reading, installed: Collection[str]) -> list[Men
         _refuse_doubt(words, group, clear, list(installed))
         mentions.append(group[0])
     if not mentions:
-        content = " ".join(word for word in words if word not in PEOPLE | COLOURS | ARTICLES)
+        content = " ".join(word for word in words if word not in PEOPLE | COLOURS | LINKS)
         nearest = nearest_names(content, (effect.name for effect in reading.effects))
         raise DmfError(f"The prompt names no installed effect. {suggestion(nearest, list(installed))}")
     return mentions

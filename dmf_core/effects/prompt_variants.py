@@ -48,6 +48,8 @@ def _owners(
         return _those_with(words[last], parts)  # "makeup with red lips"
     if nouns and (before or not SCENERY.isdisjoint(nouns) or any(map(is_link, words[last + 1 :]))):
         return []  # "a man in a red shirt"
+    if before[:1] == ["wearing"]:
+        return []
     earlier = [mention for mention in mentions if mention.end <= first]
     since = words[earlier[-1].end if earlier else 0 : first]
     if any(map(is_content, since)) or not (PEOPLE.isdisjoint(since) and SCENERY.isdisjoint(since[-2:])):

@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 import sys
@@ -5,6 +6,7 @@ import sys
 import pytest
 from effects.toys import WEIGHTS, write_package
 
+from dmf_core.cli import main
 from dmf_core.effects import effect as effect_module
 from dmf_core.effects.catalog import find_effect
 from dmf_core.effects.effect import load_effect
@@ -85,6 +87,14 @@ def test_an_effects_text_is_printed_as_text(site, dmf):
         out = dmf("effects", *arguments)[1]
         assert r"[bold]ears[/] \x1b[2J\u202e\n" in out and "pink, grey" in out
     assert json.loads(dmf("effects", "list", "--json")[1])[0]["summary"] == "[bold]ears[/] \x1b[2J\u202e\n"
+
+
+def test_listing_survives_an_output_encoding_that_lacks_a_letter(site, monkeypatch):
+    site.add_effect("cat-ears", summary="é 猫")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding="cp1252"))
+    with pytest.raises(SystemExit, match="0"):
+        main(["effects", "list"])
+    assert b"\xe9 \\u732b" in sys.stdout.buffer.getvalue()
 
 
 def test_adapter_errors_name_the_effect_and_tell_their_causes_apart(tmp_path, monkeypatch):

@@ -61,7 +61,7 @@ def test_a_bom_and_windows_line_ends_change_nothing(read):
         ("-1.5", "0", "box must be"),
         ('"toy.safetensors"', '"../toy.safetensors"', "file`"),
         ('"toy.safetensors"', '"/toy.safetensors"', "file`"),
-        ('"MIT"', "“MIT”", "line 5"),
+        ('"MIT"', "“MIT”", r"line 5.*\\u201cMIT"),
     ],
 )
 def test_an_error_names_the_file_and_the_key(read, old, new, named):

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from dmf_core.effects.effect import file_sha256
 from dmf_core.errors import DmfError
-from dmf_plugins.publishing import install
+from dmf_plugins.publishing import install, registry
 from dmf_plugins.publishing.project import read_project
 from dmf_plugins.publishing.registry import PublishedAdapter, Source
 from dmf_plugins.publishing.registry_writing import entries_as_toml
@@ -108,6 +108,22 @@ def test_a_path_source_is_built_from_its_folder(dmf, installed, make_project, tm
     )
 
 
+def test_bundled_paths_lead_into_the_checkout_that_dmf_came_from(
+    dmf, site, installed, make_project, tmp_path, monkeypatch
+):
+    make_project(parent=tmp_path / "effects")
+    dmf("effects", "index")
+    shutil.copy(tmp_path / "registry.toml", site.folder)
+    monkeypatch.setattr(registry, "__file__", str(site.folder / "registry.py"))
+    site.add_distribution("dmf-core", "none", {})
+    status, _, err = dmf("effects", "install", "toy-ears")
+    assert (status, installed) == (1, []) and "not published as a wheel" in err
+
+    origin = {"url": tmp_path.as_uri(), "dir_info": {}}
+    (site.folder / "dmf_core-1.0.dist-info" / "direct_url.json").write_text(json.dumps(origin))
+    assert dmf("effects", "install", "toy-ears")[1] == "Installed toy-ears 0.1.0.\n"
+
+
 def test_a_wheel_file_or_a_wheel_beside_a_web_registry_installs(installed, make_project, web):
     project = read_project(make_project())
     wheel = project.pack(web.folder)
@@ -140,9 +156,9 @@ def test_a_wheel_that_the_registry_does_not_vouch_for_is_not_installed(
 
 
 def test_a_name_outside_the_registry_fetches_nothing(installed, make_project, web):
-    registry = publish(web, url_entry(web, read_project(make_project())))
+    address = publish(web, url_entry(web, read_project(make_project())))
     with pytest.raises(DmfError, match=r"no effect named 'toy-eras'\. Did you mean toy-ears"):
-        install.install_effect("toy-eras", registry)
+        install.install_effect("toy-eras", address)
     assert (installed, web.requests) == ([], ["/registry.toml"])
 
 
