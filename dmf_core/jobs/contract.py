@@ -9,12 +9,10 @@ from typing import Protocol, get_args
 from dmf_core.errors import DmfError
 from dmf_core.frame import Frame
 from dmf_core.media.formats import Quality
-from dmf_core.media.timeline import Span
+from dmf_core.media.timeline import LATEST_TIME, Span
 from dmf_core.media.tracks import Sound
 
 Progress = Callable[[int, int | None], None]  # frames done, and frames in all when known
-
-_LATEST_TIME = 10**9
 
 
 class FrameEditor(Protocol):
@@ -42,8 +40,8 @@ class OutputOptions:
         if self.quality not in get_args(Quality):
             raise DmfError(f"Quality must be one of {', '.join(get_args(Quality))}, not {self.quality!r}")
         for name, time in (("start", self.start), ("end", self.end)):
-            if time is not None and not 0 <= time <= _LATEST_TIME:
-                raise DmfError(f"The {name} must be from 0 to {_LATEST_TIME:,} seconds, not {time:g}")
+            if time is not None and not 0 <= time <= LATEST_TIME:
+                raise DmfError(f"The {name} must be from 0 to {LATEST_TIME:,} seconds, not {time:g}")
         if self.span.end <= self.span.start:
             raise DmfError(f"The end ({self.span.end:g} s) must come after the start ({self.span.start:g} s)")
 

@@ -10,6 +10,7 @@ from dmf_core.jobs.destination import Destination
 from dmf_core.jobs.photo_job import edit_photo
 from dmf_core.jobs.video_job import edit_video
 from dmf_core.media import is_photo
+from dmf_core.media.formats import PHOTO_OUTPUTS, VIDEO_OUTPUTS, format_for
 
 
 def edit_file(
@@ -17,6 +18,7 @@ def edit_file(
 ) -> Report:
     """Edit a video or photo. `output` appears only once it is whole."""
     edit = edit_photo if is_photo(source) else edit_video
+    format_for(output, {**VIDEO_OUTPUTS, **PHOTO_OUTPUTS}, "result")  # before a long input is read through
     destination = Destination(output, source, options.overwrite)
     try:
         return edit(editor, source, destination, options, progress or (lambda done, total: None))

@@ -25,6 +25,8 @@ def plan_outputs(inputs: Sequence[Path], output: Path | None, label: str) -> lis
         if output and len(inputs) == 1 and not inputs[0].is_dir() and not output.is_dir():
             return [(inputs[0], output)]
         found = [file for path in inputs for file in (_media_in(path, label) if path.is_dir() else [path])]
+    if not found:
+        raise DmfError(f"There are no videos or photos in {', '.join(map(str, inputs))}")
     sources = list({os.path.realpath(source): source for source in found}.values())
     if output:
         _make_folder(output)
@@ -43,8 +45,6 @@ def _media_in(folder: Path, label: str) -> list[Path]:
     suffixes = PHOTO_SUFFIXES | VIDEO_SUFFIXES
     visible = (path for path in sorted(folder.iterdir()) if not path.name.startswith("."))
     files = [path for path in visible if path.suffix.lower() in suffixes and not path.is_dir()]
-    if not files:
-        raise DmfError(f"{folder} holds no videos or photos")
     results = {_result_name(file, label, 1) for file in files}
     return [file for file in files if file.name not in results]
 

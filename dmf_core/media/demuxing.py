@@ -1,6 +1,6 @@
 """Opening a video file, and nothing but that file, and reading its packets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
@@ -57,6 +57,23 @@ def clock_origin(container: InputContainer, picture: av.VideoStream) -> Fraction
     start = Fraction(container.start_time or 0, av.time_base)
     first_picture = (picture.start_time or 0) * (picture.time_base or Fraction())
     return start if abs(start) > _CODEC_DELAY else min(first_picture, Fraction())
+
+
+def frame_stamps(container: InputContainer) -> Callable[[av.VideoFrame], int | None]:
+    """Gives the timestamp of each decoded frame in turn, if it has one."""
+    lag: int | None = None
+
+    def from_decoding_time(image: av.VideoFrame) -> int | None:
+        nonlocal lag
+        if image.dts is None:
+            return None
+        lag = image.dts - (image.pts or 0) if lag is None else lag
+        return image.dts - lag
+
+    # These two store no showing times, and FFmpeg's guesses go wrong when frames are reordered.
+    if container.format.name in ("avi", "asf"):
+        return from_decoding_time
+    return lambda image: image.best_effort_timestamp
 
 
 def read_packets(container: InputContainer, streams: Sequence[Stream], path: Path) -> Iterator[av.Packet]:

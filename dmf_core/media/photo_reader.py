@@ -14,8 +14,10 @@ from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 from dmf_core.errors import DmfError
 from dmf_core.frame import Pixels
 from dmf_core.media.checks import MAX_PHOTO_PIXELS, check_input, explained
+from dmf_core.media.colour import BT709, HDR_TRANSFERS
 from dmf_core.media.formats import PHOTO_OUTPUTS
 from dmf_core.media.photo import SRGB, Photo
+from dmf_core.media.tone_mapping import TONE_MAPPED_NOTE, tone_mapped_photo
 
 pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = MAX_PHOTO_PIXELS  # Pillow's own limit refuses the photos of 200-megapixel phones
@@ -23,7 +25,7 @@ Image.MAX_IMAGE_PIXELS = MAX_PHOTO_PIXELS  # Pillow's own limit refuses the phot
 # Only these: some of Pillow's other readers start outside programs.
 _READERS = tuple(dict.fromkeys(target.name for target in PHOTO_OUTPUTS.values()))
 _DECODER_ERRORS = (ValueError, SyntaxError, EOFError, RuntimeError, ImageCms.PyCMSError, cv2.error)
-_PROFILE_SPACES = {"CMYK": "CMYK", "L": "GRAY", "LA": "GRAY"}
+_PROFILE_MODES = {"CMYK": "CMYK", "L": "L", "LA": "L"}
 
 
 def is_photo(path: Path) -> bool:
@@ -49,21 +51,34 @@ def open_photo(path: Path) -> Photo:
         several = getattr(image, "n_frames", 1) > 1
         if several and image.format in ("PNG", "WEBP", "AVIF"):
             raise DmfError(f"{path} is an animated {image.format}; convert it to GIF or MP4 first")
-        notes = ["only the first page was kept"] if several and image.format == "TIFF" else []
-        profile = _usable_profile(image)
-        if _is_deep_png(image):
-            image.load()  # finds a cut file, which OpenCV would not report
-            return Photo(_deep_pixels(path, image), profile if image.mode.startswith("RGB") else None)
-        ImageOps.exif_transpose(image, in_place=True)
-        if image.mode in _PROFILE_SPACES and profile:
-            return Photo(np.array(_to_srgb(image, profile)), None, notes)
-        if image.mode.startswith("I;16"):
-            return Photo(cv2.cvtColor(np.asarray(image, np.uint16), cv2.COLOR_GRAY2RGB), None, notes)
         if image.mode in ("I", "F"):
             raise DmfError(f"{path} has 32-bit samples; export it with 8 or 16 bits first")
-        return Photo(
-            np.array(image.convert("RGBA" if image.has_transparency_data else "RGB")), profile, notes
-        )
+        if _is_deep_png(image):
+            image.load()  # finds a cut file, which OpenCV would not report
+            profile = image.info.get("icc_profile")
+            return Photo(_deep_pixels(path, image), profile if _can_edit_in(profile) else None)
+        ImageOps.exif_transpose(image, in_place=True)
+        photo = _as_photo(image)
+        if several and image.format == "TIFF":
+            photo.notes.append("only the first page was kept")
+        return photo
+
+
+def _as_photo(image: Image.Image) -> Photo:
+    if image.mode.startswith("I;16"):
+        return Photo(cv2.cvtColor(np.asarray(image, np.uint16), cv2.COLOR_GRAY2RGB))
+    rgb = image.convert("RGBA" if image.has_transparency_data else "RGB")
+    tags = image.info.get("nclx_profile") or {}
+    if hdr := HDR_TRANSFERS.get(tags.get("transfer_characteristics", 0)):
+        rgb = tone_mapped_photo(rgb, hdr, tags["color_primaries"] != BT709)
+        return Photo(np.array(rgb), notes=[TONE_MAPPED_NOTE.format(hdr)])
+    photo, profile = Photo(np.array(rgb)), image.info.get("icc_profile")
+    mode = _PROFILE_MODES.get(image.mode, "RGB")
+    if mode == "RGB" and _can_edit_in(profile):
+        photo.profile = profile
+    elif to_srgb := _transform(profile, mode):
+        photo.stored[..., :3] = np.asarray(to_srgb.apply(image.convert(mode)))
+    return photo
 
 
 @contextmanager
@@ -77,22 +92,20 @@ def _decoding(path: Path) -> Iterator[None]:
             raise DmfError(f"{path} is past the limit of {MAX_PHOTO_PIXELS:,} pixels a photo") from error
 
 
-def _usable_profile(image: Image.Image) -> bytes | None:
-    """Viewers ignore a profile that is broken or made for other channels, and so do we."""
-    data: bytes | None = image.info.get("icc_profile")
+def _transform(profile: bytes | None, mode: str) -> ImageCms.ImageCmsTransform | None:
+    """To sRGB. Viewers ignore a profile that is broken or made for other channels, and so do we."""
     try:
-        profile = ImageCms.ImageCmsProfile(BytesIO(data or b""))
-    except OSError:
+        return ImageCms.buildTransform(BytesIO(profile or b""), SRGB, mode, "RGB")
+    except ImageCms.PyCMSError:
         return None
-    return data if profile.profile.xcolor_space.strip() == _PROFILE_SPACES.get(image.mode, "RGB") else None
 
 
-def _to_srgb(image: Image.Image, profile: bytes) -> Image.Image:
-    opaque = image.convert("L") if image.mode == "LA" else image
-    converted = ImageCms.buildTransform(BytesIO(profile), SRGB, opaque.mode, "RGB").apply(opaque)
-    if image.mode == "LA":
-        converted.putalpha(image.getchannel("A"))
-    return converted
+def _can_edit_in(profile: bytes | None) -> bool:
+    """Editing converts both ways, and a scanner's or camera's profile may go only one."""
+    if not profile or not _transform(profile, "RGB"):
+        return False
+    intent, direction = ImageCms.Intent.PERCEPTUAL, ImageCms.Direction.OUTPUT
+    return ImageCms.isIntentSupported(BytesIO(profile), intent, direction) == 1
 
 
 def _is_deep_png(image: Image.Image) -> bool:

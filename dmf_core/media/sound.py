@@ -8,7 +8,7 @@ import av
 from av.container import OutputContainer
 
 from dmf_core.media.filters import FilterChain, describe
-from dmf_core.media.timeline import Span
+from dmf_core.media.timeline import LATEST_TIME, Span
 
 _BITS_PER_CHANNEL = 96_000
 _LONGEST_FILLED_GAP = 10  # seconds; beyond it the track jumps, rather than fill memory with silence
@@ -83,7 +83,7 @@ class EncodedSound:
         yield from self.stream.encode(None)
 
     def _steps(self) -> list[str]:
-        length = min(self._span.end - self._span.start, 2**31)
+        length = min(self._span.end - self._span.start, LATEST_TIME)
         return [
             # Browser recordings have gaps, which must become silence or the sound runs ahead.
             f"aresample={self._rate}:async=1:min_hard_comp=0.05",

@@ -1,16 +1,16 @@
 """Making decoded images what a player shows: progressive, upright, square-pixelled and not HDR."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from fractions import Fraction
 
 import av
 import numpy as np
 
-from dmf_core.media.colour import HDR_TRANSFERS, UNSPECIFIED, Colour, is_rgb
+from dmf_core.media.colour import BT709, HDR_TRANSFERS, Colour, is_rgb
 from dmf_core.media.filters import FilterChain, describe
-
-_BT2020 = 9
+from dmf_core.media.tone_mapping import tone_mapping_steps
 
 
 class Straightener:
@@ -36,8 +36,7 @@ class Straightener:
             if built_for != (kind := (describe(image), source, self.deinterlaced)):
                 if chain:
                     yield from chain.run(None)
-                steps = self._steps(image, source)
-                chain, built_for = FilterChain(image, steps) if steps else None, kind
+                chain, built_for = self._chain(image, source), kind
             yield from chain.run(image) if chain else [image]
         if chain:
             yield from chain.run(None)
@@ -47,12 +46,18 @@ class Straightener:
         source = replace(Colour.of(image), matrix_is_tagged=True)
         if not is_rgb(image):
             source.tag(image)
-        if self.hdr and image.color_primaries == UNSPECIFIED:
-            image.color_primaries = _BT2020
         return source
 
-    def _steps(self, image: av.VideoFrame, source: Colour) -> list[str]:
+    def _chain(self, image: av.VideoFrame, source: Colour) -> FilterChain[av.VideoFrame] | None:
         steps = ["bwdif=mode=send_frame:deint=interlaced"] if self.deinterlaced else []
+        with ExitStack() as stack:
+            if self.hdr:
+                steps += stack.enter_context(tone_mapping_steps(self.hdr, source.primaries != BT709))
+            steps += self._scaling_steps(image, source) + self._turns
+            return FilterChain(image, steps) if steps else None
+
+    def _scaling_steps(self, image: av.VideoFrame, source: Colour) -> list[str]:
+        steps = []
         width, height = self._fitted_size(image)
         wanted = ("rgba",) if self.rgb else ("yuv420p", "yuvj420p")
         recoloured = self.hdr or (source.matrix, source.range) != (self.colour.matrix, self.colour.range)
@@ -60,14 +65,12 @@ class Straightener:
             scale = f"scale={width}:{height}:flags=bicubic+accurate_rnd"
             if not self.rgb:
                 scale += f":out_color_matrix={self.colour.matrix}:out_range={self.colour.range}"
-            if self.hdr:
-                scale += ":out_primaries=bt709:out_transfer=bt709:intent=perceptual"
             steps += [scale, f"format={wanted[0]}"]
         if (width, height) != self._unturned_size:
             full_width, full_height = self._unturned_size
             steps += [f"pad={full_width + 1}:{full_height + 1}:-1:-1"]  # pad rounds odd sizes down
             steps += [f"scale={full_width}:{full_height}"]
-        return steps + self._turns
+        return steps
 
     def _fitted_size(self, image: av.VideoFrame) -> tuple[int, int]:
         """Calls and screen recordings change shape midway; such frames get bars, not a stretch."""

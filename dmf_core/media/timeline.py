@@ -7,6 +7,7 @@ from fractions import Fraction
 TICKS_PER_SECOND = 120_000  # every common frame rate, 24000/1001 included, is a whole number of ticks
 TICK = Fraction(1, TICKS_PER_SECOND)
 MILLISECOND = TICKS_PER_SECOND // 1000
+LATEST_TIME = 10**7  # seconds; over a hundred days
 
 
 def to_ticks(seconds: Fraction | float) -> int:

@@ -13,10 +13,18 @@ from av.codec.context import ThreadType
 from dmf_core.errors import DmfError
 from dmf_core.media.checks import MAX_VIDEO_PIXELS, check_video_size, explained
 from dmf_core.media.colour import UNSPECIFIED
-from dmf_core.media.demuxing import DECODER_OPTIONS, clock_origin, open_video, picture_stream, read_packets
+from dmf_core.media.demuxing import (
+    DECODER_OPTIONS,
+    clock_origin,
+    frame_stamps,
+    open_video,
+    picture_stream,
+    read_packets,
+)
 from dmf_core.media.straightening import Straightener
 from dmf_core.media.survey import cut_short_error, survey
-from dmf_core.media.timeline import MILLISECOND, TICK, TICKS_PER_SECOND, WHOLE, Span, to_ticks
+from dmf_core.media.timeline import LATEST_TIME, MILLISECOND, TICK, TICKS_PER_SECOND, WHOLE, Span, to_ticks
+from dmf_core.media.tone_mapping import TONE_MAPPED_NOTE
 from dmf_core.media.video_frame import RgbaFrame, VideoFrame, YuvFrame
 
 _FASTEST_CAMERA = 960
@@ -27,7 +35,7 @@ class VideoSource:
 
     def __init__(self, path: Path, span: Span = WHOLE) -> None:
         self.path, self.span = path, span
-        self._damaged = 0
+        self._damaged = self._mistimed = 0
         with open_video(path) as container:
             stream = picture_stream(container, path)
             check_video_size(path, stream.width, stream.height)
@@ -43,11 +51,13 @@ class VideoSource:
     @property
     def notes(self) -> list[str]:
         """What reading had to change; complete once the frames have been read."""
-        notes = [f"HDR ({self.picture.hdr}) was tone-mapped to SDR"] if self.picture.hdr else []
+        notes = [TONE_MAPPED_NOTE.format(self.picture.hdr)] if self.picture.hdr else []
         if self.picture.deinterlaced:
             notes.append("the picture was deinterlaced")
         if self._damaged:
             notes.append(f"the input is damaged: {self._damaged} of its frames are faulty or missing")
+        if self._mistimed:
+            notes.append(f"the input's clock runs backwards, so {self._mistimed} frames play too fast")
         return notes
 
     def frames(self) -> Generator[VideoFrame, None, None]:
@@ -96,6 +106,7 @@ class VideoSource:
             stream = picture_stream(container, self.path)
             stream.codec_context.options = dict(DECODER_OPTIONS)
             stream.thread_type = ThreadType.AUTO
+            stamp_of = frame_stamps(container)
             packets = islice(read_packets(container, [stream], self.path), self._survey.skipped_packets, None)
             for packet in chain(packets, [None]):
                 try:
@@ -106,19 +117,21 @@ class VideoSource:
                 for image in images:
                     started = True
                     self._damaged += image.is_corrupt
-                    image.time_base = stream.time_base
+                    image.pts, image.time_base = stamp_of(image), stream.time_base
                     yield image
 
     def _timed(self, images: Iterable[av.VideoFrame]) -> Iterator[tuple[av.VideoFrame, int, int]]:
         """Each image with the ticks at which it appears and goes, at least a millisecond apart."""
         shown, begin, step = None, -MILLISECOND, to_ticks(1 / self.rate)
         for image in images:
-            stamp = image.best_effort_timestamp
-            if stamp is not None and image.time_base:
-                ticks = to_ticks(stamp * image.time_base - self.origin)
+            if image.pts is not None and image.time_base:
+                ticks = to_ticks(image.pts * image.time_base - self.origin)
             else:
                 ticks = begin + step if shown else 0
+            self._mistimed += ticks < begin - TICKS_PER_SECOND
             ticks = max(ticks, begin + MILLISECOND)
+            if ticks > LATEST_TIME * TICKS_PER_SECOND:
+                raise DmfError(f"{self.path} has a frame past the limit of {LATEST_TIME:,} seconds")
             if shown:
                 yield shown, begin, ticks
             shown, begin = image, ticks

@@ -1,0 +1,118 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from media.clips import SquareEditor, decode, listen, make_video, moving, run
+
+from dmf_core.errors import DmfError
+from dmf_core.jobs import OutputOptions, edit_file
+
+FRAMES, STOP = 420, 400
+
+
+@pytest.fixture(scope="module")
+def clip_data(tmp_path_factory):
+    times = np.cumsum([0, *np.random.default_rng(0).choice([5, 33, 70], FRAMES - 1)]).tolist()
+    path = tmp_path_factory.mktemp("long") / "in.mkv"
+    return make_video(path, moving(FRAMES, 32, 32), times_ms=times, sound=["libopus"]).read_bytes()
+
+
+@pytest.fixture
+def clip(tmp_path, clip_data):
+    (tmp_path / "in.mkv").write_bytes(clip_data)
+    return tmp_path / "in.mkv"
+
+
+def interrupt(clip, name="out.mp4", **options):
+    with pytest.raises(KeyboardInterrupt):
+        run(clip, name, SquareEditor(fail_at=STOP), **options)
+
+
+def visible(folder):
+    return sorted(path.name for path in folder.glob("[!.]*"))
+
+
+def run_in_child(clip, setup):
+    script = (
+        "import os, resource, signal, sys; from pathlib import Path; from media.clips import *\n"
+        f"progress = None\n{setup}\n"
+        "clip = Path(sys.argv[1])\n"
+        "edit_file(SquareEditor(), clip, clip.with_name('out.mp4'), OutputOptions(), progress)"
+    )
+    environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[1])}
+    return subprocess.run(
+        [sys.executable, "-c", script, clip], env=environment, capture_output=True, text=True
+    )
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".webm", ".gif"])
+def test_an_interrupted_job_resumes_without_a_seam(clip, suffix):
+    interrupt(clip, "out" + suffix, start=0.1)
+    assert visible(clip.parent) == ["in.mkv"]
+    editor = SquareEditor()
+    resumed, unbroken = run(clip, "out" + suffix, editor, start=0.1), run(clip, "whole" + suffix, start=0.1)
+    assert 0 < editor.drawn <= FRAMES - 100
+    assert (resumed.frames, resumed.edited) == (unbroken.frames, unbroken.edited)
+    (times, pictures), (expected_times, expected) = decode(resumed.output), decode(unbroken.output)
+    assert times == expected_times
+    assert np.abs(np.subtract(pictures, expected, dtype=int)).mean((1, 2, 3)).max() < 4
+    if suffix != ".gif":
+        assert listen(resumed.output) == listen(unbroken.output)
+    assert len(list(clip.parent.iterdir())) == 3
+
+
+@pytest.mark.parametrize("change", ["effect", "quality", "input", "damage"])
+def test_saved_work_is_not_reused_after_a_change(clip, change):
+    interrupt(clip)
+    if change == "input":
+        os.utime(clip, (1, 1))
+    if change == "damage":
+        next(clip.parent.glob(".*.resume")).write_bytes(b"nonsense" * 999)
+    editor = SquareEditor("other" if change == "effect" else "square")
+    report = run(clip, "out.mp4", editor, quality="low" if change == "quality" else "high")
+    assert editor.drawn == report.frames == FRAMES
+
+
+def test_a_killed_job_resumes(clip):
+    child = run_in_child(clip, f"progress = lambda done, _: done == {STOP} and os.kill(os.getpid(), 9)")
+    assert child.returncode == -signal.SIGKILL
+    assert visible(clip.parent) == ["in.mkv"]
+    editor = SquareEditor()
+    assert len(decode(run(clip, "out.mp4", editor).output)[0]) == FRAMES
+    assert editor.drawn <= FRAMES - 100
+    assert len(list(clip.parent.iterdir())) == 2
+
+
+@pytest.mark.parametrize("room", [40_000, 110_000], ids=["rendering", "assembling"])
+def test_a_full_disk_leaves_no_output_and_the_job_can_be_run_again(clip, room):
+    child = run_in_child(clip, f"resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))")
+    assert "DmfError: Cannot write" in child.stderr.splitlines()[-1]
+    assert visible(clip.parent) == ["in.mkv"]
+    assert not list(clip.parent.glob("*.partial"))
+    editor = SquareEditor()
+    assert len(decode(run(clip, "out.mp4", editor).output)[0]) == FRAMES
+    assert (editor.calls == 0) == (room > 100_000)
+
+
+def test_an_early_interruption_leaves_nothing(clip):
+    with pytest.raises(KeyboardInterrupt):
+        run(clip, "out.mp4", SquareEditor(fail_at=5))
+    assert list(clip.parent.iterdir()) == [clip]
+
+
+def test_two_jobs_cannot_share_an_output(tmp_path):
+    clip, refusals = make_video(tmp_path / "in.mp4"), []
+
+    def start_another(done, _):
+        if done == 2:
+            with pytest.raises(DmfError) as caught:
+                run(clip, "out.mp4")
+            refusals.append(str(caught.value))
+
+    report = edit_file(SquareEditor(), clip, tmp_path / "out.mp4", OutputOptions(), start_another)
+    assert "Another job" in refusals[0]
+    assert len(decode(report.output)[0]) == 6

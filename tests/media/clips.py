@@ -1,0 +1,141 @@
+"""Small files for the media and job tests, and plain readers that share no code with the product."""
+
+import math
+from fractions import Fraction
+
+import av
+import numpy as np
+
+from dmf_core.frame import Rect
+from dmf_core.jobs import OutputOptions, edit_file
+
+PATCHES = np.array(
+    [[(200, 40, 40), (40, 170, 60), (50, 60, 200)], [(224, 172, 140), (30, 30, 30), (235, 235, 235)]],
+    np.uint8,
+)
+ORANGE = (255, 120, 0)
+MATRICES = {"ITU709": 1, "ITU601": 6}
+
+
+def chart(width=96, height=64):
+    return PATCHES[np.arange(height)[:, None] * 2 // height, np.arange(width) * 3 // width]
+
+
+def patches_of(picture):
+    height, width = picture.shape[:2]
+    return picture[[[height // 4], [height * 3 // 4]], [width // 6, width // 2, width * 5 // 6], :3]
+
+
+def gap(first, second):
+    return np.abs(np.asarray(first, float) - np.asarray(second, float)).max()
+
+
+def moving(count, width=96, height=64):
+    """A textured picture that slides, so that frames differ and predict one another."""
+    rows, columns = np.mgrid[:height, :width]
+    for index in range(count):
+        waves = [np.sin((columns + index) / scale) * np.cos(rows / scale) for scale in (5, 9, 13)]
+        yield (128 + 90 * np.dstack(waves)).astype(np.uint8)
+
+
+def make_video(
+    path,
+    pictures=None,
+    *,
+    count=6,
+    rate=30,
+    times_ms=None,
+    codec="libx264",
+    pix_fmt="yuv420p",
+    matrix="ITU709",
+    full_range=False,
+    tagged=True,
+    sound=(),
+    options=None,
+    container_options=None,
+    prepare=None,
+    muxer=None,
+):
+    """`sound` names an encoder for each track; `prepare(output, stream)` may return more packets."""
+    pictures = [chart()] * len(times_ms or range(count)) if pictures is None else list(pictures)
+    clock = Fraction(1, 1000) if times_ms else 1 / Fraction(rate)
+    with av.open(str(path), "w", muxer, container_options=container_options) as output:
+        stream = output.add_stream(codec, rate, time_base=clock, pix_fmt=pix_fmt)
+        stream.height, stream.width = pictures[0].shape[:2]
+        stream.options = options or ({"crf": "4", "preset": "veryfast"} if codec == "libx264" else {})
+        colour = {}
+        if pix_fmt.startswith("yuv"):
+            colour = {"dst_colorspace": matrix, "dst_color_range": "JPEG" if full_range else "MPEG"}
+            if tagged:
+                stream.colorspace, stream.color_range = MATRICES[matrix], 2 if full_range else 1
+        tracks = [output.add_stream(name, 48000, layout="mono") for name in sound]
+        packets = list(prepare(output, stream) or ()) if prepare else []
+        for index, picture in enumerate(pictures):
+            frame = av.VideoFrame.from_ndarray(picture, "rgb24").reformat(format=pix_fmt, **colour)
+            frame.pts, frame.time_base = times_ms[index] if times_ms else index, clock
+            packets += stream.encode(frame)
+        packets += stream.encode(None)
+        for track in tracks:
+            packets += [*track.encode(beep(len(pictures) / rate)), *track.encode(None)]
+        for packet in sorted(packets, key=lambda packet: packet.dts * packet.time_base):
+            output.mux(packet)
+    return path
+
+
+def beep(seconds):
+    """Silence, then a tone from the middle on."""
+    time = np.arange(round(seconds * 48000)) / 48000
+    samples = 0.5 * np.sin(time * 2 * np.pi * 880) * (time >= seconds / 2)
+    frame = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), "fltp", "mono")
+    frame.sample_rate, frame.pts, frame.time_base = 48000, 0, Fraction(1, 48000)
+    return frame
+
+
+def decode(path):
+    """The times and the RGB pictures."""
+    with av.open(str(path)) as container:
+        frames = list(container.decode(video=0))
+    flags = av.video.reformatter.Interpolation
+    exact = flags.BILINEAR | flags.ACCURATE_RND | flags.FULL_CHR_H_INT
+    return [f.time for f in frames], [f.to_ndarray(format="rgb24", interpolation=exact) for f in frames]
+
+
+def listen(path, track=0):
+    """The codec, when the tone begins, and when the sound ends."""
+    with av.open(str(path)) as container:
+        codec = container.streams.audio[track].codec_context.codec.canonical_name
+        frames = list(container.decode(audio=track))
+    levels = [np.abs(frame.to_ndarray()[0].astype(float)) for frame in frames]
+    loud = max(level.max() for level in levels) / 2
+    frame, level = next((f, level) for f, level in zip(frames, levels, strict=True) if level.max() > loud)
+    onset = frame.time + np.argmax(level > loud) / frame.sample_rate
+    return codec, onset, frames[-1].time + frames[-1].samples / frames[-1].sample_rate
+
+
+class SquareEditor:
+    """Paints a square along the top edge. Its place depends on every frame before, as a tracker's does."""
+
+    def __init__(self, fingerprint="square", finds_face=True, fail_at=None, look_ahead=0):
+        self.fingerprint, self.finds_face = fingerprint, finds_face
+        self.fail_at, self.look_ahead = fail_at, look_ahead
+        self.calls = self.drawn = 0
+
+    def edit(self, frames, *, draw_from=-math.inf):
+        self.calls += 1
+        held = []
+        for index, frame in enumerate(frames):
+            if index == self.fail_at:
+                raise KeyboardInterrupt
+            draws = self.finds_face and frame.time >= draw_from
+            if draws:
+                left = index * 2 % (frame.width - 8)
+                frame.write(Rect(left, 0, left + 8, 8), np.full((8, 8, 3), ORANGE, np.uint8))
+                self.drawn += 1
+            held.append((frame, draws))
+            if len(held) > self.look_ahead:
+                yield held.pop(0)
+        yield from held
+
+
+def run(source, name, editor=None, **options):
+    return edit_file(editor or SquareEditor(), source, source.parent / name, OutputOptions(**options))
