@@ -23,7 +23,7 @@ from dmf_core.jobs import OutputOptions, edit_file, plan_outputs
 from dmf_core.media import PHOTO_SUFFIXES
 
 TIME_TOLERANCE = 0.005
-SOUND_TOLERANCE = 0.03  # encoders work in blocks of about 25 ms
+SOUND_TOLERANCE = 0.05  # re-encoding to AAC may add up to a block of 23 ms at each end
 
 
 class SquareEditor:

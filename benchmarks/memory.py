@@ -1,6 +1,6 @@
 """Peak memory of a job on a one-minute and on a ten-minute clip, each in a fresh process.
 
-python benchmarks/memory.py [--width 160] [--height 90] [--effect NAME --picture PORTRAIT]
+python benchmarks/memory.py [--width 320] [--height 180] [--effect NAME --picture PORTRAIT]
 
 Without an effect a square is painted and no model is loaded, so growth has nothing to hide behind.
 """
@@ -58,8 +58,8 @@ def peak_megabytes(clip: Path, effect: str | None) -> float:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--width", type=int, default=160)
-    parser.add_argument("--height", type=int, default=90)
+    parser.add_argument("--width", type=int, default=320)
+    parser.add_argument("--height", type=int, default=180)
     parser.add_argument("--effect", help="run `dmf apply` with this effect")
     parser.add_argument("--picture", type=Path, help="what the clips show; an effect needs a face")
     arguments = parser.parse_args()

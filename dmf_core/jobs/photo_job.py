@@ -24,18 +24,17 @@ def edit_photo(
         raise DmfError(
             f"Cannot write {destination.path}: {target.name} holds {target.max_side:,} pixels a side"
         )
-    with destination.draft() as draft:
-        with destination.writing(*_ENCODER_ERRORS):  # proves the encoder before the model loads
-            write_photo(draft, Photo(np.zeros((16, 16, 3), np.uint8)), target, options.quality)
-        before = photo.stored.copy() if options.compare else None
-        progress(0, 1)
-        ((_, edited),) = editor.edit([photo])
-        if not edited and not options.allow_no_face:
-            raise no_face_error(source)
-        if before is not None:
-            photo.stored = np.hstack([before, photo.stored])
-        with destination.writing(*_ENCODER_ERRORS):
-            notes = write_photo(draft, photo, target, options.quality)
+    with destination.draft() as draft, destination.writing(*_ENCODER_ERRORS):  # before the model loads
+        write_photo(draft, Photo(np.zeros((16, 16, 3), np.uint8)), target, options.quality)
+    before = photo.stored.copy() if options.compare else None
+    progress(0, 1)
+    ((_, edited),) = editor.edit([photo])
+    if not edited and not options.allow_no_face:
+        raise no_face_error(source)
+    if before is not None:
+        photo.stored = np.hstack([before, photo.stored])
+    with destination.draft() as draft, destination.writing(*_ENCODER_ERRORS):
+        notes = write_photo(draft, photo, target, options.quality)
         destination.publish(draft)
     progress(1, 1)
     return Report(source, destination.path, 1, int(edited), notes=(*photo.notes, *notes))

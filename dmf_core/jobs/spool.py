@@ -72,7 +72,7 @@ class Spool:
         self._commit()
         self.complete = True
 
-    def read(self) -> Iterator[EncodedFrame]:
+    def __iter__(self) -> Iterator[EncodedFrame]:
         rows = self._database.execute("SELECT ticks, duration, is_key, data FROM frames ORDER BY rowid")
         return map(EncodedFrame._make, rows)
 

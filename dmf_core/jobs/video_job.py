@@ -47,7 +47,7 @@ def edit_video(
         with destination.writing():
             destination.remove_stale_drafts()
             with destination.draft() as draft:
-                written = write_video(draft, encoder, spool.read())
+                written = write_video(draft, encoder, spool)
                 destination.publish(draft)
             spool.discard()
     progress(spool.frames, spool.frames)

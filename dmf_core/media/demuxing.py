@@ -19,6 +19,7 @@ _DEMUXERS = (
     "mp3,wav,flac,aac,aiff,caf,amr"  # so that a sound file is refused as one
 )
 DECODER_OPTIONS = {"max_pixels": str(MAX_VIDEO_PIXELS + 2**20)}  # decoders count their padding too
+_PHOTO_BRANDS = ("heic", "heix", "mif1", "avif")  # FFmpeg would take one tile of such a photo for a video
 _CODEC_DELAY = Fraction(1, 10)
 _LONGEST_BROADCAST_GAP = 10
 
@@ -26,6 +27,7 @@ _LONGEST_BROADCAST_GAP = 10
 @contextmanager
 def open_video(path: Path) -> Iterator[InputContainer]:
     check_input(path)
+    unreadable = DmfError(f"{path} is not a supported video or photo, or is damaged or cut short")
     try:
         # An absolute path can't be mistaken for a protocol, whatever colons it holds.
         container = av.open(
@@ -36,8 +38,10 @@ def open_video(path: Path) -> Iterator[InputContainer]:
             metadata_errors="replace",
         )
     except av.FFmpegError as error:
-        raise DmfError(f"{path} is not a supported video or photo, or is damaged or cut short") from error
+        raise unreadable from error
     with container:
+        if container.metadata.get("major_brand") in _PHOTO_BRANDS:
+            raise unreadable
         yield container
 
 

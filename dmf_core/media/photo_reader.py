@@ -24,7 +24,7 @@ Image.MAX_IMAGE_PIXELS = MAX_PHOTO_PIXELS  # Pillow's own limit refuses the phot
 
 # Only these: some of Pillow's other readers start outside programs.
 _READERS = tuple(dict.fromkeys(target.name for target in PHOTO_OUTPUTS.values()))
-_DECODER_ERRORS = (ValueError, SyntaxError, EOFError, RuntimeError, ImageCms.PyCMSError, cv2.error)
+_DECODER_ERRORS = (ValueError, TypeError, SyntaxError, EOFError, RuntimeError, ImageCms.PyCMSError, cv2.error)
 _PROFILE_MODES = {"CMYK": "CMYK", "L": "L", "LA": "L"}
 
 

@@ -37,6 +37,11 @@ def halved(plane: np.ndarray) -> np.ndarray:
 
 def resized(plane: np.ndarray, width: int, height: int) -> np.ndarray:
     """Nearly an area average, but by halvings, which OpenCV does several times faster."""
+    while (
+        plane.shape[0] % 2 == plane.shape[1] % 2 == 0
+        and min(plane.shape[1] // width, plane.shape[0] // height) >= 2
+    ):
+        plane = halved(plane)
     across, down = plane.shape[1] // width, plane.shape[0] // height
     if max(across, down) > 2 * min(across, down):
         return cv2.resize(plane, (width, height), interpolation=cv2.INTER_AREA)

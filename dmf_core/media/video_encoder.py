@@ -64,7 +64,9 @@ class VideoEncoder:
         return self._context.encode(image)
 
     def finish(self) -> list[av.Packet]:
-        return self._context.encode(None)
+        packets = self._context.encode(None)
+        del self._context  # its look-ahead is most of a job's memory, and assembling needs some too
+        return packets
 
     def _as_yuv(self, image: av.VideoFrame) -> av.VideoFrame:
         steps = ["scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd", "format=yuv420p"]

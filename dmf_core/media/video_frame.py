@@ -1,6 +1,7 @@
 """Decoded frames, edited where they lie."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 
 import av
 import cv2
@@ -10,6 +11,8 @@ from dmf_core.frame import Pixels, Rect
 from dmf_core.media.colour import Colour
 from dmf_core.media.planes import halved, planes_of, resized
 from dmf_core.media.timeline import TICKS_PER_SECOND
+
+_BAND_PIXELS = 100_000  # larger scratch arrays leave the cache, and come from the system as fresh pages
 
 
 class VideoFrame(ABC):
@@ -55,10 +58,21 @@ class YuvFrame(VideoFrame):
     """8-bit 4:2:0. Chroma is repeated on reading and averaged on writing, so one undoes the other."""
 
     def read(self, rect: Rect) -> Pixels:
-        block, inner = self._on_chroma_grid(rect)
-        return np.ascontiguousarray(self._to_rgb(self._yuv(block)[inner.slices]))
+        pixels = np.empty((rect.height, rect.width, 3), np.uint8)
+        for band, rows in _bands(rect):
+            block, inner = self._on_chroma_grid(band)
+            cv2.transform(self._yuv(block)[inner.slices], self.colour.to_rgb, pixels[rows])
+        return pixels
 
     def write(self, rect: Rect, pixels: Pixels) -> None:
+        self._own_pixels()
+        for band, rows in _bands(rect):
+            self._write_band(band, pixels[rows])
+
+    def thumbnail(self, width: int, height: int) -> Pixels:
+        return self._to_rgb(cv2.merge([resized(plane, width, height) for plane in self.planes]))
+
+    def _write_band(self, rect: Rect, pixels: Pixels) -> None:
         block, inner = self._on_chroma_grid(rect)
         yuv = self._yuv(block)
         target = yuv[inner.slices]
@@ -66,13 +80,9 @@ class YuvFrame(VideoFrame):
         changed = cv2.cvtColor(differs, cv2.COLOR_RGB2GRAY)
         cv2.copyTo(cv2.transform(pixels, self.colour.from_rgb), changed, target)
         luma, *chroma = cv2.split(yuv)
-        self._own_pixels()
         self.planes[0][block.slices] = luma
         for plane, values in zip(self.planes[1:], chroma, strict=True):
             plane[_in_chroma(block).slices] = halved(values)
-
-    def thumbnail(self, width: int, height: int) -> Pixels:
-        return self._to_rgb(cv2.merge([resized(plane, width, height) for plane in self.planes]))
 
     def _on_chroma_grid(self, rect: Rect) -> tuple[Rect, Rect]:
         """The rectangle grown to whole chroma samples, and its place within that."""
@@ -91,6 +101,14 @@ class YuvFrame(VideoFrame):
 
     def _to_rgb(self, yuv: np.ndarray) -> Pixels:
         return np.asarray(cv2.transform(yuv, self.colour.to_rgb), np.uint8)
+
+
+def _bands(rect: Rect) -> Iterator[tuple[Rect, slice]]:
+    """The rectangle cut between rows of chroma, and the rows of it that each piece covers."""
+    step = 2 * max(_BAND_PIXELS // rect.width // 2, 1)
+    for edge in range(rect.top - rect.top % 2, rect.bottom, step):
+        top, bottom = max(edge, rect.top), min(edge + step, rect.bottom)
+        yield Rect(rect.left, top, rect.right, bottom), slice(top - rect.top, bottom - rect.top)
 
 
 def _in_chroma(block: Rect) -> Rect:

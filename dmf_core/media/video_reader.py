@@ -28,6 +28,7 @@ from dmf_core.media.tone_mapping import TONE_MAPPED_NOTE
 from dmf_core.media.video_frame import RgbaFrame, VideoFrame, YuvFrame
 
 _FASTEST_CAMERA = 960
+_GLIMPSE = 50 * MILLISECOND
 
 
 class VideoSource:
@@ -64,11 +65,16 @@ class VideoSource:
         times: deque[tuple[int, int]] = deque()
 
         def images_in_span() -> Iterator[av.VideoFrame]:
-            begin = 0
+            begin, start, held_back = 0, to_ticks(self.span.start), False
             for image, begin, finish in self._timed(decoded):
                 if begin >= self.span.end * TICKS_PER_SECOND:
                     return
-                if inside := self.span.clip(begin, finish):
+                # A frame that is about to go at the start gives its place to the next one.
+                shown_from, held_back = (
+                    start if held_back else begin,
+                    begin < start < finish < start + _GLIMPSE,
+                )
+                if not held_back and (inside := self.span.clip(shown_from, finish)):
                     times.append(inside)
                     image.pts, image.time_base = inside[0], TICK
                     yield image

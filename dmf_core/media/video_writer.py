@@ -1,6 +1,7 @@
 """Assembling the output file from the encoded picture and the input's other tracks."""
 
 import heapq
+from collections import deque
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import islice
@@ -31,10 +32,16 @@ class Written(NamedTuple):
     notes: list[str]
 
 
+class _Turn(NamedTuple):
+    ticks: int
+    duration: int
+    is_last: bool
+
+
 def write_video(
     path: Path, encoder: VideoEncoder, frames: Iterable[EncodedFrame], packet_limit: int | None = None
 ) -> Written:
-    """`frames` are in the order in which they left the encoder."""
+    """`frames` are in the order in which they left the encoder, and are gone through twice."""
     source, target = encoder.source, encoder.target
     with (
         open_video(source.path) as container,
@@ -49,7 +56,7 @@ def write_video(
             picture = gif.convert(picture)
         for packet in islice(heapq.merge(picture, tracks.packets(), key=_decoding_time), packet_limit):
             output.mux(packet)
-        notes = [f"{gif.dropped} frames were left out: GIF plays at most 50 a second"] if gif.dropped else []
+        notes = [f"GIF plays at most 50 frames a second, so it lacks {gif.dropped}"] if gif.dropped else []
         return Written(tracks.sound, tracks.notes + notes)
 
 
@@ -62,19 +69,34 @@ def rehearse(path: Path, encoder: VideoEncoder) -> None:
 def _picture_packets(
     frames: Iterable[EncodedFrame], stream: av.VideoStream, encoder: VideoEncoder
 ) -> Iterator[av.Packet]:
-    """Decoding times are made afresh, since those of separate encoder runs may overlap."""
-    start, step = to_ticks(encoder.source.span.start), to_ticks(1 / encoder.source.rate)
-    waiting: list[int] | None = None
-    for frame in frames:
+    """Decoding times are made afresh, as the showing times in order less one fixed lead.
+
+    An MP4 takes its length from them. The encoder's own lag by frames, which cuts the end off a video
+    with uneven gaps, and they may overlap where a job was resumed.
+    """
+    start, depth = to_ticks(encoder.source.span.start), encoder.target.codec.reorder_depth
+    lead = max((turn.ticks - frame.ticks for frame, turn in _turns(frames, depth)), default=0)
+    for frame, turn in _turns(frames, depth):
         packet = av.Packet(len(frame.data))
         packet.update(frame.data)
         packet.stream, packet.time_base = stream, TICK
-        packet.pts = ticks = frame.ticks - start
-        if waiting is None:
-            waiting = [ticks - step * lead for lead in range(encoder.target.codec.reorder_depth, 0, -1)]
-        packet.dts = heapq.heappushpop(waiting, ticks)
-        packet.duration, packet.is_keyframe = frame.duration, frame.is_key
+        packet.pts, packet.dts = frame.ticks - start, turn.ticks - start - lead
+        packet.duration = turn.duration if turn.is_last else frame.duration
+        packet.is_keyframe = frame.is_key
         yield packet
+
+
+def _turns(frames: Iterable[EncodedFrame], depth: int) -> Iterator[tuple[EncodedFrame, _Turn]]:
+    """The nth frame to be decoded, with the timing of the nth to be shown."""
+    stored: deque[EncodedFrame] = deque()
+    times: list[tuple[int, int]] = []
+    for frame in frames:
+        stored.append(frame)
+        heapq.heappush(times, (frame.ticks, frame.duration))
+        if len(stored) > depth + 1:
+            yield stored.popleft(), _Turn(*heapq.heappop(times), is_last=False)
+    while stored:
+        yield stored.popleft(), _Turn(*heapq.heappop(times), is_last=not stored)
 
 
 def _decoding_time(packet: av.Packet) -> Fraction:

@@ -132,6 +132,11 @@ def test_a_cut_shows_the_right_frames_from_the_first_instant(tmp_path):
         run(clip, "late.mp4", start=11)
 
 
+def test_a_cut_does_not_open_on_a_glimpse_of_the_frame_before(tmp_path):
+    clip = make_video(tmp_path / "in.mp4", count=10, rate=25)
+    assert decode(run(clip, "out.mp4", start=0.11, end=0.24).output)[0] == pytest.approx([0, 0.05, 0.09])
+
+
 @pytest.mark.parametrize("suffix", [".mp4", ".webm"])
 def test_higher_quality_is_closer_to_the_input(tmp_path, suffix):
     clip = make_video(tmp_path / "in.mp4", moving(10))

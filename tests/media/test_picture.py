@@ -141,7 +141,10 @@ def test_a_fractional_rate_does_not_drift(tmp_path, suffix):
 def test_uneven_times_are_kept(tmp_path_factory, gaps, suffix):
     times = np.cumsum([0, *gaps]).tolist()
     clip = make_video(tmp_path_factory.mktemp("uneven") / "in.mkv", moving(len(times)), times_ms=times)
-    assert decode(run(clip, "out" + suffix).output)[0] == pytest.approx(np.divide(times, 1000), abs=1e-4)
+    output = run(clip, "out" + suffix).output
+    assert decode(output)[0] == pytest.approx(np.divide(times, 1000), abs=1e-4)
+    with av.open(str(output)) as container:
+        assert container.duration / 1000 == pytest.approx(times[-1] + 33, abs=2)
 
 
 def test_equal_times_in_a_browser_recording_are_nudged_apart(tmp_path):
@@ -200,4 +203,4 @@ def test_a_fast_video_does_not_become_a_slow_gif(tmp_path):
         delays = [frame.info["duration"] for frame in ImageSequence.Iterator(output)]
     assert min(delays) >= 20
     assert sum(delays) == pytest.approx(500, abs=20)
-    assert "at most 50 a second" in report.notes[0]
+    assert "at most 50 frames" in report.notes[0]

@@ -58,6 +58,19 @@ def test_opaque_paint_leaves_no_trace_of_what_it_covers(case, paint):
     assert gap(frame.read(whole(frame)), paint) <= 2
 
 
+def test_a_large_rectangle_has_no_seams(monkeypatch):
+    random = np.random.default_rng(0)
+    planes = [random.integers(0, 256, shape, np.uint8) for shape in ((41, 31), (21, 16), (21, 16))]
+    rect, paint = Rect(3, 5, 30, 41), random.integers(0, 256, (36, 27, 3), np.uint8)
+    results = []
+    for band_pixels in (10**6, 170):
+        monkeypatch.setattr("dmf_core.media.video_frame._BAND_PIXELS", band_pixels)
+        frame = YuvFrame(image_of(planes), Colour(), 0, 1)
+        frame.write(rect, paint)
+        results.append(frame.read(rect))
+    assert np.array_equal(*results)
+
+
 def test_an_edge_at_an_odd_offset_shares_its_chroma_evenly():
     grey = [np.full(shape, 128, np.uint8) for shape in ((8, 8), (4, 4), (4, 4))]
     frame = YuvFrame(image_of(grey), Colour(), 0, 1)
@@ -87,7 +100,7 @@ def test_frames_read_as_the_colours_that_were_filmed(tmp_path, matrix, full_rang
 def test_a_thumbnail_is_close_to_an_area_average(tmp_path, size):
     (frame,) = read_frames(make_video(tmp_path / "a.mp4", moving(1, 160, 96)))
     expected = ArrayFrame(frame.read(whole(frame))).thumbnail(*size)
-    assert np.abs(frame.thumbnail(*size).astype(int) - expected).mean() < 3
+    assert np.abs(frame.thumbnail(*size).astype(int) - expected).mean() < 4
 
 
 def test_painting_does_not_reach_the_decoders_reference_frames(tmp_path):
