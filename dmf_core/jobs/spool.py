@@ -15,6 +15,7 @@ FRAMES_PER_COMMIT = 100  # at least; a commit waits for the next key frame
 
 _SCHEMA = """
     PRAGMA locking_mode = EXCLUSIVE;
+    PRAGMA cache_size = 32;  -- pages; rows are only appended and read in order
     PRAGMA secure_delete = OFF;
     BEGIN EXCLUSIVE;
     CREATE TABLE IF NOT EXISTS job (key TEXT, complete INTEGER);

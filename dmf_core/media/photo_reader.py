@@ -102,10 +102,11 @@ def _transform(profile: bytes | None, mode: str) -> ImageCms.ImageCmsTransform |
 
 def _can_edit_in(profile: bytes | None) -> bool:
     """Editing converts both ways, and a scanner's or camera's profile may go only one."""
-    if not profile or not _transform(profile, "RGB"):
+    try:
+        ImageCms.buildTransform(SRGB, BytesIO(profile or b""), "RGB", "RGB")
+    except ImageCms.PyCMSError:
         return False
-    intent, direction = ImageCms.Intent.PERCEPTUAL, ImageCms.Direction.OUTPUT
-    return ImageCms.isIntentSupported(BytesIO(profile), intent, direction) == 1
+    return _transform(profile, "RGB") is not None
 
 
 def _is_deep_png(image: Image.Image) -> bool:
