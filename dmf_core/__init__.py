@@ -1,0 +1,24 @@
+"""Face effects for photos and video, drawn by a diffusion model."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from dmf_core.errors import DmfError
+from dmf_core.hooks import hookimpl
+from dmf_core.sampling import Sampling
+from dmf_core.settings import Settings
+
+if TYPE_CHECKING:
+    from dmf_core.editor import Editor
+    from dmf_core.jobs import OutputOptions, Report
+
+__all__ = ["DmfError", "Editor", "OutputOptions", "Report", "Sampling", "Settings", "hookimpl"]
+
+# These import OpenCV and PyAV, which help and listings must not wait for.
+_LAZY = {"Editor": "dmf_core.editor", "OutputOptions": "dmf_core.jobs", "Report": "dmf_core.jobs"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

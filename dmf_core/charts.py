@@ -80,7 +80,9 @@ class PanelChart(Chart):
         columns, maps = self._panels
         points = pixel_centres(self._blocks(step)) * step
         parts = np.split(points, np.searchsorted(points[0, :, 0], columns[1:-1]), axis=1)
-        return np.hstack([cv2.transform(p, to_frame) for p, to_frame in zip(parts, maps, strict=True) if p.size])
+        return np.hstack(
+            [cv2.transform(p, to_frame) for p, to_frame in zip(parts, maps, strict=True) if p.size]
+        )
 
     def chart_points(self, rect: Rect) -> np.ndarray:
         columns, maps = self._panels

@@ -12,7 +12,10 @@ def pick_device(name: str) -> torch.device:
         return accelerator or torch.device("cpu")
     present = ["cpu"]
     if accelerator:
-        present += [accelerator.type, *(f"{accelerator.type}:{i}" for i in range(torch.accelerator.device_count()))]
+        present += [
+            accelerator.type,
+            *(f"{accelerator.type}:{i}" for i in range(torch.accelerator.device_count())),
+        ]
     if name not in present:
         raise DmfError(f"there is no device {name!r} here; choose from auto, {', '.join(present)}")
     return torch.device(name)

@@ -30,13 +30,15 @@ def measure_light(frame: Frame, face: Face, scene: Pixels) -> np.ndarray:
 
     skin_bright, around_bright = _bright(skin), _bright(around)
     skin_level = float(skin_bright.max())
-    level = np.sqrt(np.clip(max(around_bright.max() / 0.7, skin_level / 0.75), 0, 1) * min(1, skin_level / 0.55))
+    level = np.sqrt(
+        np.clip(max(around_bright.max() / 0.7, skin_level / 0.75), 0, 1) * min(1, skin_level / 0.55)
+    )
 
     chroma = max(float(np.sqrt(np.mean(np.ptp(pixels, axis=2) ** 2))) for pixels in (skin, around))
     colourfulness = np.clip((chroma / level - 0.015) / 0.07, 0, 1)
     skin_cast = _cast(skin_bright) - _SKIN_CAST
     agreed = np.median([np.zeros(3), 2 * skin_cast, _cast(around_bright)], axis=0)
-    cast = colourfulness * (0.35 * skin_cast + 0.45 * agreed)
+    cast = colourfulness * (0.12 * skin_cast + 0.65 * agreed)
 
     left_half, right_half = (float(half.mean()) for half in np.hsplit(skin @ LUMA, 2))
     side = np.tanh(4 * (right_half - left_half) / (right_half + left_half))

@@ -47,3 +47,8 @@ class Pose:
         """2x2; its columns are one face width to the head's right and down, within the picture's plane."""
         down = self.rotation[:2, 1] / max(float(np.linalg.norm(self.rotation[:2, 1])), 1e-9)
         return self.scale * np.array([[down[1], down[0]], [-down[0], down[1]]])
+
+    @property
+    def angles(self) -> tuple[float, float, float]:
+        """Yaw, pitch and roll; positive roll is clockwise in the picture."""
+        return self.yaw, self.pitch, float(np.arctan2(-self.rotation[0, 1], self.rotation[1, 1]))

@@ -1,0 +1,28 @@
+"""Turns art or before/after photos into effects."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
+
+import typer
+
+from dmf_core.hooks import hookimpl
+from dmf_plugins.authoring import commands
+
+if TYPE_CHECKING:
+    from dmf_core.interfaces import Captioner
+
+
+@hookimpl
+def dmf_commands(app: typer.Typer, effects: typer.Typer) -> None:
+    app.command()(commands.dataset)
+    for command in (commands.preview, commands.template, commands.train):
+        effects.command()(command)
+
+
+@hookimpl
+def dmf_captioners() -> Mapping[str, Callable[[str | None], Captioner]]:
+    from dmf_plugins.authoring.captioners import BlipCaptioner, PlainCaptioner
+
+    return {"plain": PlainCaptioner, "blip": BlipCaptioner}

@@ -1,0 +1,36 @@
+"""The compact backbone: a small model that ships in the wheel and runs on a CPU."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
+
+import typer
+
+from dmf_core.hooks import hookimpl
+from dmf_plugins.compact.commands import base_app
+
+if TYPE_CHECKING:
+    from dmf_core.interfaces import Backbone
+
+NAME = "compact"
+BASE_ID = "compact-1"
+
+
+class _Factory:
+    bases = (BASE_ID,)  # lets a listing mark effects for other bases without loading a model
+
+    def __call__(self, device: str) -> Backbone:
+        from dmf_plugins.compact.backbone import CompactBackbone
+
+        return CompactBackbone(device)
+
+
+@hookimpl
+def dmf_backbones() -> Mapping[str, Callable[[str], Backbone]]:
+    return {NAME: _Factory()}
+
+
+@hookimpl
+def dmf_commands(app: typer.Typer) -> None:
+    app.add_typer(base_app, name="base")

@@ -1,5 +1,6 @@
 """The compact denoiser: a small UNet that predicts a clean layer from a noisy one, patch by patch."""
 
+import copy
 import math
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from dmf_core.charts import SOURCE_STEP
 PATCH = 8
 LATENT_SCALE = 2.0  # a latent is a layer times this, channels first
 SIGMA_MAX, SIGMA_MIN = 80.0, 1e-4
+MAX_ANGLES = (1.15, 0.65, 0.8)  # yaw, pitch and roll that adapters are taught; steeper ones are held there
 TOKEN_WIDTH = 64
 WAVES = 80
 _SHARP = layer.SHIFT.start  # channels drawn at full resolution; a shift is smooth, so one a patch will do
@@ -67,11 +69,12 @@ class Denoiser(nn.Module):
         source = (2 * condition.source - 1) * condition.has_source[..., None, None]
         inputs = [patches, functional.pixel_unshuffle(source, PATCH // SOURCE_STEP)]
         inputs.append(self._coordinates(condition, *patches.shape[2:]))
+        dtype = self.unet.conv_norm_out.weight.dtype
         raw = self.unet(
-            torch.cat(inputs, 1).contiguous(memory_format=torch.channels_last),
+            torch.cat(inputs, 1).to(dtype, memory_format=torch.channels_last),
             4 * sigma.clamp(min=1e-3).log(),
-            encoder_hidden_states=tokens,
-            timestep_cond=torch.cat([_scalar_features(condition), tokens.sum(1)], 1),
+            encoder_hidden_states=tokens.to(dtype),
+            timestep_cond=torch.cat([_scalar_features(condition), tokens.sum(1)], 1).to(dtype),
         ).sample.float()
         clean = _from_patches(raw[:, : -layer.CHANNELS]) * LATENT_SCALE
 
@@ -80,6 +83,12 @@ class Denoiser(nn.Module):
         doubt = (0.2 * torch.sigmoid(raw[:, -layer.CHANNELS :] - 2)) ** 2
         trust = functional.interpolate(doubt / (doubt + variance), scale_factor=PATCH)
         return torch.lerp(clean, noisy, trust * (50 * clean.detach().abs()).clamp(max=1))
+
+    def for_inference(self, device: torch.device, dtype: torch.dtype) -> "Denoiser":
+        """A copy whose UNet computes in `dtype`; angles and the final blend need fp32 and keep it."""
+        model = copy.deepcopy(self).to(device)
+        nn.Module.to(model.unet, dtype=dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        return model
 
     def _coordinates(self, condition: Condition, rows: int, columns: int) -> Tensor:
         """Fourier features of each patch's place; some slide with the pose and some with the phase."""
@@ -108,7 +117,9 @@ def _scalar_features(condition: Condition) -> Tensor:
     harmonics = torch.arange(1, _PHASE_HARMONICS + 1, device=condition.phase.device)
     angle = torch.cat([*turns, 2 * math.pi * condition.phase * harmonics], 1)
     seen = condition.has_source
-    return torch.cat([2 * condition.angles, 3 * (condition.light - 0.7) * seen, seen, angle.sin(), angle.cos()], 1)
+    return torch.cat(
+        [2 * condition.angles, 3 * (condition.light - 0.7) * seen, seen, angle.sin(), angle.cos()], 1
+    )
 
 
 def _to_patches(latent: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from dmf_plugins.compact.network import Denoiser
 
@@ -13,7 +13,7 @@ BASE_FILE = Path(__file__).with_name("compact-1.safetensors")
 def save_base(model: Denoiser, path: Path) -> None:
     # The waves multiply large numbers, so they keep their precision.
     weights = {name: value if name == "waves" else value.half() for name, value in model.state_dict().items()}
-    save_file({name: value.contiguous().cpu() for name, value in weights.items()}, path)
+    path.write_bytes(save({name: value.contiguous().cpu() for name, value in weights.items()}))
 
 
 def load_base(path: Path = BASE_FILE) -> Denoiser:

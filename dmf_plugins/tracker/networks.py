@@ -32,6 +32,17 @@ class Crop:
         low, high = level.min(0), level.max(0)
         return cls(_rotation(roll) @ (low + high) / 2, CROP_MARGIN * float((high - low).max()), roll)
 
+    def overlaps(self, other: "Crop") -> bool:
+        """Whether both are on the same face."""
+        return bool(np.linalg.norm(self.centre - other.centre) < 0.25 * max(self.side, other.side))
+
+    def distance(self, other: "Crop") -> float:
+        """How far apart the two squares' corners are, roughly, in sides of this one."""
+        turn = abs(np.angle(np.exp(1j * (self.roll - other.roll))))
+        return float(
+            (np.linalg.norm(self.centre - other.centre) + abs(self.side - other.side)) / self.side + turn / 2
+        )
+
     @property
     def to_frame(self) -> np.ndarray:
         """The 2x3 map from the network's input to the frame."""
@@ -58,10 +69,8 @@ class Detector(_Network):
         super().__init__("face_detection_full_range_sparse")
 
     def __call__(self, picture: Pixels, min_score: float) -> list[Crop]:
-        """Faces in a picture of at most 192x192, surest first."""
-        padded = np.zeros((INPUT_SIDE, INPUT_SIDE, 3), np.float32)
-        padded[: picture.shape[0], : picture.shape[1]] = picture
-        boxes, logits = self._run(padded / 127.5 - 1)
+        """Faces in a picture of 192x192."""
+        boxes, logits = self._run(picture.astype(np.float32) / 127.5 - 1)
         scores = _sigmoid(logits[:, 0])
         cells = np.flatnonzero(scores > min_score)
         rows, columns = np.divmod(cells, INPUT_SIDE // DETECTOR_CELL)
@@ -69,10 +78,8 @@ class Detector(_Network):
         centres = boxes[:, :2] + (np.column_stack([columns, rows]) + 0.5) * DETECTOR_CELL
         corners_and_sizes = np.column_stack([centres - boxes[:, 2:4] / 2, boxes[:, 2:4]])
         kept = cv2.dnn.NMSBoxes(corners_and_sizes.tolist(), scores[cells].tolist(), min_score, 0.3)
-        return [
-            Crop(centres[i], CROP_MARGIN * float(boxes[i, 2:4].max()), _angle(boxes[i, 6:8] - boxes[i, 4:6]))
-            for i in kept
-        ]
+        sides, eye_lines = CROP_MARGIN * boxes[:, 2:4].max(1), boxes[:, 6:8] - boxes[:, 4:6]
+        return [Crop(centres[i], sides[i], _angle(eye_lines[i])) for i in kept]
 
 
 class Mesher(_Network):
@@ -80,13 +87,13 @@ class Mesher(_Network):
         super().__init__("face_landmark")
 
     def __call__(self, frame: Frame, crop: Crop) -> tuple[np.ndarray, float]:
-        """468 points in frame pixels, depth on the same scale, and how likely it is that they are a face."""
+        """468 points in frame pixels, depth on the same scale, and the log odds that they are a face."""
         to_frame = crop.to_frame
         view = view_of(frame, to_frame, (INPUT_SIDE, INPUT_SIDE))
         points, logit = self._run(view.astype(np.float32) / 255)
         points = points.reshape(-1, 3)
         flat = points[:, :2] @ to_frame[:, :2].T + to_frame[:, 2]
-        return np.column_stack([flat, points[:, 2] * crop.side / INPUT_SIDE]), float(_sigmoid(logit).item())
+        return np.column_stack([flat, points[:, 2] * crop.side / INPUT_SIDE]), logit.item()
 
 
 def _sigmoid(logits: np.ndarray) -> np.ndarray:

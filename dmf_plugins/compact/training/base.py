@@ -40,7 +40,9 @@ class Sources:
             frame, pose, light = portrait.frame, portrait.face.pose, portrait.light
             for spec in CHARTS:
                 box = np.array(spec.box) * rng.uniform(0.7, 1.15) + np.tile(rng.uniform(-0.15, 0.15, 2), 2)
-                chart = place_chart(ChartSpec(spec.anchor, tuple(box), spec.size, spec.centre, spec.wings), portrait.face)
+                chart = place_chart(
+                    ChartSpec(spec.anchor, tuple(box), spec.size, spec.centre, spec.wings), portrait.face
+                )
                 places = (chart.frame_points(8) - pose.offset[:2]) @ np.linalg.inv(pose.screen_axes).T
                 rows.append((chart.source(frame), places.astype(np.float32), light, portrait.skin))
         self.pixels, self.places, self.lights, self.skins = (
@@ -51,7 +53,9 @@ class Sources:
         """A batch of conditions, and how much of each chart pixel is hidden by a hand or an object."""
         rows = torch.randint(len(self.pixels), (count,), device=self.pixels.device)
         source = self.pixels[rows].permute(0, 3, 1, 2) / 255
-        places = functional.interpolate(self.places[rows].permute(0, 3, 1, 2), scale_factor=4, mode="bilinear")
+        places = functional.interpolate(
+            self.places[rows].permute(0, 3, 1, 2), scale_factor=4, mode="bilinear"
+        )
         source, cover = occlude(source, places, self.skins[rows], share=0.25)
         source, light = relight(source, self.lights[rows])
         draw = Draws.fresh(source)
@@ -72,7 +76,9 @@ class Course(nn.Module):
         self.variants = nn.Parameter(torch.randn(VARIANTS, TOKEN_WIDTH) / 2)
         self.register_buffer("recipes", torch.rand(NAMED_EFFECTS, RECIPE_LENGTH))
 
-    def lesson(self, sources: Sources, count: int, named_share: float) -> tuple[Tensor, Tensor, Condition, Tensor]:
+    def lesson(
+        self, sources: Sources, count: int, named_share: float
+    ) -> tuple[Tensor, Tensor, Condition, Tensor]:
         """Layers, noise levels, conditions and tokens: named effects at high noise, the rest without text."""
         device = self.recipes.device
         with torch.autocast(device.type, enabled=False):
@@ -86,7 +92,9 @@ class Course(nn.Module):
             layers = random_layers(recipes, variant, condition) * (1 - cover)
         high = draw.log(0.3, 1e5).clamp(max=SIGMA_MAX)
         low = torch.lerp(draw.log(2e-3, 0.5), draw.log(0.5, SIGMA_MAX), draw.chance(0.2))
-        tokens = torch.stack([self.identifiers.index_select(0, effect), self.variants.index_select(0, variant)], 1)
+        tokens = torch.stack(
+            [self.identifiers.index_select(0, effect), self.variants.index_select(0, variant)], 1
+        )
         tokens = torch.where(named[:, None, None], tokens, self.model.no_text)
         return layers, torch.where(named, high.view(-1), low.view(-1)), condition, tokens
 
@@ -130,4 +138,6 @@ def train_base(portraits: Sequence[Portrait], output: Path, budget: Budget, prog
     save_base(course.model, output)
     checkpoint.unlink()
     unseen = Sources(held_out, device)
-    return BaseReport(steps, len(training), len(held_out), course.score(unseen, True), course.score(unseen, False))
+    return BaseReport(
+        steps, len(training), len(held_out), course.score(unseen, True), course.score(unseen, False)
+    )

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from dmf_core.layer import ALPHA, CHANNELS, COLOUR, SHIFT, TINT
 from dmf_core.light import COLOURFULNESS, LUMA, SIDE, WHITE
 from dmf_plugins.compact.training.draws import Draws
 
@@ -20,6 +21,12 @@ def lit(colour: Tensor, light: Tensor, glow: Tensor | float = 0.0) -> Tensor:
     return torch.lerp(luma(colour), colour, light[:, COLOURFULNESS])
 
 
+def lit_layers(unlit: Tensor, light: Tensor) -> Tensor:
+    """Layers (channels first) under a light, from unlit ones whose last channel says how far they glow."""
+    colour, tint = lit(unlit[:, COLOUR], light, unlit[:, CHANNELS:]), lit(unlit[:, TINT], light, glow=1)
+    return torch.cat([colour, unlit[:, ALPHA], tint, unlit[:, SHIFT]], 1)
+
+
 def relight(source: Tensor, light: Tensor) -> tuple[Tensor, Tensor]:
     """The source as a dimmer, tinted, grey, soft or noisy camera would see it, and its light then."""
     draw = Draws.fresh(source)
@@ -31,6 +38,9 @@ def relight(source: Tensor, light: Tensor) -> tuple[Tensor, Tensor]:
     blurred = functional.avg_pool2d(source, 5, 1, 2, count_include_pad=False)
     source = torch.lerp(source, blurred, draw.chance(0.4) * draw(0, 1))
     source = source + torch.randn_like(source) * draw.chance(0.5) * draw(0, 0.025)
-    white, colourfulness = light[:, WHITE] * gain.flatten(1), light[:, COLOURFULNESS] * colourfulness.flatten(1)
+    white, colourfulness = (
+        light[:, WHITE] * gain.flatten(1),
+        light[:, COLOURFULNESS] * colourfulness.flatten(1),
+    )
     white = torch.lerp(luma(white), white, colourfulness)
     return source.clamp(0, 1), torch.cat([white, colourfulness, light[:, SIDE]], 1)

@@ -32,7 +32,12 @@ def training_device() -> torch.device:
 
 
 def fit(
-    model: nn.Module, loss: Callable[[], Tensor], rate: float, budget: Budget, checkpoint: Path, progress: Progress
+    model: nn.Module,
+    loss: Callable[[], Tensor],
+    rate: float,
+    budget: Budget,
+    checkpoint: Path,
+    progress: Progress,
 ) -> int:
     """Train the parameters that need gradients, going on from the checkpoint; returns the steps taken.
 
@@ -65,7 +70,12 @@ def fit(
         step()
         steps, seconds = steps + 1, time.monotonic() - started
         if seconds - saved_at >= CHECKPOINT_SECONDS or budget.spent(steps, seconds) >= 1:
-            state = {"weights": trained, "optimiser": optimiser.state_dict(), "steps": steps, "seconds": seconds}
+            state = {
+                "weights": trained,
+                "optimiser": optimiser.state_dict(),
+                "steps": steps,
+                "seconds": seconds,
+            }
             checkpoint.parent.mkdir(parents=True, exist_ok=True)
             torch.save(state, checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)

@@ -7,7 +7,9 @@ from torch.nn import functional
 from dmf_plugins.compact.network import LATENT_SCALE, Condition, Denoiser
 
 
-def denoising_loss(model: Denoiser, layers: Tensor, sigma: Tensor, condition: Condition, tokens: Tensor) -> Tensor:
+def denoising_loss(
+    model: Denoiser, layers: Tensor, sigma: Tensor, condition: Condition, tokens: Tensor
+) -> Tensor:
     """Smooth L1 on the clean latent, plus the same on its edges, which keeps texture from washing out."""
     clean = layers * LATENT_SCALE
     level = sigma.view(-1, 1, 1, 1)

@@ -22,7 +22,9 @@ def occlude(source: Tensor, places: Tensor, skin: Tensor, share: float) -> tuple
     is_hand = draw.chance(0.75)
     hand_depth, hand_shade = _hand(x, y, draw)
     thing_depth, thing_colour = _thing(x, y, draw, source.roll(1, 0).flip(2))
-    hand_colour = skin[..., None, None] * draw(0.8, 1.25) * draw(0.95, 1.05, 3) * hand_shade ** draw(0.9, 1.3, 3)
+    hand_colour = (
+        skin[..., None, None] * draw(0.8, 1.25) * draw(0.95, 1.05, 3) * hand_shade ** draw(0.9, 1.3, 3)
+    )
     inside = torch.lerp(thing_depth, hand_depth, is_hand)
     present = draw.chance(share)
     cover = (inside / draw.log(0.012, 0.04) + 0.5).clamp(0, 1) * present
@@ -62,7 +64,9 @@ def _thing(x: Tensor, y: Tensor, draw: Draws, picture: Tensor) -> tuple[Tensor, 
     """A phone, cup, card or microphone: a rounded bar that reaches past the face's edge."""
     half_width, radius = draw.log(0.06, 0.45), draw(0.02, 0.06)
     outside = torch.hypot((x.abs() - half_width + radius).clamp(min=0), (radius - 0.2 - y).clamp(min=0))
-    plain = torch.lerp(draw(0, 1), draw(0, 1, 3), draw(0, 1)) * (1 + x * draw(-0.8, 0.8) + 0.1 * _mottle(x, 5))
+    plain = torch.lerp(draw(0, 1), draw(0, 1, 3), draw(0, 1)) * (
+        1 + x * draw(-0.8, 0.8) + 0.1 * _mottle(x, 5)
+    )
     return radius - outside, torch.lerp(plain, picture.roll(1, 1), draw.chance(0.35) * draw(0, 1))
 
 

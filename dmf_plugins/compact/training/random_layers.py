@@ -64,8 +64,8 @@ def _solids(
     right = torch.cat([yaw.cos(), torch.zeros_like(yaw), yaw.sin()], 1)
     down = torch.linalg.cross(ray, right, dim=1)
     origin, present = right * x + down * y, draw.chance(0.55)
-    lamp = functional.normalize(right * side - 0.7 * down - ray, dim=1)
-    halfway = functional.normalize(lamp - ray, dim=1)
+    lamp = _unit(right * side - 0.7 * down - ray)
+    halfway = _unit(lamp - ray)
     colour, alpha = torch.zeros_like(origin), torch.zeros_like(origin[:, :1])
     shadow, nearest = alpha, alpha + 9
     for _ in range(SOLIDS):
@@ -77,8 +77,8 @@ def _solids(
         room = 1 - _dot(miss, miss)
         depth = closest - (room.clamp(min=0) / speed).sqrt()
         point = start + depth * heading
-        normal = functional.normalize(point / radii, dim=1)
-        slope = (2 * (miss / radii).norm(dim=1, keepdim=True)).clamp(min=1e-3)
+        normal = _unit(point / radii)
+        slope = 2 * _length(miss / radii)
         cover = (room / slope / pixel + 0.5).clamp(0, 1) * shown
         in_front = cover * torch.maximum(((nearest - depth) / pixel + 0.5).clamp(0, 1), 1 - alpha)
         u, v, w = (point * radii).split(1, 1)
@@ -95,6 +95,14 @@ def _solids(
 
 def _dot(a: Tensor, b: Tensor) -> Tensor:
     return (a * b).sum(1, keepdim=True)
+
+
+def _length(vectors: Tensor) -> Tensor:
+    return (_dot(vectors, vectors) + 1e-7).sqrt()  # `norm` across channels is many times slower on a CPU
+
+
+def _unit(vectors: Tensor) -> Tensor:
+    return vectors / _length(vectors)
 
 
 def _outline(x: Tensor, y: Tensor, draw: Draws) -> tuple[Tensor, Tensor, Tensor]:
@@ -138,7 +146,9 @@ def _stains(x: Tensor, y: Tensor, pixel: float, source: Tensor, draw: Draws) -> 
     reddish = ((red - green) / (red + 0.05) * 8 - 0.4).clamp(0, 1)
     factor, present = torch.ones_like(source), draw.chance(0.5)
     for _ in range(STAINS):
-        cover = (_outline(x, y, draw)[0] / draw.log(pixel, 0.3) + 0.5).clamp(0, 1) * present * draw.chance(0.8)
+        cover = (
+            (_outline(x, y, draw)[0] / draw.log(pixel, 0.3) + 0.5).clamp(0, 1) * present * draw.chance(0.8)
+        )
         cover = cover * (1 - draw.chance(0.4) * (1 - reddish))
         factor = factor * (1 + cover * (draw(-0.55, 0.15) + draw(-0.25, 0.25, 3)))
     return factor.clamp(0, 1.99)

@@ -1,0 +1,104 @@
+"""What trackers, stabilizers, backbones and captioners do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from dmf_core.effects.effect import Effect
+from dmf_core.effects.manifest import ChartSpec
+from dmf_core.face import Face
+from dmf_core.frame import Frame, Pixels
+from dmf_core.layer import Layer
+
+if TYPE_CHECKING:
+    import torch
+    from torch import Tensor
+
+    from dmf_core.sampler import Denoisers
+
+Carry = Callable[[np.ndarray], np.ndarray]
+
+
+def stay(values: np.ndarray) -> np.ndarray:
+    """The carry for things whose motion nobody has measured."""
+    return values
+
+
+class Tracker(Protocol):
+    def track(self, frame: Frame) -> list[Face]:
+        """The faces in a video's next frame."""
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A face on its way through the stabilizers."""
+
+    frame: Frame
+    face: Face
+    light: np.ndarray
+    carry: Carry = stay  # moves a mesh from the previous frame to this one
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A layer on its way through the stabilizers."""
+
+    effect: Effect
+    time: float
+    layer: Layer
+    carry: Carry = stay  # moves a layer from the previous frame to this one
+
+
+class Stabilizer(Protocol):
+    """Steadies one face. It is called frame by frame, in order, and changes nothing in place."""
+
+    def steady_face(self, sighting: Sighting) -> Sighting: ...
+
+    def steady_layer(self, drawing: Drawing) -> Drawing: ...
+
+
+@dataclass(frozen=True)
+class View:
+    """What a model may know of one face in one frame."""
+
+    source: Pixels  # the frame seen through the chart
+    light: np.ndarray
+    angles: tuple[float, float, float]  # yaw, pitch, roll
+    phase: float  # how far through its loop an animation is, from 0 to 1
+
+
+class Painter(Protocol):
+    """One effect loaded on one backbone."""
+
+    @property
+    def chart(self) -> ChartSpec: ...
+
+    @property
+    def grade(self) -> np.ndarray | None:
+        """A colour table for the whole frame; see `dmf_core.grade`."""
+
+    @property
+    def latent_shape(self) -> tuple[int, ...]: ...
+
+    def sigmas(self, steps: int) -> Sequence[float]:
+        """The noise level of each step, highest first."""
+
+    def denoisers(self, view: View) -> Denoisers: ...
+
+    def decode(self, latent: Tensor, view: View) -> Layer: ...
+
+
+class Backbone(Protocol):
+    @property
+    def device(self) -> torch.device: ...
+
+    def load(self, effect: Effect, variant: str | None = None) -> Painter:
+        """Raises a DmfError that names the effect if its adapter does not fit."""
+
+
+class Captioner(Protocol):
+    def caption(self, picture: Pixels) -> str: ...

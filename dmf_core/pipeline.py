@@ -1,0 +1,97 @@
+"""One video's way through track, chart, sample, stabilize and composite."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from dmf_core.charts import Chart, place_chart
+from dmf_core.composite import composite
+from dmf_core.face import Face
+from dmf_core.frame import Frame
+from dmf_core.grade import Grade
+from dmf_core.interfaces import Drawing, Sighting, Stabilizer, Tracker
+from dmf_core.layer import SHIFT, Layer
+from dmf_core.light import measure_light, scene_of
+from dmf_core.plugins import named
+from dmf_core.settings import Settings
+
+if TYPE_CHECKING:
+    from dmf_core.drawing import LoadedEffect
+
+# Another face must be this much wider to take over as the largest, or the effect would hop between equals.
+LARGEST_MARGIN = 1.25
+
+
+class Pipeline:
+    def __init__(self, effects: Sequence[LoadedEffect], settings: Settings) -> None:
+        self._effects, self._settings = effects, settings
+        self._grades = {
+            effect: Grade(effect.painter.grade) for effect in effects if effect.painter.grade is not None
+        }
+        self._tracker: Tracker = named("dmf_trackers", settings.tracker)()
+        self._stabilizer_types = [named("dmf_stabilizers", name) for name in settings.stabilizers]
+        self._stabilizers: dict[int, list[Stabilizer]] = {}
+        self._largest = 0
+
+    def follow(self, frame: Frame) -> list[Sighting]:
+        """The faces that get an effect, steadied, far ones first."""
+        faces = [face for face in self._chosen(self._tracker.track(frame)) if self._effects_on(face)]
+        self._stabilizers = {
+            face.number: self._stabilizers.get(face.number) or [new() for new in self._stabilizer_types]
+            for face in faces
+        }
+        scene, sightings = scene_of(frame), []
+        for face in sorted(faces, key=lambda face: face.pose.scale):
+            sighting = Sighting(frame, face, measure_light(frame, face, scene))
+            for stabilizer in self._stabilizers[face.number]:
+                sighting = stabilizer.steady_face(sighting)
+            sightings.append(sighting)
+        return sightings
+
+    def draw(self, sightings: Sequence[Sighting]) -> list[tuple[Chart, Layer]]:
+        """All layers in the order in which they go on. Each is drawn from the frame before any edit."""
+        return [
+            drawn
+            for sighting in sightings
+            for drawn in sorted(
+                (self._draw(e, sighting) for e in self._effects_on(sighting.face)), key=_depth
+            )
+        ]
+
+    def finish(self, frame: Frame, layers: Sequence[tuple[Chart, Layer]]) -> None:
+        for chart, layer in layers:
+            opacity = self._settings.strength * chart.face.presence
+            composite(frame, chart, layer if opacity == 1 else layer * opacity)
+        for effect, grade in self._grades.items():
+            presences = [chart.face.presence for chart, _ in layers if effect in self._effects_on(chart.face)]
+            if presences:
+                grade.apply(frame, self._settings.strength * max(presences))
+
+    def _draw(self, effect: LoadedEffect, sighting: Sighting) -> tuple[Chart, Layer]:
+        frame, chart = sighting.frame, place_chart(effect.painter.chart, sighting.face)
+        drawing = Drawing(
+            effect.choice.effect, frame.time, effect.draw(effect.view(frame, chart, sighting.light))
+        )
+        for stabilizer in self._stabilizers[sighting.face.number]:
+            drawing = stabilizer.steady_layer(drawing)
+        return chart, drawing.layer
+
+    def _effects_on(self, face: Face) -> list[LoadedEffect]:
+        return [effect for effect in self._effects if effect.choice.face in (None, face.number)]
+
+    def _chosen(self, faces: list[Face]) -> list[Face]:
+        wanted = self._settings.faces
+        if wanted == "largest" and faces:
+            largest = max(
+                faces, key=lambda f: f.pose.scale * (LARGEST_MARGIN if f.number == self._largest else 1)
+            )
+            self._largest = largest.number
+            return [largest]
+        return [face for face in faces if isinstance(wanted, str) or face.number in wanted]
+
+
+def _depth(drawn: tuple[Chart, Layer]) -> tuple[bool, int]:
+    """Warps, then skin, then props that lie on the face, then those that stand off it."""
+    chart, layer = drawn
+    return not layer[::8, ::8, SHIFT].any(), ("skin", "plane", "billboard").index(chart.spec.anchor)

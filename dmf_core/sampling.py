@@ -1,0 +1,46 @@
+"""The sampler's settings, under the paper's letters."""
+
+import math
+from dataclasses import dataclass, replace
+
+from dmf_core.errors import DmfError
+
+MAX_STEPS = 1000
+
+
+@dataclass(frozen=True)
+class Sampling:
+    steps: int = 1  # T
+    image_steps: int = 0  # K: the last steps, which the image-control model takes alone
+    text_weight: float = 1.0  # v
+    image_guidance: float = 1.0  # s
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        rules = {
+            f"steps must be from 1 to {MAX_STEPS}, not {self.steps}": 1 <= self.steps <= MAX_STEPS,
+            f"image steps must be from 0 to {self.steps - 1}, one less than the steps, not {self.image_steps}": (
+                0 <= self.image_steps < self.steps
+            ),
+            f"text weight must be from 0 to 1, not {self.text_weight}": 0 <= self.text_weight <= 1,
+            f"image guidance must be 1 or more, not {self.image_guidance}": 1
+            <= self.image_guidance
+            < math.inf,
+            f"seed must be from 0 to 2**63 - 1, not {self.seed}": 0 <= self.seed < 2**63,
+        }
+        for message, holds in rules.items():
+            if not holds:
+                raise DmfError(f"The {message}.")
+
+    @classmethod
+    def preset(cls, name: str, **changes: float | None) -> "Sampling":
+        """A preset with some fields changed. Other `steps` alone keep the share of image steps."""
+        if name not in PRESETS:
+            raise DmfError(f"There is no preset {name!r}. Choose from: {', '.join(PRESETS)}.")
+        preset = PRESETS[name]
+        given: dict = {field: value for field, value in changes.items() if value is not None}
+        given.setdefault("image_steps", given.get("steps", preset.steps) * preset.image_steps // preset.steps)
+        return replace(preset, **given)
+
+
+PRESETS = {"fast": Sampling(), "paper": Sampling(steps=50, image_steps=20, text_weight=0.9)}

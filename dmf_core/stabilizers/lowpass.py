@@ -1,0 +1,59 @@
+"""The temporal low-pass filter, applied twice as in the paper."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from dmf_core.effects.effect import Effect
+from dmf_core.face import Face
+from dmf_core.interfaces import Carry, Drawing, Sighting, stay
+from dmf_core.stabilizers.blending import blend_layer, blend_mesh, gain
+
+MESH_SECONDS = 0.12
+LIGHT_SECONDS = 0.2
+LAYER_SECONDS = 0.03
+LIGHT_CHANGE = 0.25
+
+
+class _TwoPasses:
+    def __init__(self, blend: Callable[[np.ndarray, np.ndarray, float], np.ndarray]) -> None:
+        self._blend = blend
+        self._passes: list[np.ndarray] = []
+        self._time = 0.0
+
+    def __call__(self, value: np.ndarray, time: float, carry: Carry = stay) -> np.ndarray:
+        if self._passes:
+            first = self._blend(carry(self._passes[0]), value, time - self._time)
+            self._passes = [first, self._blend(carry(self._passes[1]), first, time - self._time)]
+        else:
+            self._passes = [value, value]
+        self._time = time
+        return self._passes[1]
+
+
+class LowPass:
+    def __init__(self) -> None:
+        self._mesh = _TwoPasses(lambda old, new, elapsed: blend_mesh(old, Face(new), elapsed, MESH_SECONDS))
+        self._light = _TwoPasses(_blend_light)
+        self._layers: dict[Effect, _TwoPasses] = {}
+
+    def steady_face(self, sighting: Sighting) -> Sighting:
+        time = sighting.frame.time
+        face = replace(sighting.face, mesh=self._mesh(sighting.face.mesh, time, sighting.carry))
+        return replace(sighting, face=face, light=self._light(sighting.light, time))
+
+    def steady_layer(self, drawing: Drawing) -> Drawing:
+        if drawing.effect.manifest.period:  # an animation's change is no flicker
+            return drawing
+        passes = self._layers.setdefault(drawing.effect, _TwoPasses(_blend_layer))
+        return replace(drawing, layer=passes(drawing.layer, drawing.time, drawing.carry))
+
+
+def _blend_light(old: np.ndarray, new: np.ndarray, elapsed: float) -> np.ndarray:
+    surprise = float(np.abs(new - old)[:-1].max()) / LIGHT_CHANGE
+    return (old + gain(elapsed, LIGHT_SECONDS, surprise) * (new - old)).astype(np.float32)
+
+
+def _blend_layer(old: np.ndarray, new: np.ndarray, elapsed: float) -> np.ndarray:
+    return blend_layer(old, new, elapsed, LAYER_SECONDS)

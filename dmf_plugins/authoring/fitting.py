@@ -1,0 +1,67 @@
+"""Works out the chart that holds an effect."""
+
+import itertools
+
+import numpy as np
+
+from dmf_core import head
+from dmf_core.charts import WING_DENSITY, place_chart
+from dmf_core.effects.manifest import Anchor, ChartSpec
+from dmf_core.layer import CHANNELS
+from dmf_plugins.authoring.faces import posed
+from dmf_plugins.authoring.pack import Pack
+from dmf_plugins.authoring.rendering.canvas import Shot
+from dmf_plugins.authoring.rendering.renderer import Renderer
+from dmf_plugins.authoring.rendering.stickers import centre_of
+from dmf_plugins.compact.network import MAX_ANGLES
+
+SURVEY_REACH, SURVEY_SIDE = 3.2, 256
+VISIBLE = 0.01
+MARGIN = 0.02
+SIDE_STEP = 32  # the network halves its grid of 8-pixel patches twice
+
+
+def fit_chart(pack: Pack, renderer: Renderer) -> ChartSpec:
+    hints, props = pack.chart, (*pack.sticker, *pack.model)
+    anchor: Anchor = "skin"
+    if props and not (pack.makeup or pack.warp):
+        anchor = "plane" if not pack.model and all(s.facing == "head" for s in pack.sticker) else "billboard"
+    anchor = hints.anchor or anchor
+    centre = hints.centre or (0.0, 0.0, 0.0)
+    if props and anchor != "skin" and not hints.centre:
+        centre = tuple(
+            np.average([centre_of(p) for p in props], 0, [p.width for p in props]).round(3).tolist()
+        )
+    return sized_chart(
+        anchor, hints.box or _survey(renderer, anchor, centre), centre, hints.resolution, hints.wings
+    )
+
+
+def sized_chart(anchor: Anchor, box: tuple, centre: tuple, resolution: int, wings: float = 0.0) -> ChartSpec:
+    """A chart of about `resolution` squared pixels, in the box's own proportions."""
+    aspect = np.sqrt((box[2] - box[0] + 2 * WING_DENSITY * wings) / (box[3] - box[1]))
+    width, height = (
+        int(np.clip(round(resolution * r / SIDE_STEP), 1, 32)) * SIDE_STEP for r in (aspect, 1 / aspect)
+    )
+    return ChartSpec(anchor, box, (width, height), centre, wings)
+
+
+def box_around(drawn: np.ndarray, survey: ChartSpec) -> tuple[float, ...]:
+    """The box of the true pixels of a mask in the chart `survey`, with a margin."""
+    rows, columns = np.nonzero(drawn)
+    low, high = np.reshape(survey.box, (2, 2))
+    corners = np.array([[columns.min() - 1, rows.min() - 1], [columns.max() + 2, rows.max() + 2]])
+    box = low + corners * (high - low) / survey.size + np.array([[-MARGIN], [MARGIN]])
+    return tuple(box.ravel().round(3).tolist())
+
+
+def _survey(renderer: Renderer, anchor: Anchor, centre: tuple) -> tuple[float, ...]:
+    """Draw the effect small, from the extreme angles, and see how far it reaches."""
+    spec = ChartSpec(anchor, (-SURVEY_REACH,) * 2 + (SURVEY_REACH,) * 2, (SURVEY_SIDE,) * 2, centre)
+    grey, drawn = np.full((8, 8, 3), 128, np.uint8), np.zeros((SURVEY_SIDE,) * 2, bool)
+    corners = itertools.product((-1, 0, 1), (-1, 0, 1), (-1, 1))
+    for (index, corner), variant in itertools.product(enumerate(corners), renderer.variants or [None]):
+        chart = place_chart(spec, posed(head.POINTS, np.multiply(corner, MAX_ANGLES), 100))
+        layer = renderer.in_chart(chart, Shot(variant, phase=index / 18, samples=4), grey, grey[0, 0] / 255)
+        drawn |= np.abs(layer[..., :CHANNELS]).max(2) > VISIBLE
+    return box_around(drawn, spec) if drawn.any() else (-0.5, -0.5, 0.5, 0.5)

@@ -1,0 +1,127 @@
+"""The schema of `assets/pack.toml`. Lengths are in face widths: x right, y down, z back."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from dmf_core.effects.manifest import Anchor, Coordinate, Word
+from dmf_core.errors import DmfError
+from dmf_core.landmarks import KEY_POINTS
+from dmf_core.toml_files import read_toml
+
+PACK_NAME = "pack.toml"
+MAX_PARTS = 64
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Length = Annotated[float, Meta(ge=0.01, le=6)]
+Offset = Annotated[float, Meta(ge=-3, le=3)]
+Degrees = Annotated[float, Meta(ge=-360, le=360)]
+Blend = Literal["normal", "multiply", "screen", "overlay"]
+
+
+class Part(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    variant: Word | None = None  # None: in every variant
+
+
+class Art(Part, frozen=True, kw_only=True):
+    file: str
+    colour: Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}\Z")] = "#ffffff"  # multiplies the art
+
+    @property
+    def rgb(self) -> np.ndarray:
+        return np.frombuffer(bytes.fromhex(self.colour[1:]), np.uint8) / np.float32(255)
+
+
+class Picture(Art, frozen=True, kw_only=True):
+    fps: Annotated[float, Meta(ge=1, le=120)] | None = None
+    blend: Blend = "normal"
+    opacity: Share = 1.0
+    glow: Share = 0.0
+
+
+class Sticker(Picture, frozen=True, kw_only=True):
+    at: str
+    width: Length
+    offset: tuple[Offset, Offset, Offset] = (0.0, 0.0, 0.0)
+    rotate: Degrees = 0.0
+    facing: Literal["head", "camera"] = "head"
+    upright: Share = 0.0
+
+
+class Makeup(Picture, frozen=True, kw_only=True):
+    shading: Share = 0.0
+    relief: str | None = None
+    gloss: Share = 0.0
+    avoid_teeth: bool = False
+
+
+class Model(Art, frozen=True, kw_only=True):
+    at: str
+    width: Length
+    offset: tuple[Offset, Offset, Offset] = (0.0, 0.0, 0.0)
+    rotate: tuple[Degrees, Degrees, Degrees] = (0.0, 0.0, 0.0)
+    shadow: Share = 0.8
+
+
+class Warp(Part, frozen=True, kw_only=True):
+    at: str
+    radius: Annotated[float, Meta(ge=0.03, le=1)]
+    offset: tuple[Offset, Offset] = (0.0, 0.0)
+    move: tuple[Annotated[float, Meta(ge=-0.25, le=0.25)], Annotated[float, Meta(ge=-0.25, le=0.25)]] = (
+        0.0,
+        0.0,
+    )
+    scale: Annotated[float, Meta(ge=0.5, le=2)] = 1.0
+
+
+class Filter(Struct, frozen=True, forbid_unknown_fields=True):
+    file: str
+    opacity: Share = 1.0
+
+
+class ChartHints(Struct, frozen=True, forbid_unknown_fields=True):
+    """What is left out is worked out from the parts."""
+
+    resolution: Annotated[int, Meta(ge=64, le=512)] = 256
+    anchor: Anchor | None = None
+    box: tuple[Coordinate, Coordinate, Coordinate, Coordinate] | None = None
+    centre: tuple[Coordinate, Coordinate, Coordinate] | None = None
+    wings: Annotated[float, Meta(ge=0, le=4)] = 0.0
+
+    def __post_init__(self) -> None:
+        if self.wings and (self.anchor != "plane" or self.box is None):
+            raise ValueError('`wings` needs `anchor = "plane"` and a `box`')
+        if self.box and min(self.box[2] - self.box[0], self.box[3] - self.box[1]) < 0.01:
+            raise ValueError("`box` must be [left, top, right, bottom] and at least 0.01 wide and high")
+
+
+class Pack(Struct, frozen=True, forbid_unknown_fields=True):
+    format: Literal[1]
+    warp: tuple[Warp, ...] = ()
+    makeup: tuple[Makeup, ...] = ()
+    model: tuple[Model, ...] = ()
+    sticker: tuple[Sticker, ...] = ()
+    filter: Filter | None = None
+    chart: ChartHints = ChartHints()
+
+    @property
+    def parts(self) -> tuple[Warp | Makeup | Model | Sticker, ...]:
+        """From the bottom to the top."""
+        return *self.warp, *self.makeup, *self.model, *self.sticker
+
+
+def read_pack(assets: Path) -> Pack:
+    path = assets / PACK_NAME
+    pack = read_toml(path, Pack)
+    if not pack.parts and not pack.filter:
+        raise DmfError(
+            f"{path}: it places nothing; add a [[sticker]], [[makeup]], [[model]], [[warp]] or [filter]"
+        )
+    if len(pack.parts) > MAX_PARTS:
+        raise DmfError(f"{path}: more than the limit of {MAX_PARTS} parts")
+    for part in (*pack.warp, *pack.model, *pack.sticker):
+        if part.at not in KEY_POINTS:
+            raise DmfError(f"{path}: `at` is {part.at!r}, which is none of {', '.join(KEY_POINTS)}")
+    return pack

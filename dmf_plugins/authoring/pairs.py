@@ -1,0 +1,95 @@
+"""Learns what an effect is, and where it sits, from before/after photos alone."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from dmf_core.charts import place_chart
+from dmf_core.effects.manifest import ChartSpec
+from dmf_core.errors import DmfError
+from dmf_core.frame import Rect
+from dmf_core.layer import COLOUR, Layer
+from dmf_core.light import WHITE
+from dmf_core.resample import sample
+from dmf_plugins.authoring.fitting import box_around, sized_chart
+from dmf_plugins.authoring.pair_files import Pair, read_pairs
+from dmf_plugins.authoring.pair_fit import fit_grade, fit_layer, misfit
+from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
+from dmf_plugins.authoring.rendering.renderer import Renderer
+from dmf_plugins.authoring.scoring import graded
+from dmf_plugins.compact.training.loop import Progress
+
+SURVEY_PAIRS = 16
+_REACH, _SIZE = (-1.8, -2.2, 1.8, 1.4), (224, 224)
+_DEPTHS = (-0.3, -0.15, 0.0, 0.15, 0.3, 0.5)
+# Each other way must fit clearly better than plain paint on the skin.
+HANDICAP = 1.1
+
+
+@dataclass(frozen=True)
+class FittedLayer:
+    """The layer that explains the pairs, as a part that the renderer can put on any face."""
+
+    spec: ChartSpec
+    layer: Layer
+    variant = None
+    glow = 0.0
+
+    def draw(self, canvas: Canvas, shot: Shot) -> Layer:
+        if canvas.chart and canvas.chart.spec == self.spec:
+            return self.layer
+        rect = Rect.around(canvas.points)
+        points = sample(place_chart(self.spec, canvas.face).chart_points(rect), canvas.points - rect[:2])
+        return np.dstack([sample(plane, points, cv2.BORDER_CONSTANT) for plane in cv2.split(self.layer)])
+
+
+def learn_from_pairs(
+    folder: Path, progress: Progress, notify: Callable[[str], None]
+) -> tuple[Renderer, ChartSpec, list[Pair]]:
+    """What to teach the adapter, the chart to teach it in, and the pairs that were used."""
+    pairs = read_pairs(folder, progress, notify)
+    grade = fit_grade(pairs)
+    # The grade goes on last, but fitting it first differs only in the effect's own colours.
+    ungraded = [Pair(replace(before, pixels=graded(before.pixels, grade)), after) for before, after in pairs]
+    survey, warps, rough = _best_anchor(ungraded[:SURVEY_PAIRS], progress)
+    drawn = np.abs(rough).max(2) > 0.01
+    if not drawn.any() and grade is None:
+        raise DmfError(
+            f"The pairs in {folder} share no change. Each after must have the same effect in the same place."
+        )
+    box = box_around(drawn, survey) if drawn.any() else (-0.5, -0.5, 0.5, 0.5)
+    spec = sized_chart(survey.anchor, box, survey.centre, 256)
+    layer = fit_layer(ungraded, spec, warps)
+    white = np.mean([pair.before.light[WHITE] for pair in pairs], 0)
+    layer[..., COLOUR] = np.minimum(_before_grade(layer, grade) / white, layer[..., 3:4])
+    notify(f"From {len(pairs)} pairs: anchor {spec.anchor}, box {list(spec.box)}.")
+    return Renderer([FittedLayer(spec, layer)], grade), spec, pairs
+
+
+def _best_anchor(pairs: Sequence[Pair], progress: Progress) -> tuple[ChartSpec, bool, Layer]:
+    """Fit a coarse layer in every kind of chart; the right one holds the effect still and so fits best."""
+    skin = ChartSpec("skin", _REACH, _SIZE)
+    panels = [
+        ChartSpec(anchor, _REACH, _SIZE, (0, 0, z)) for anchor in ("plane", "billboard") for z in _DEPTHS
+    ]  # type: ignore[arg-type]
+    ways, fits = [(skin, False), (skin, True), *((panel, False) for panel in panels)], []
+    for index, (spec, warps) in enumerate(ways):
+        progress("Placing the effect", index / len(ways))
+        layer = fit_layer(pairs, spec, warps)
+        error = sum(misfit(pair, spec, layer) for pair in pairs) * (HANDICAP if index else 1)
+        fits.append((error, spec, warps, layer))
+    return min(fits, key=lambda fit: fit[0])[1:]
+
+
+def _before_grade(layer: Layer, grade: np.ndarray | None) -> np.ndarray:
+    """The layer's colour as it must be for the grade to turn it into what the pairs show."""
+    if grade is None:
+        return layer[..., COLOUR]
+    alpha = layer[..., 3:4] + 1e-6
+    wanted = colour = layer[..., COLOUR] / alpha
+    for _ in range(6):
+        colour = np.clip(colour + wanted - graded((colour * 255).round().astype(np.uint8), grade) / 255, 0, 1)
+    return colour * alpha

@@ -1,0 +1,97 @@
+"""Paint on the face template, which follows the skin."""
+
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from dmf_core import head
+from dmf_core.errors import DmfError
+from dmf_core.frame import Rect
+from dmf_core.layer import Layer
+from dmf_core.light import LUMA
+from dmf_core.raster import OUTSIDE, rasterize
+from dmf_core.resample import sample
+from dmf_plugins.authoring.pack import Makeup
+from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
+from dmf_plugins.authoring.rendering.pictures import Frames, blended
+from dmf_plugins.authoring.template import TEMPLATE_WIDTH, on_template
+
+RELIEF_DEPTH = 0.03  # face widths from black to white
+_NORMALS_SIDE = 512
+
+
+class MakeupDrawer:
+    def __init__(self, part: Makeup, assets: Path) -> None:
+        self.part, self.variant, self.glow = part, part.variant, part.glow
+        self.frames = Frames(assets, part.file, part.fps)
+        if self.frames.width != self.frames.height:
+            size = f"{self.frames.width}x{self.frames.height}"
+            raise DmfError(f"{assets / part.file}: make-up must be square like the face template, not {size}")
+        self._normals = _normals(Frames(assets, part.relief) if part.relief else None)
+
+    def draw(self, canvas: Canvas, shot: Shot) -> Layer:
+        part, places = self.part, on_template(canvas.template, 1)
+        rgba = self.frames.at(places, TEMPLATE_WIDTH * canvas.density, shot.phase)
+        if part.relief or part.gloss:
+            diffuse, highlight = _lighting(sample(self._normals, places * _NORMALS_SIDE), canvas, shot.side)
+            rgba[..., :3] = (
+                rgba[..., :3] * (diffuse if part.relief else 1) + part.gloss * highlight * rgba[..., 3:]
+            )
+        if part.shading:
+            luma = cv2.GaussianBlur(canvas.source @ LUMA, (0, 0), 0.03 * canvas.density)
+            shade = np.clip((luma + 0.03) / (canvas.skin @ LUMA + 0.03), 0.3, 1.1)
+            rgba[..., :3] *= shade[..., None] ** part.shading
+        if part.avoid_teeth:
+            rgba *= 1 - _teeth(canvas)[..., None]
+        rgba[..., :3] = np.minimum(rgba[..., :3], rgba[..., 3:])
+        return blended(rgba, part)
+
+
+def _lighting(normals: np.ndarray, canvas: Canvas, side: float) -> tuple[np.ndarray, np.ndarray]:
+    pose = canvas.face.pose
+    to_head = pose.turned(pose.yaw, pose.pitch).rotation.T
+    lamp = _unit(np.array([0.9 * side, -0.6, -1]))
+    halfway = _unit(lamp + np.array([0, 0, -1]))
+    facing = np.clip(normals @ (to_head @ halfway), 0, 1)
+    diffuse = 0.72 + 0.26 * np.clip(normals @ (to_head @ lamp), -0.3, 1)
+    return diffuse[..., None], (0.3 * facing**60 + 0.06 * facing**10)[..., None]
+
+
+def _teeth(canvas: Canvas) -> np.ndarray:
+    """The mesh can miss the inner edge of the lips; teeth are what is there and less red than the skin."""
+
+    def redness(colour: np.ndarray) -> np.ndarray:
+        return (colour[..., 0] - colour[..., 1]) / (colour[..., 0] + 0.05)
+
+    source = cv2.GaussianBlur(canvas.source, (0, 0), 0.004 * canvas.density)
+    skin = float(redness(canvas.skin))
+    pale = np.clip((0.95 * skin - redness(source)) / (0.3 * abs(skin) + 0.01), 0, 1) * np.clip(
+        skin / 0.05 - 1, 0, 1
+    )
+    from_mouth = (canvas.template - head.FLAT[[13, 14]].mean(0)) / (0.2, 0.075)
+    return (pale * np.clip(4 - 4 * np.linalg.norm(from_mouth, axis=2), 0, 1)).astype(np.float32)
+
+
+@cache
+def _face_depth() -> np.ndarray:
+    corners = on_template(head.FLAT, _NORMALS_SIDE)[head.TRIANGLES]
+    depth = rasterize(
+        corners, head.POINTS[head.TRIANGLES][..., 1:], Rect(0, 0, _NORMALS_SIDE, _NORMALS_SIDE)
+    )[..., 1]
+    inside = (depth > OUTSIDE).astype(np.float32)
+    return cv2.GaussianBlur(depth * inside, (0, 0), 5) / (cv2.GaussianBlur(inside, (0, 0), 5) + 1e-4)
+
+
+def _normals(relief: Frames | None) -> np.ndarray:
+    depth = _face_depth()
+    if relief:
+        places = (np.indices(depth.shape)[::-1].transpose(1, 2, 0) + 0.5) / _NORMALS_SIDE
+        depth = depth - RELIEF_DEPTH * cv2.GaussianBlur(relief.at(places, _NORMALS_SIDE)[..., 1], (0, 0), 0.8)
+    down, across = np.gradient(depth, TEMPLATE_WIDTH / _NORMALS_SIDE)
+    return _unit(np.dstack([across, down, -np.ones_like(depth)])).astype(np.float32)
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)

@@ -1,0 +1,115 @@
+"""3D models, path-traced over a proxy head that hides them and takes their shadow."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from dmf_core.layer import ALPHA, COLOUR, TINT, Layer, empty_layer
+from dmf_core.pose import Pose
+from dmf_core.resample import sample
+from dmf_plugins.authoring.pack import Model
+from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
+from dmf_plugins.authoring.rendering.meshes import Mesh, load_model, proxy_head
+from dmf_plugins.authoring.rendering.scenes import GAMMA, Camera, Scene, plain, surface_of
+
+SHADOW_DENSITY = 48  # pixels in a face width; shadows are soft
+FAINTEST_SHADOW = 0.07  # without a floor, any prop would dim the whole face a little
+_PATHS = {"type": "path", "max_depth": 4, "hide_emitters": True}
+_DIRECT = {"type": "direct", "hide_emitters": True, "emitter_samples": 4, "bsdf_samples": 0}
+_BLACK_MIRROR = {
+    "type": "conductor",
+    "specular_reflectance": 0.0,
+}  # unlike black paint, it ends a path at once
+_SEEN_LIGHT = {"type": "path", "max_depth": 1}
+_WHITE = {"type": "rgb", "value": 1.0}
+
+
+class _Cutout:
+    """Meshes without the head, which is there only to hide and shade them."""
+
+    def __init__(self, meshes: Sequence[Mesh], srgb: np.ndarray) -> None:
+        self._colour = Scene(
+            [(m, surface_of(m, srgb)) for m in meshes] + [(proxy_head(), _BLACK_MIRROR)], _PATHS
+        )
+        # White wherever the meshes are not seen.
+        glowing_head = proxy_head(), {"type": "area", "radiance": _WHITE}
+        self.gaps = Scene(
+            [(m, plain(0.0)) for m in meshes] + [glowing_head],
+            _SEEN_LIGHT,
+            {"type": "constant", "radiance": _WHITE},
+        )
+
+    def render(self, camera: Camera) -> np.ndarray:
+        """Premultiplied sRGB and alpha."""
+        light, alpha = self._colour.render(camera), np.clip(1 - self.gaps.render(camera)[..., :1], 0, 1)
+        alpha[alpha < 1e-4] = 0
+        straight = np.maximum(light, 0) / np.maximum(alpha, 1e-3)
+        straight *= straight / (straight + 0.025)  # as a camera deepens its blacks
+        rolled_off = straight / (1 + straight**4) ** 0.25  # and softens its highlights
+        return np.dstack([rolled_off ** (1 / GAMMA) * alpha, alpha])
+
+
+class ModelDrawer:
+    glow = 0.0
+
+    def __init__(self, part: Model, assets: Path) -> None:
+        self.part, self.variant = part, part.variant
+        meshes = load_model(part, assets)
+        solid = [mesh for mesh in meshes if mesh.opacity == 1]
+        self._vertices = np.concatenate([mesh.vertices for mesh in meshes])
+        self._solid = _Cutout(solid, part.rgb)
+        # Glass is drawn as if solid and then faded, which has none of the noise of sampling its opacity.
+        self._glazed = [(m.opacity, _Cutout([*solid, m], part.rgb)) for m in meshes if m.opacity < 1]
+        white_head = (proxy_head(), plain(1.0))
+        self._bare = Scene([white_head], _DIRECT)
+        self._shaded = Scene([white_head, *((mesh, plain(0.0)) for mesh in solid)], _DIRECT)
+
+    def draw(self, canvas: Canvas, shot: Shot) -> Layer:
+        pose = canvas.face.pose
+        rotation = Pose.turned(pose.yaw, pose.pitch).rotation
+        level = (canvas.points - pose.offset[:2]) @ np.linalg.inv(pose.screen_axes).T
+        layer = empty_layer(*level.shape[1::-1])
+
+        window, size = _window(self._vertices @ rotation[:2].T, canvas.density)
+        camera = Camera(rotation, window, size, shot.side, shot.samples)
+        rgba = self._solid.render(camera)
+        for opacity, glazed in self._glazed:
+            samples = max(4, round(shot.samples * opacity))
+            rgba += opacity * (glazed.render(camera._replace(samples=samples)) - rgba)
+        rgba = sample(rgba, (level - window[0]) * canvas.density, cv2.BORDER_CONSTANT, cubic=True)
+        layer[..., ALPHA] = np.clip(rgba[..., 3:], 0, 1)
+        layer[..., COLOUR] = np.clip(rgba[..., :3], 0, layer[..., ALPHA])
+
+        if self.part.shadow:
+            window, size = _window(proxy_head().vertices @ rotation[:2].T, SHADOW_DENSITY)
+            shadow = self._shadow(camera._replace(window=window, size=size))
+            shadow = sample(shadow, (level - window[0]) * SHADOW_DENSITY, cv2.BORDER_CONSTANT)
+            layer[..., TINT] = (
+                -self.part.shadow * shadow[..., None] * np.array([0.92, 1, 1])
+            )  # skin glows red
+        return layer
+
+    def _shadow(self, camera: Camera) -> np.ndarray:
+        """How much darker the head is with the model, from 0 to 1."""
+        scenes = self._bare, self._shaded, self._solid.gaps
+        bare, shaded, uncovered = (scene.render(camera)[..., 0] for scene in scenes)
+
+        def soft(values: np.ndarray, width: float = 0.016) -> np.ndarray:
+            return cv2.GaussianBlur(values, (0, 0), width * SHADOW_DENSITY)
+
+        def spread(values: np.ndarray) -> np.ndarray:  # reaches under the model, where the head is unseen
+            return soft(values) + 0.01 * soft(values, 0.08)
+
+        kept = (spread(shaded) + 1e-5) / (spread(bare * uncovered) + 1e-5)
+        darkness = np.maximum(1 - np.clip(kept, 0, 1) ** (1 / 1.6) - FAINTEST_SHADOW, 0)
+        # A real head's outline is not the proxy's, so the shadow fades before it.
+        well_inside = np.clip(2.2 * soft((bare > 0).astype(np.float32), 0.06) - 1.2, 0, 1)
+        return darkness * well_inside
+
+
+def _window(points: np.ndarray, density: float) -> tuple[np.ndarray, tuple[int, int]]:
+    """Two corners around the points, on whole pixels, and the size in pixels between them."""
+    low, high = np.floor(points.min(0) * density) - 2, np.ceil(points.max(0) * density) + 2
+    return np.array([low, high]) / density, (int(high[0] - low[0]), int(high[1] - low[1]))

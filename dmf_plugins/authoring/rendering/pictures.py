@@ -1,0 +1,110 @@
+"""A pack's pictures: still, animated, or a folder of frames."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps, ImageSequence
+
+from dmf_core.effects.effect import file_inside
+from dmf_core.errors import DmfError
+from dmf_core.layer import ALPHA, COLOUR, TINT, Layer, empty_layer
+from dmf_core.resample import sample
+from dmf_plugins.authoring.pack import Blend, Picture
+
+FORMATS = ("PNG", "WEBP", "GIF", "JPEG")
+MAX_PIXELS = 500_000_000  # over all frames
+MAX_SECONDS = 30
+LONGEST_SIDE = 2048  # larger art is reduced on reading; no chart shows more
+DEFAULT_FPS = 24
+FLUID_FPS = 24  # from this rate on, frames fade into each other
+
+
+def asset(assets: Path, name: str) -> Path:
+    path = file_inside(assets, name.replace("\\", "/").replace("\0", ""))
+    if not (path.is_file() or path.is_dir()):
+        raise DmfError(f"{path}: no such file")
+    return path
+
+
+class Frames:
+    """Premultiplied RGBA frames."""
+
+    def __init__(self, assets: Path, name: str, fps: float | None = None) -> None:
+        path = asset(assets, name)
+        self._frames, durations = zip(*_read_frames(assets, path), strict=True)
+        if len({frame.shape for frame in self._frames}) > 1:
+            raise DmfError(f"{path}: its frames differ in size")
+        self._ends = np.cumsum([1 / fps if fps else duration or 1 / DEFAULT_FPS for duration in durations])
+        self.period = float(self._ends[-1]) if len(self._frames) > 1 else 0.0
+        if self.period > MAX_SECONDS:
+            raise DmfError(f"{path}: longer than the limit of {MAX_SECONDS} seconds")
+        self.height, self.width = self._frames[0].shape[:2]
+        self._resized = cache(self._resize)
+
+    def at(self, places: np.ndarray, shown_width: float, phase: float = 0.0) -> np.ndarray:
+        """RGBA at `places`, which run from 0 to 1 across the picture as it is `shown_width` pixels wide."""
+        # A few sizes serve all faces; rounding up keeps the picture sharp.
+        width = min(self.width, round(1.19 ** np.ceil(np.log(max(shown_width, 2)) / np.log(1.19))))
+        position = np.interp(phase % 1 * self.period, [0, *self._ends], np.arange(len(self._ends) + 1))
+        index, between = divmod(float(position), 1)
+        picture = self._resized(int(index) % len(self._frames), width).astype(np.float32)
+        if self.period and len(self._frames) / self.period >= FLUID_FPS - 0.5:
+            picture += between * (self._resized((int(index) + 1) % len(self._frames), width) - picture)
+        points = places * np.array(picture.shape[1::-1], np.float32)
+        return np.clip(sample(picture / 255, points, cv2.BORDER_CONSTANT), 0, 1)
+
+    def _resize(self, index: int, width: int) -> np.ndarray:
+        size = width, max(1, round(self.height * width / self.width))
+        return cv2.resize(self._frames[index], size, interpolation=cv2.INTER_AREA)
+
+
+def _read_frames(assets: Path, path: Path) -> Iterator[tuple[np.ndarray, float]]:
+    files = [path]
+    if path.is_dir():
+        files = [file_inside(assets, str(p.absolute())) for p in path.iterdir() if _is_frame(p)]
+        files.sort(key=lambda file: re.sub(r"\d+", lambda number: number.group().zfill(12), file.name))
+        if not files:
+            raise DmfError(f"{path}: the folder holds no frames")
+    pixels = 0
+    for file in files:
+        try:
+            with Image.open(file, formats=FORMATS) as image:
+                pixels += image.width * image.height * getattr(image, "n_frames", 1)
+                if pixels > MAX_PIXELS:
+                    raise DmfError(f"{path}: more than the limit of {MAX_PIXELS:,} pixels")
+                for frame in ImageSequence.Iterator(image):
+                    yield _premultiplied(frame), frame.info.get("duration", 0) / 1000
+        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+            raise DmfError(f"{file}: not a whole PNG, WebP, GIF or JPEG picture ({error})") from error
+
+
+def _is_frame(path: Path) -> bool:
+    return Image.registered_extensions().get(path.suffix.lower()) in FORMATS and not path.name.startswith(".")
+
+
+def _premultiplied(frame: Image.Image) -> np.ndarray:
+    if frame.mode.startswith("I;16"):  # Pillow clips 16-bit grey when it converts it
+        frame = Image.fromarray((np.asarray(frame) >> 8).astype(np.uint8))
+    picture = ImageOps.exif_transpose(frame).convert("RGBA").convert("RGBa")
+    picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.BOX)
+    return np.asarray(picture)
+
+
+def blended(rgba: np.ndarray, part: Picture) -> Layer:
+    """The layer that puts premultiplied RGBA on the picture as a paint program's blend mode would."""
+    colour, alpha = rgba[..., :3] * (part.rgb * part.opacity), rgba[..., 3:] * part.opacity
+    layer = empty_layer(*rgba.shape[1::-1])
+    blend: Blend = part.blend
+    if blend == "normal":
+        layer[..., COLOUR], layer[..., ALPHA] = colour, alpha
+    elif blend == "screen":
+        # Screen dims each channel by its own amount and alpha dims all alike; the tint makes up the rest.
+        layer[..., COLOUR], layer[..., ALPHA] = colour, colour.max(2, keepdims=True)
+        layer[..., TINT] = np.minimum((1.001 - colour) / (1.001 - layer[..., ALPHA]) - 1, 1)
+    else:
+        layer[..., TINT] = colour * (2 if blend == "overlay" else 1) - alpha
+    return layer

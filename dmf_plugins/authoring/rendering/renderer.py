@@ -1,0 +1,93 @@
+"""Draws a whole effect: in a chart to teach the model, or on a photo to judge it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+
+from dmf_core.charts import Chart
+from dmf_core.composite import composite_flat
+from dmf_core.errors import DmfError
+from dmf_core.frame import ArrayFrame, Pixels, Rect
+from dmf_core.grade import Grade, identity_table
+from dmf_core.layer import ALPHA, empty_layer, over
+from dmf_core.light import SIDE
+from dmf_core.resample import pixel_centres
+from dmf_plugins.authoring.pack import PACK_NAME, Pack
+from dmf_plugins.authoring.rendering.canvas import Canvas, Drawable, Shot
+from dmf_plugins.authoring.rendering.cube import read_cube
+from dmf_plugins.authoring.rendering.makeup import MakeupDrawer
+from dmf_plugins.authoring.rendering.pictures import asset
+from dmf_plugins.authoring.rendering.stickers import StickerDrawer
+from dmf_plugins.authoring.rendering.warps import WarpDrawer
+from dmf_plugins.compact.training.lighting import lit_layers
+from dmf_plugins.portraits import Portrait
+
+
+@dataclass(frozen=True)
+class Renderer:
+    parts: Sequence[Drawable]
+    grade: np.ndarray | None = None
+    period: float = 0.0
+    reads_source: bool = False  # whether a layer depends on the photo's pixels, beyond their light
+    path_traced: bool = False
+
+    @classmethod
+    def of_pack(cls, pack: Pack, assets: Path) -> "Renderer":
+        makeup = [MakeupDrawer(part, assets) for part in pack.makeup]
+        stickers = [StickerDrawer(part, assets) for part in pack.sticker]
+        models: list[Drawable] = []
+        if pack.model:
+            from dmf_plugins.authoring.rendering.models import ModelDrawer  # Mitsuba is slow to import
+
+            models = [ModelDrawer(part, assets) for part in pack.model]
+        pictures: list[MakeupDrawer | StickerDrawer] = [*makeup, *stickers]
+        periods = sorted({round(drawer.frames.period, 3) for drawer in pictures} - {0})
+        if len(periods) > 1:
+            raise DmfError(
+                f"{assets / PACK_NAME}: its animations must be equally long, not {periods} seconds"
+            )
+        grade = None
+        if pack.filter:
+            change = read_cube(asset(assets, pack.filter.file)) - identity_table()
+            grade = identity_table() + pack.filter.opacity * change
+        reads_source = any(part.shading or part.avoid_teeth for part in pack.makeup)
+        parts = [*map(WarpDrawer, pack.warp), *makeup, *models, *stickers]
+        return cls(parts, grade, float(sum(periods)), reads_source, bool(models))
+
+    @property
+    def variants(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(part.variant for part in self.parts if part.variant))
+
+    def in_chart(self, chart: Chart, shot: Shot, source: Pixels, skin: np.ndarray) -> np.ndarray:
+        """An unlit layer with one more channel: how far each pixel glows."""
+        density = chart.face.pose.scale / chart.magnification
+        enlarged = cv2.resize(source, chart.spec.size).astype(np.float32) / 255
+        return self._draw(Canvas(chart.face, chart.frame_points(), density, enlarged, skin, chart), shot)
+
+    def on_photo(self, portrait: Portrait, shot: Shot) -> Pixels:
+        """The effect at the photo's own resolution and in its light, with no chart and no model."""
+        frame, face = ArrayFrame(portrait.pixels.copy()), portrait.face
+        rect = Rect(0, 0, frame.width, frame.height)
+        source = portrait.pixels.astype(np.float32) / 255
+        canvas = Canvas(face, pixel_centres(rect), face.pose.scale, source, portrait.skin)
+        unlit = self._draw(canvas, replace(shot, side=portrait.light[SIDE].item()))
+        layer = lit_layers(
+            torch.from_numpy(unlit).permute(2, 0, 1)[None], torch.from_numpy(portrait.light)[None]
+        )
+        composite_flat(frame, rect, face, layer[0].permute(1, 2, 0).contiguous().numpy())
+        if self.grade is not None:
+            Grade(self.grade).apply(frame)
+        return frame.pixels
+
+    def _draw(self, canvas: Canvas, shot: Shot) -> np.ndarray:
+        layer = empty_layer(*canvas.points.shape[1::-1])
+        glow = np.zeros_like(layer[..., ALPHA])
+        for part in self.parts:
+            if part.variant in (None, shot.variant):
+                top = part.draw(canvas, shot)
+                layer, glow = over(top, layer), glow + top[..., ALPHA] * (part.glow - glow)
+        return np.dstack([layer, np.minimum(glow / np.maximum(layer[..., ALPHA], 1e-6), 1)])

@@ -1,0 +1,138 @@
+"""Mitsuba scenes: meshes with their materials, under a studio's light."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import mitsuba as mi
+import numpy as np
+from PIL import Image
+
+from dmf_plugins.authoring.rendering.meshes import FROM_GLTF, Mesh
+
+mi.set_variant("scalar_rgb")
+mi.set_log_level(mi.LogLevel.Error)  # it warns of normals that we then replace
+
+GAMMA = 2.2
+KEY_SWING = np.radians(55)  # how far the key light moves for a face that is lit wholly from one side
+
+
+class Camera(NamedTuple):
+    rotation: np.ndarray  # of the head
+    window: np.ndarray  # two corners, in face widths
+    size: tuple[int, int]
+    side: float  # where the light comes from
+    samples: int
+
+
+class Scene:
+    def __init__(
+        self, shapes: Sequence[tuple[Mesh, dict]], integrator: dict, lamp: dict | None = None
+    ) -> None:
+        """Each mesh comes with its surface, or with the light that it gives off."""
+        lamp = lamp or {"type": "envmap", "bitmap": mi.Bitmap(_studio())}
+        named = {f"shape{i}": _shape(mesh, surface) for i, (mesh, surface) in enumerate(shapes)}
+        self._scene = mi.load_dict({"type": "scene", "integrator": integrator, "lamp": lamp, **named})
+        self._parameters = mi.traverse(self._scene)
+
+    def render(self, camera: Camera) -> np.ndarray:
+        """Linear RGB."""
+        rotation, window, size, side, samples = camera
+        swing = side * KEY_SWING
+        about_y = np.array([[np.cos(swing), 0, np.sin(swing)], [0, 1, 0], [-np.sin(swing), 0, np.cos(swing)]])
+        if "lamp.to_world" in self._parameters:
+            self._parameters["lamp.to_world"] = _transform(rotation.T @ FROM_GLTF @ about_y, np.zeros(3))
+            self._parameters.update()
+        half_width = (window[1, 0] - window[0, 0]) / 2
+        axes = rotation.T @ np.diag([-half_width, -half_width, 1])  # Mitsuba's camera has x left and y up
+        film = {"type": "hdrfilm", "width": size[0], "height": size[1], "rfilter": {"type": "box"}}
+        sensor = {
+            "type": "orthographic",
+            "to_world": _transform(axes, rotation.T @ [*window.mean(0), -20]),
+            "film": film,
+            "sampler": {"type": "multijitter", "sample_count": samples},
+        }
+        seed = int(abs(rotation[2, 0]) * 1e6)  # each view has its own noise, which training averages away
+        return np.array(mi.render(self._scene, sensor=mi.load_dict(sensor), seed=seed))[..., :3]
+
+
+def plain(colour: float | Sequence[float]) -> dict:
+    return {
+        "type": "twosided",
+        "surface": {"type": "diffuse", "reflectance": {"type": "rgb", "value": colour}},
+    }
+
+
+def surface_of(mesh: Mesh, srgb: np.ndarray) -> dict:
+    """A glTF material, its colour multiplied by `srgb`."""
+    material = mesh.material
+    factor = srgb**GAMMA * (1 if material.baseColorFactor is None else material.baseColorFactor[:3] / 255)
+    colour: dict = {"type": "rgb", "value": factor.tolist()}
+    metallic, roughness = (
+        1.0 if value is None else float(value)
+        for value in (material.metallicFactor, material.roughnessFactor)
+    )
+    surface = {
+        "type": "principled",
+        "base_color": colour,
+        "metallic": metallic,
+        "roughness": max(roughness, 0.05),
+    }
+    if mesh.colours is not None:
+        surface["base_color"] = {"type": "mesh_attribute", "name": "vertex_color"}
+    if mesh.uv is not None:
+        if material.baseColorTexture:
+            surface["base_color"] = _texture(_values(material.baseColorTexture) ** GAMMA * factor)
+        if material.metallicRoughnessTexture:
+            values = _values(material.metallicRoughnessTexture)
+            surface |= {
+                "metallic": _texture(values[..., 2:] * metallic),
+                "roughness": _texture(values[..., 1:2] * roughness),
+            }
+        if material.normalTexture:
+            # glTF's green points up the picture, Mitsuba's down it.
+            normals = np.abs(_values(material.normalTexture) - (0, 1, 0))
+            surface = {"type": "normalmap", "normalmap": _texture(normals), "surface": surface}
+    return {"type": "twosided", "surface": surface}
+
+
+def _values(image: Image.Image) -> np.ndarray:
+    return np.asarray(image.convert("RGB")) / 255
+
+
+def _texture(values: np.ndarray) -> dict:
+    return {"type": "bitmap", "bitmap": mi.Bitmap(np.ascontiguousarray(values, np.float32)), "raw": True}
+
+
+def _shape(mesh: Mesh, surface: dict) -> Any:
+    properties = mi.Properties()
+    properties["surface"] = mi.load_dict(surface)
+    shape = mi.Mesh("mesh", len(mesh.vertices), len(mesh.triangles), properties, True, mesh.uv is not None)
+    parameters = mi.traverse(shape)
+    parameters["vertex_positions"] = np.ravel(mesh.vertices).astype(np.float32)
+    parameters["faces"] = np.ravel(mesh.triangles).astype(np.uint32)
+    if mesh.uv is not None:
+        parameters["vertex_texcoords"] = np.ravel(mesh.uv * (1, -1) + (0, 1)).astype(np.float32)
+    parameters.update()
+    parameters["vertex_normals"] = np.ravel(mesh.normals).astype(np.float32)  # moving vertices resets them
+    parameters.update()
+    if mesh.colours is not None:
+        shape.add_attribute("vertex_color", 3, np.ravel(mesh.colours).tolist())
+    return shape
+
+
+def _transform(axes: np.ndarray, origin: np.ndarray) -> Any:
+    return mi.ScalarTransform4f(np.vstack([np.column_stack([axes, origin]), [0, 0, 0, 1]]).tolist())
+
+
+@cache
+def _studio() -> np.ndarray:
+    """A bright ceiling, a soft key light above the camera and two windows for reflections."""
+    elevation, azimuth = np.meshgrid(np.linspace(90, -90, 64), np.linspace(-180, 180, 128), indexing="ij")
+
+    def softbox(across: float, up: float, width: float, height: float) -> np.ndarray:
+        return np.exp(-(((azimuth - across) / width) ** 6) - ((elevation - up) / height) ** 6)
+
+    room = 0.46 + 0.13 * np.sin(np.radians(elevation))
+    light = room + 6 * softbox(0, 36, 20, 13) + 1.6 * softbox(-52, 6, 9, 20) + 1.6 * softbox(52, 6, 9, 20)
+    return np.repeat(light[..., None], 3, 2).astype(np.float32)

@@ -1,0 +1,55 @@
+"""Compares a trained effect with its renderer, on faces that it was not trained on."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dmf_core.charts import place_chart
+from dmf_core.composite import composite
+from dmf_core.drawing import LoadedEffect
+from dmf_core.frame import ArrayFrame, Pixels
+from dmf_core.grade import Grade
+from dmf_plugins.authoring.rendering.canvas import Shot
+from dmf_plugins.authoring.rendering.renderer import Renderer
+from dmf_plugins.portraits import Portrait
+
+CHANGED_LEVELS = 10  # a pixel is inside the effect if either picture moves a channel further than this
+REFERENCE_SAMPLES = 36
+
+
+class Trial(NamedTuple):
+    portrait: Portrait
+    background: Pixels  # the photo with the grade alone, which would otherwise count as inside everywhere
+    rendered: Pixels
+    drawn: Pixels
+
+
+def drawn_on(portrait: Portrait, effect: LoadedEffect, time: float = 0.0) -> Pixels:
+    frame = ArrayFrame(portrait.pixels.copy(), time)
+    chart = place_chart(effect.painter.chart, portrait.face)
+    composite(frame, chart, effect.draw(effect.view(frame, chart, portrait.light)))
+    return graded(frame.pixels, effect.painter.grade)
+
+
+def try_on(portrait: Portrait, renderer: Renderer, effect: LoadedEffect, phase: float) -> Trial:
+    rendered = renderer.on_photo(portrait, Shot(effect.choice.variant, phase, samples=REFERENCE_SAMPLES))
+    drawn = drawn_on(portrait, effect, phase * renderer.period)
+    return Trial(portrait, graded(portrait.pixels, renderer.grade), rendered, drawn)
+
+
+def psnr_inside(pictures: Sequence[tuple[Pixels, Pixels, Pixels]]) -> float:
+    """PSNR between two edits of each background, over the pixels that either one changes."""
+    errors = []
+    for background, first, second in pictures:
+        change = np.abs(np.stack([first, second]).astype(np.int16) - background).max((0, 3))
+        errors.append((first.astype(np.float32) - second)[change > CHANGED_LEVELS])
+    error = np.concatenate(errors)
+    return float(10 * np.log10(255**2 / np.mean(error**2))) if error.any() else float("inf")
+
+
+def graded(pixels: Pixels, table: np.ndarray | None) -> Pixels:
+    frame = ArrayFrame(pixels.copy())
+    if table is not None:
+        Grade(table).apply(frame)
+    return frame.pixels

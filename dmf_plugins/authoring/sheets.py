@@ -1,0 +1,30 @@
+"""Contact sheets."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from dmf_core.face import Face
+from dmf_core.frame import Pixels
+from dmf_core.resample import warp
+
+TILE = 384
+TILE_FACE_WIDTHS = 2.9
+
+
+def head_tile(pixels: Pixels, face: Face) -> Pixels:
+    """The head, with room for a hat."""
+    width = TILE_FACE_WIDTHS * face.pose.scale
+    corner = face.pose.place(np.array([0, -0.3, 0.3]))[:2] - width / 2
+    framed = np.pad(pixels, ((4, 4), (4, 4), (0, 0)), constant_values=40)  # or the photo's edge would smear
+    return warp(framed, np.column_stack([np.eye(2) * width / TILE, corner + 4]), (TILE, TILE))
+
+
+def save_sheet(tiles: Sequence[Pixels], columns: int, path: Path) -> None:
+    columns = min(columns, len(tiles))
+    padded = [*tiles, *[np.zeros_like(tiles[0])] * (-len(tiles) % columns)]
+    rows = [np.hstack(padded[start : start + columns]) for start in range(0, len(padded), columns)]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(np.vstack(rows)).save(path, quality=92)

@@ -1,0 +1,109 @@
+"""An effect's weights: a LoRA under peft's key names, token embeddings, and perhaps a colour grade."""
+
+import copy
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor, nn
+
+from dmf_core import grade, layer
+from dmf_core.errors import DmfError
+from dmf_plugins.compact.network import TOKEN_WIDTH, Denoiser
+
+PREFIX = "base_model.model."
+
+
+class LoraShape(msgspec.Struct):
+    """The arguments of peft's `LoraConfig`, stored with the weights so that their strength is never in doubt."""
+
+    r: int
+    lora_alpha: float
+    target_modules: list[str]
+    rank_pattern: dict[str, int] = {}
+    alpha_pattern: dict[str, float] = {}
+
+
+@dataclass(frozen=True)
+class Adapter:
+    shape: LoraShape
+    lora: dict[str, Tensor]
+    identifier: Tensor  # TOKEN_WIDTH
+    variants: Tensor  # one row for each variant word, and one if there is none
+    channels: Tensor  # for each of a layer's channels, 1 if the effect uses it and 0 if not
+    grade: Tensor | None = None
+
+    def save(self, path: Path) -> None:
+        named = {"identifier": self.identifier, "variants": self.variants, "channels": self.channels}
+        tensors = self.lora | named | ({} if self.grade is None else {"grade": self.grade})
+        halves = {name: tensor.detach().half().contiguous().cpu() for name, tensor in tensors.items()}
+        path.write_bytes(save(halves, {"lora_config": msgspec.json.encode(self.shape).decode()}))
+
+    @classmethod
+    def load(cls, path: Path, base: Denoiser, variants: int) -> "Adapter":
+        """Raises a DmfError unless the file holds exactly the tensors that its configuration calls for."""
+        try:
+            with safe_open(path, "pt") as file:
+                shape = msgspec.json.decode((file.metadata() or {}).get("lora_config", "{}"), type=LoraShape)
+                tensors = {name: file.get_tensor(name).float() for name in file.keys()}  # noqa: SIM118
+        except (SafetensorError, msgspec.DecodeError) as error:
+            raise DmfError(f"it is not an adapter for this backbone ({error})") from error
+        _check(tensors, _expected_shapes(shape, base, variants, "grade" in tensors))
+        lora = {name: tensor for name, tensor in tensors.items() if name.startswith(PREFIX)}
+        return cls(
+            shape, lora, tensors["identifier"], tensors["variants"], tensors["channels"], tensors.get("grade")
+        )
+
+    def merged_into(self, base: Denoiser) -> Denoiser:
+        """The text-control model. It is a copy, so one effect never leaves a trace in the next."""
+        model = copy.deepcopy(base)
+        for name in self.shape.target_modules:
+            down, up = (self.lora[key].flatten(1) for key in _keys(name))
+            weight = model.get_parameter(f"{name}.weight")
+            scale = self.shape.alpha_pattern.get(name, self.shape.lora_alpha) / len(down)
+            weight.data += (scale * up @ down).view(weight.shape).to(weight.device)
+        return model
+
+
+def adaptable_layers(model: Denoiser) -> dict[str, Tensor]:
+    return {
+        name: part.weight for name, part in model.named_modules() if isinstance(part, nn.Conv2d | nn.Linear)
+    }
+
+
+def _keys(layer_name: str) -> tuple[str, str]:
+    return f"{PREFIX}{layer_name}.lora_A.weight", f"{PREFIX}{layer_name}.lora_B.weight"
+
+
+def _expected_shapes(
+    shape: LoraShape, base: Denoiser, variants: int, graded: bool
+) -> dict[str, tuple[int, ...]]:
+    weights = adaptable_layers(base)
+    if unknown := sorted(set(shape.target_modules) - set(weights)):
+        raise DmfError(f"it adapts {unknown[0]}, which the model does not have")
+    if not shape.target_modules or min(shape.r, *shape.rank_pattern.values(), 1) < 1:
+        raise DmfError("its LoRA adapts nothing")
+    expected = {
+        "identifier": (TOKEN_WIDTH,),
+        "variants": (variants, TOKEN_WIDTH),
+        "channels": (layer.CHANNELS,),
+    }
+    for name in shape.target_modules:
+        (outputs, *inputs), rank = weights[name].shape, shape.rank_pattern.get(name, shape.r)
+        down, up = _keys(name)
+        expected |= {down: (rank, *inputs), up: (outputs, rank, *[1] * (len(inputs) - 1))}
+    return expected | ({"grade": (grade.SIDE,) * 3 + (3,)} if graded else {})
+
+
+def _check(tensors: dict[str, Tensor], expected: dict[str, tuple[int, ...]]) -> None:
+    for kind, names in (("missing", expected.keys() - tensors), ("unexpected", tensors.keys() - expected)):
+        if names:
+            raise DmfError(f"{len(names)} keys are {kind}, such as {min(names)}")
+    for name, tensor in tensors.items():
+        if tensor.shape != expected[name]:
+            raise DmfError(f"{name} should have the shape {expected[name]}, not {tuple(tensor.shape)}")
+        if not torch.isfinite(tensor).all():
+            raise DmfError(f"{name} holds values that are not numbers")

@@ -1,0 +1,80 @@
+"""The compact model behind the sampler's interface."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dmf_core import layer
+from dmf_core.devices import fast_dtype, pick_device
+from dmf_core.effects.effect import Effect
+from dmf_core.effects.manifest import ChartSpec
+from dmf_core.errors import DmfError
+from dmf_core.interfaces import View
+from dmf_core.layer import Layer
+from dmf_core.sampler import Denoise, Denoisers, geometric_sigmas
+from dmf_plugins.compact import BASE_ID, NAME
+from dmf_plugins.compact.adapter import Adapter
+from dmf_plugins.compact.network import LATENT_SCALE, MAX_ANGLES, SIGMA_MAX, SIGMA_MIN, Condition, Denoiser
+from dmf_plugins.compact.weights import load_base
+
+FAINTEST = 0.006  # what is weaker than this is the model's rounding, and must not touch the frame
+
+
+class CompactBackbone:
+    def __init__(self, device: str = "auto") -> None:
+        self.device = pick_device(device)
+        self._base = load_base()
+
+    def load(self, effect: Effect, variant: str | None = None) -> "CompactPainter":
+        manifest, path = effect.manifest, effect.adapter_file(NAME, BASE_ID)
+        if manifest.chart is None:
+            raise DmfError(f"The effect {effect.name} has an adapter but no [chart]. Train it again.")
+        if variant is not None and variant not in manifest.variants:
+            raise DmfError(f"The effect {effect.name} has no variant {variant!r}.")
+        try:
+            adapter = Adapter.load(path, self._base, max(1, len(manifest.variants)))
+        except DmfError as error:
+            raise DmfError(f"The adapter of the effect {effect.name} does not fit: {error}.") from error
+        row = manifest.variants.index(variant) if variant else 0
+        return CompactPainter(self._base, adapter, manifest.chart, row, self.device)
+
+
+class CompactPainter:
+    def __init__(
+        self, base: Denoiser, adapter: Adapter, chart: ChartSpec, variant: int, device: torch.device
+    ) -> None:
+        self.chart = chart
+        self.grade = None if adapter.grade is None else adapter.grade.numpy()
+        self.latent_shape = (1, layer.CHANNELS, chart.size[1], chart.size[0])
+        self._device = device
+        self._text_model = adapter.merged_into(base).for_inference(device, fast_dtype(device))
+        self._image_model = base.for_inference(device, fast_dtype(device))
+        self._tokens = torch.stack([adapter.identifier, adapter.variants[variant]])[None].to(device)
+        self._unused = np.flatnonzero(adapter.channels.numpy() == 0)
+
+    def sigmas(self, steps: int) -> list[float]:
+        return geometric_sigmas(SIGMA_MAX, SIGMA_MIN, steps)
+
+    def denoisers(self, view: View) -> Denoisers:
+        def row(values: object) -> Tensor:
+            return torch.tensor(np.array([values], np.float32), device=self._device)
+
+        def denoiser(model: Denoiser, condition: Condition, tokens: Tensor) -> Denoise:
+            return lambda latent, sigma: model(latent, row(sigma), condition, tokens)
+
+        source = row(view.source).permute(0, 3, 1, 2) / 255
+        angles = np.clip(view.angles, np.negative(MAX_ANGLES), MAX_ANGLES)
+        seeing = Condition(source, row(view.light), row(angles), row([view.phase]), row([1]))
+        no_text = self._image_model.no_text[None]
+        return Denoisers(
+            text=denoiser(self._text_model, seeing, self._tokens),
+            image=denoiser(self._image_model, seeing, no_text),
+            blind=denoiser(self._image_model, replace(seeing, has_source=row([0])), no_text),
+        )
+
+    def decode(self, latent: Tensor, view: View) -> Layer:
+        planes = torch.nn.functional.hardshrink(latent[0] / LATENT_SCALE, FAINTEST).cpu().numpy()
+        planes[self._unused] = 0
+        return np.ascontiguousarray(planes.transpose(1, 2, 0))

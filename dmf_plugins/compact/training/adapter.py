@@ -1,0 +1,118 @@
+"""Trains an effect's LoRA and tokens on the frozen shared model."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import torch
+from peft import LoraConfig, get_peft_model_state_dict, inject_adapter_in_model
+from torch import Tensor, nn
+from torch.nn import functional
+
+from dmf_core.layer import ALPHA, CHANNELS, COLOUR, SHIFT, TINT
+from dmf_core.light import SIDE
+from dmf_plugins.compact.adapter import PREFIX, Adapter, LoraShape, adaptable_layers
+from dmf_plugins.compact.network import SIGMA_MAX, TOKEN_WIDTH, Condition, Denoiser
+from dmf_plugins.compact.training.draws import Draws
+from dmf_plugins.compact.training.lighting import lit_layers, relight
+from dmf_plugins.compact.training.loop import Budget, Progress, fit, training_device
+from dmf_plugins.compact.training.losses import denoising_loss
+from dmf_plugins.compact.weights import load_base
+
+RATE = 3e-3
+RANK = 32
+# The finest level and both ends carry the detail.
+WIDER_RANKS = {"unet.conv_in": 96, "unet.conv_out": 96, "unet.down_blocks.0": 48, "unet.up_blocks.2": 48}
+WITHOUT_TOKEN = 0.03  # the share of examples that teach it to draw nothing unasked
+FROM_PURE_NOISE = 0.85
+
+
+class Examples(NamedTuple):
+    """Unlit layers with the conditions that they were rendered for, and photos to pair them with."""
+
+    layers: Tensor  # with a tenth channel: glow
+    angles: Tensor
+    phases: Tensor
+    sides: Tensor
+    variants: Tensor
+    photos: Tensor | None  # each layer's own photo, if it depends on one
+    sources: Tensor
+    lights: Tensor
+
+
+class _Student(nn.Module):
+    def __init__(self, base: Denoiser, variants: int) -> None:
+        super().__init__()
+        self.shape = _lora_shape(base)
+        self.model = inject_adapter_in_model(LoraConfig(**msgspec.to_builtins(self.shape)), base)
+        self.identifier = nn.Parameter(torch.randn(TOKEN_WIDTH))
+        self.variants = nn.Parameter(torch.randn(variants, TOKEN_WIDTH) / 2)
+
+    def loss(self, examples: Examples, count: int) -> Tensor:
+        device = examples.layers.device
+        with torch.autocast(device.type, enabled=False):
+            rows = torch.randint(len(examples.layers), (count,), device=device)
+            condition = _condition(examples, rows)
+            draw = Draws.fresh(rows)
+            asked = 1 - draw.chance(WITHOUT_TOKEN)
+            layers = lit_layers(examples.layers[rows].float(), condition.light) * asked
+            sigma = torch.maximum(draw.log(0.015, 20), draw.chance(FROM_PURE_NOISE) * SIGMA_MAX).view(-1)
+        variants = self.variants.index_select(0, examples.variants[rows])
+        tokens = torch.stack([self.identifier.expand_as(variants), variants], 1)
+        return denoising_loss(
+            self.model, layers, sigma, condition, torch.where(asked[:, 0] > 0, tokens, self.model.no_text)
+        )
+
+
+def train_adapter(
+    examples: Examples, grade: np.ndarray | None, budget: Budget, checkpoint: Path, progress: Progress
+) -> tuple[Adapter, int]:
+    """The adapter, and how many steps it took."""
+    device = training_device()
+    torch.manual_seed(0)
+    student = _Student(load_base(), int(examples.variants.max()) + 1)
+    student.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    on_device = Examples(*(None if tensor is None else tensor.to(device) for tensor in examples))  # type: ignore[arg-type]
+    count = 3 if device.type == "cpu" else 12
+    steps = fit(student, lambda: student.loss(on_device, count), RATE, budget, checkpoint, progress)
+
+    channels = torch.zeros(CHANNELS)
+    for group in (slice(COLOUR.start, ALPHA.stop), TINT, SHIFT):
+        channels[group] = float(examples.layers[:, group].any())
+    lora = {PREFIX + name: value for name, value in get_peft_model_state_dict(student.model).items()}
+    table = None if grade is None else torch.from_numpy(grade)
+    return Adapter(student.shape, lora, student.identifier, student.variants, channels, table), steps
+
+
+def _lora_shape(base: Denoiser) -> LoraShape:
+    layers = adaptable_layers(base)
+    ranks = {
+        name: rank
+        for name, weight in layers.items()
+        for prefix, rank in WIDER_RANKS.items()
+        if name.startswith(prefix) and weight.ndim == 4
+    }
+    return LoraShape(RANK, RANK, list(layers), ranks, dict(ranks))
+
+
+def _condition(examples: Examples, rows: Tensor) -> Condition:
+    photos = (
+        torch.randint_like(rows, len(examples.sources)) if examples.photos is None else examples.photos[rows]
+    )
+    source, light = relight(examples.sources[photos] / 255, examples.lights[photos])
+    light[:, SIDE] = examples.sides[rows]
+    if examples.photos is None:
+        source = _scrambled(source)
+    return Condition(
+        source, light, examples.angles[rows], examples.phases[rows], torch.ones_like(light[:, :1])
+    )
+
+
+def _scrambled(source: Tensor) -> Tensor:
+    """Half the sources become other pictures, so that a few faces do not pass for part of the effect."""
+    draw = Draws.fresh(source)
+    grid = functional.affine_grid(draw(-1.5, 1.5, 6).view(-1, 2, 3), list(source.shape), align_corners=False)
+    other = functional.grid_sample(source, grid, padding_mode="reflection", align_corners=False)
+    other = ((other - 0.4) * draw(-1.2, 2) * draw(0.7, 1.3, 3) + draw(0.1, 0.8)).clamp(0, 1)
+    return torch.lerp(source, other, draw.chance(0.5))
