@@ -57,7 +57,7 @@ def _reach(chart: Chart, parts: _Parts) -> Rect:
     if not drawn:
         return Rect(0, 0, 0, 0)
     blocks = cv2.resize(
-        sum(drawn), None, fx=1 / SOURCE_STEP, fy=1 / SOURCE_STEP, interpolation=cv2.INTER_AREA
+        np.sum(drawn, 0), None, fx=1 / SOURCE_STEP, fy=1 / SOURCE_STEP, interpolation=cv2.INTER_AREA
     )
     mask = (blocks > 0).view(np.uint8)
     extremes = [cv2.minMaxLoc(axis, mask)[:2] for axis in cv2.split(chart.source_points)]
@@ -68,12 +68,14 @@ def _put(frame: Frame, rect: Rect, face: Face, parts: _Parts) -> None:
     pixels: np.ndarray = frame.read(rect) if parts.shift is None else _warped(frame, rect, face, parts.shift)
     if parts.tint is not None:
         pixels = cv2.multiply(pixels, parts.tint + 1, dtype=cv2.CV_32F)
+    cover = None
     if parts.paint is not None:
         # Cubic interpolation overshoots at edges, which would show as a halo.
-        alpha = cv2.cvtColor(np.clip(cv2.extractChannel(parts.paint, 3), 0, 1), cv2.COLOR_GRAY2RGB)
-        colour = np.clip(cv2.cvtColor(parts.paint, cv2.COLOR_RGBA2RGB), 0, alpha)
+        cover = np.clip(cv2.extractChannel(parts.paint, 3), 0, 1)
+        alpha = cv2.cvtColor(cover, cv2.COLOR_GRAY2RGB)
+        colour = cv2.min(cv2.cvtColor(parts.paint, cv2.COLOR_RGBA2RGB), alpha).clip(min=0)
         pixels = cv2.scaleAdd(colour, 255, cv2.multiply(pixels, 1 - alpha, dtype=cv2.CV_32F))
-    frame.write(rect, np.asarray(cv2.convertScaleAbs(pixels), np.uint8))
+    frame.write(rect, np.asarray(cv2.convertScaleAbs(pixels), np.uint8), cover)
 
 
 def _warped(frame: Frame, rect: Rect, face: Face, shift: np.ndarray) -> Pixels:

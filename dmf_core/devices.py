@@ -1,5 +1,8 @@
 """Where, and how precisely, the model runs."""
 
+import ctypes
+import platform
+
 import torch
 
 from dmf_core.errors import DmfError
@@ -28,3 +31,11 @@ def fast_dtype(device: torch.device) -> torch.dtype:
     else:
         native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if native else torch.float32
+
+
+def keep_freed_memory() -> None:
+    """glibc hands large blocks back at once, and faulting them in again takes a quarter of a training step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold, libc = -1, -3, ctypes.CDLL(None)
+        libc.mallopt(trim_threshold, 2**30)
+        libc.mallopt(mmap_threshold, 2**25)

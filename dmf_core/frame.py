@@ -61,8 +61,11 @@ class Frame(Protocol):
     def read(self, rect: Rect) -> Pixels:
         """A copy of the rectangle."""
 
-    def write(self, rect: Rect, pixels: Pixels) -> None:
-        """Replace the rectangle. Pixels equal to those that `read` gives keep their stored value."""
+    def write(self, rect: Rect, pixels: Pixels, cover: np.ndarray | None = None) -> None:
+        """Replace the rectangle. Pixels equal to those that `read` gives keep their stored value.
+
+        `cover` is the opacity, from 0 to 1, of what was painted on; a transparent picture needs it.
+        """
 
     def thumbnail(self, width: int, height: int) -> Pixels:
         """The whole frame at a smaller size."""
@@ -79,7 +82,7 @@ class ArrayFrame:
     def read(self, rect: Rect) -> Pixels:
         return self.pixels[rect.slices].copy()
 
-    def write(self, rect: Rect, pixels: Pixels) -> None:
+    def write(self, rect: Rect, pixels: Pixels, cover: np.ndarray | None = None) -> None:
         self.pixels[rect.slices] = pixels
 
     def thumbnail(self, width: int, height: int) -> Pixels:

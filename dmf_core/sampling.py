@@ -19,7 +19,7 @@ class Sampling:
     def __post_init__(self) -> None:
         rules = {
             f"steps must be from 1 to {MAX_STEPS}, not {self.steps}": 1 <= self.steps <= MAX_STEPS,
-            f"image steps must be from 0 to {self.steps - 1}, one less than the steps, not {self.image_steps}": (
+            f"image steps must be from 0 to {self.steps - 1} (the steps less one), not {self.image_steps}": (
                 0 <= self.image_steps < self.steps
             ),
             f"text weight must be from 0 to 1, not {self.text_weight}": 0 <= self.text_weight <= 1,

@@ -33,7 +33,7 @@ def largest_face(pixels: Pixels) -> Face | None:
 
 
 def person_of(path: Path) -> str:
-    """Photos in one folder whose names start with the same number, as 012_front and 012_left, are one person."""
+    """Names in one folder that start with the same number, as 012_front and 012_left, are one person."""
     number = re.match(r"\d+(?=[_ -])", path.stem)
     return f"{path.parent.name}/{number.group() if number else path.stem}"
 

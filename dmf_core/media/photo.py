@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageCms
 
 from dmf_core.frame import Pixels, Rect
-from dmf_core.media.planes import resized
+from dmf_core.media.planes import paint_on_transparent, resized
 
 SRGB = ImageCms.createProfile("sRGB")
 _DEEP_SCALE = 257  # 65535 / 255
@@ -39,8 +39,11 @@ class Photo:
     def read(self, rect: Rect) -> Pixels:
         return self._shown(self.stored[rect.slices])
 
-    def write(self, rect: Rect, pixels: Pixels) -> None:
-        changed = (pixels != self.read(rect)).any(axis=2, keepdims=True)
+    def write(self, rect: Rect, pixels: Pixels, cover: np.ndarray | None = None) -> None:
+        before = self.read(rect)
+        if cover is not None and self.stored.shape[2] == 4:
+            pixels = paint_on_transparent(before, pixels, cover, self.stored[rect.slices][..., 3:])
+        changed = (pixels != before).any(axis=2, keepdims=True)
         values = _transformed(pixels, self._from_srgb) if self.profile else pixels
         scale = self.stored.dtype.type(_DEEP_SCALE if self.stored.itemsize == 2 else 1)
         np.copyto(self.stored[rect.slices][..., :3], values * scale, where=changed)

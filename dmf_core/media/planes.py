@@ -50,3 +50,12 @@ def resized(plane: np.ndarray, width: int, height: int) -> np.ndarray:
     for _ in range(halvings):
         plane = halved(plane)
     return plane
+
+
+def paint_on_transparent(before: np.ndarray, after: np.ndarray, cover: np.ndarray, alpha: np.ndarray) -> np.ndarray:
+    """Raise `alpha` in place where paint covers it, and take the colours that it hid back out of `after`."""
+    opaque = np.iinfo(alpha.dtype).max
+    hidden = (1 - cover[..., None]) * (1 - alpha / opaque)
+    alpha[:] = np.round((1 - hidden) * opaque)
+    mixed = np.clip((after - before * hidden) / np.maximum(1 - hidden, 1e-6), 0, 255).round()
+    return np.where(cover[..., None] > 0, mixed, after).astype(np.uint8)

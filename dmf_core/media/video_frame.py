@@ -9,7 +9,7 @@ import numpy as np
 
 from dmf_core.frame import Pixels, Rect
 from dmf_core.media.colour import Colour
-from dmf_core.media.planes import halved, planes_of, resized
+from dmf_core.media.planes import halved, paint_on_transparent, planes_of, resized
 from dmf_core.media.timeline import TICKS_PER_SECOND
 
 _BAND_PIXELS = 100_000  # larger scratch arrays leave the cache, and come from the system as fresh pages
@@ -31,7 +31,7 @@ class VideoFrame(ABC):
     def read(self, rect: Rect) -> Pixels: ...
 
     @abstractmethod
-    def write(self, rect: Rect, pixels: Pixels) -> None: ...
+    def write(self, rect: Rect, pixels: Pixels, cover: np.ndarray | None = None) -> None: ...
 
     @abstractmethod
     def thumbnail(self, width: int, height: int) -> Pixels: ...
@@ -46,8 +46,10 @@ class RgbaFrame(VideoFrame):
     def read(self, rect: Rect) -> Pixels:
         return np.asarray(cv2.cvtColor(self.planes[0][rect.slices], cv2.COLOR_RGBA2RGB), np.uint8)
 
-    def write(self, rect: Rect, pixels: Pixels) -> None:
+    def write(self, rect: Rect, pixels: Pixels, cover: np.ndarray | None = None) -> None:
         self._own_pixels()
+        if cover is not None:
+            pixels = paint_on_transparent(self.read(rect), pixels, cover, self.planes[0][rect.slices][..., 3:])
         self.planes[0][rect.slices][..., :3] = pixels
 
     def thumbnail(self, width: int, height: int) -> Pixels:
@@ -64,7 +66,7 @@ class YuvFrame(VideoFrame):
             cv2.transform(self._yuv(block)[inner.slices], self.colour.to_rgb, pixels[rows])
         return pixels
 
-    def write(self, rect: Rect, pixels: Pixels) -> None:
+    def write(self, rect: Rect, pixels: Pixels, cover: np.ndarray | None = None) -> None:
         self._own_pixels()
         for band, rows in _bands(rect):
             self._write_band(band, pixels[rows])

@@ -24,7 +24,7 @@ STILL_LAYER = 0.02  # below this change there is no motion worth measuring
 
 @dataclass(frozen=True)
 class _Patch:
-    """A grey view of the face. Each frame has its own, so the flow between two is small even in fast moves."""
+    """A grey view that moves with the face, so that the flow between two is small even in fast moves."""
 
     grey: np.ndarray
     origin: np.ndarray

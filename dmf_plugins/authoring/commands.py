@@ -90,9 +90,8 @@ def dataset(
         report = make_dataset(folders, faces, output, recipe, count, show)
     say(f"{output} holds {report.records} records, {report.added} of them new.")
     if report.unusable:
-        say(
-            f"Left out {len(report.unusable)} photos that are unreadable or have no face, such as {report.unusable[0]}."
-        )
+        count, first = len(report.unusable), report.unusable[0]
+        say(f"Left out {count} photos that are unreadable or have no face, such as {first}.")
 
 
 def _notify(message: str) -> None:

@@ -88,7 +88,7 @@ def make_dataset(
             }
             with (split / "metadata.jsonl").open("a", encoding="utf-8") as file:
                 file.write(json.dumps(record) + "\n")
-            done.add(record["edited_file_name"])
+            done.add(str(record["edited_file_name"]))
     if not done:
         raise DmfError(f"{faces} holds no photo of a face.")
     return DatasetReport(len(done), len(done) - before, unusable)
@@ -96,7 +96,7 @@ def make_dataset(
 
 def _key(path: Path, faces: Path, seed: int) -> str:
     """Names a photo's records and decides its place in the order and its mirroring."""
-    return hashlib.sha256(f"{seed}/{ascii(path.relative_to(faces).as_posix())}".encode()).hexdigest()[:16]
+    return hashlib.sha256(f"{seed}/{path.relative_to(faces).as_posix()!a}".encode()).hexdigest()[:16]
 
 
 def _claim(output: Path, settings: dict) -> None:

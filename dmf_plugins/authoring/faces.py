@@ -10,9 +10,9 @@ from dmf_core import head
 from dmf_core.charts import SkinChart
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face
+from dmf_core.frame import Rect
 from dmf_core.pose import Pose
 from dmf_core.resample import sample
-from dmf_core.frame import Rect
 from dmf_plugins.collection import read_portrait
 from dmf_plugins.compact.network import MAX_ANGLES
 from dmf_plugins.portraits import Portrait

@@ -9,7 +9,7 @@ from dmf_core.charts import WING_DENSITY, place_chart
 from dmf_core.effects.manifest import Anchor, ChartSpec
 from dmf_core.layer import CHANNELS
 from dmf_plugins.authoring.faces import posed
-from dmf_plugins.authoring.pack import Pack
+from dmf_plugins.authoring.pack import Model, Pack, Sticker
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.authoring.rendering.stickers import centre_of
@@ -22,7 +22,8 @@ SIDE_STEP = 32  # the network halves its grid of 8-pixel patches twice
 
 
 def fit_chart(pack: Pack, renderer: Renderer) -> ChartSpec:
-    hints, props = pack.chart, (*pack.sticker, *pack.model)
+    hints = pack.chart
+    props: list[Sticker | Model] = [*pack.sticker, *pack.model]
     anchor: Anchor = "skin"
     if props and not (pack.makeup or pack.warp):
         anchor = "plane" if not pack.model and all(s.facing == "head" for s in pack.sticker) else "billboard"

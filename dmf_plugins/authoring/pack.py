@@ -121,7 +121,7 @@ def read_pack(assets: Path) -> Pack:
         )
     if len(pack.parts) > MAX_PARTS:
         raise DmfError(f"{path}: more than the limit of {MAX_PARTS} parts")
-    for part in (*pack.warp, *pack.model, *pack.sticker):
-        if part.at not in KEY_POINTS:
+    for part in pack.parts:
+        if not isinstance(part, Makeup) and part.at not in KEY_POINTS:
             raise DmfError(f"{path}: `at` is {part.at!r}, which is none of {', '.join(KEY_POINTS)}")
     return pack

@@ -30,7 +30,8 @@ class Pair(NamedTuple):
 def read_pairs(folder: Path, progress: Progress, notify: Callable[[str], None]) -> list[Pair]:
     """The pairs that can be used; each of the others is named to `notify`, with the reason."""
     befores, afters = _photos_by_name(folder, "before"), _photos_by_name(folder, "after")
-    names, pairs = sorted(befores.keys() | afters.keys()), []
+    names = sorted(befores.keys() | afters.keys())
+    pairs: list[Pair] = []
     for index, name in enumerate(names):
         progress("Reading pairs", index / len(names))
         if len(pairs) == MOST_PAIRS:

@@ -100,7 +100,7 @@ def _through(pairs: Sequence[Pair], befores: Sequence[np.ndarray], spec: ChartSp
 
 
 def _in_photo(points: np.ndarray, photo: np.ndarray) -> np.ndarray:
-    return ((points >= 0) & (points <= photo.shape[1::-1])).all(2, keepdims=True)
+    return np.atleast_3d(((points >= 0) & (points <= photo.shape[1::-1])).all(2))
 
 
 def _regress(seen: _Seen) -> tuple[np.ndarray, np.ndarray]:
@@ -140,7 +140,7 @@ def _drawn_part(change: np.ndarray, spec: ChartSpec) -> np.ndarray:
     pixel_area = (right - left) * (bottom - top) / change.size
     count, labels = cv2.connectedComponents((change > NOISE / 2).view(np.uint8))
     clear = np.bincount(labels.ravel(), change.ravel() > NOISE, count) * pixel_area >= MIN_PATCH
-    return clear[labels] * np.clip((change - NOISE / 2) / (NOISE / 2), 0, 1)
+    return clear[labels.astype(np.intp)] * np.clip((change - NOISE / 2) / (NOISE / 2), 0, 1)
 
 
 def _fit_shift(pairs: Sequence[Pair], spec: ChartSpec) -> np.ndarray:

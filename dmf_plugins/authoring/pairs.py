@@ -74,7 +74,7 @@ def _best_anchor(pairs: Sequence[Pair], progress: Progress) -> tuple[ChartSpec, 
     skin = ChartSpec("skin", _REACH, _SIZE)
     panels = [
         ChartSpec(anchor, _REACH, _SIZE, (0, 0, z)) for anchor in ("plane", "billboard") for z in _DEPTHS
-    ]  # type: ignore[arg-type]
+    ]
     ways, fits = [(skin, False), (skin, True), *((panel, False) for panel in panels)], []
     for index, (spec, warps) in enumerate(ways):
         progress("Placing the effect", index / len(ways))

@@ -18,7 +18,7 @@ PREFIX = "base_model.model."
 
 
 class LoraShape(msgspec.Struct):
-    """The arguments of peft's `LoraConfig`, stored with the weights so that their strength is never in doubt."""
+    """The arguments of peft's `LoraConfig`, stored with the weights, whose strength they set."""
 
     r: int
     lora_alpha: float

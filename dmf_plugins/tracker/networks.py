@@ -1,14 +1,13 @@
-"""MediaPipe's face detector and face mesh, run by LiteRT."""
+"""MediaPipe's face detector and face mesh."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 
 from dmf_core.frame import Frame, Pixels
 from dmf_core.resample import view_of
+from dmf_plugins.tracker.litert import run_model
 
 INPUT_SIDE = 192
 DETECTOR_CELL = 4
@@ -50,50 +49,28 @@ class Crop:
         return np.column_stack([linear, self.centre - linear @ np.full(2, INPUT_SIDE / 2)])
 
 
-class _Network:
-    def __init__(self, name: str) -> None:
-        path = Path(__file__).with_name("models") / f"{name}.tflite"
-        self._interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
-        self._interpreter.allocate_tensors()
-        self._input = self._interpreter.get_input_details()[0]["index"]
-        self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
-
-    def _run(self, image: np.ndarray) -> list[np.ndarray]:
-        self._interpreter.set_tensor(self._input, image[None])
-        self._interpreter.invoke()
-        return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
-
-
-class Detector(_Network):
-    def __init__(self) -> None:
-        super().__init__("face_detection_full_range_sparse")
-
-    def __call__(self, picture: Pixels, min_score: float) -> list[Crop]:
-        """Faces in a picture of 192x192."""
-        boxes, logits = self._run(picture.astype(np.float32) / 127.5 - 1)
-        scores = _sigmoid(logits[:, 0])
-        cells = np.flatnonzero(scores > min_score)
-        rows, columns = np.divmod(cells, INPUT_SIDE // DETECTOR_CELL)
-        boxes = boxes[cells]
-        centres = boxes[:, :2] + (np.column_stack([columns, rows]) + 0.5) * DETECTOR_CELL
-        corners_and_sizes = np.column_stack([centres - boxes[:, 2:4] / 2, boxes[:, 2:4]])
-        kept = cv2.dnn.NMSBoxes(corners_and_sizes.tolist(), scores[cells].tolist(), min_score, 0.3)
-        sides, eye_lines = CROP_MARGIN * boxes[:, 2:4].max(1), boxes[:, 6:8] - boxes[:, 4:6]
-        return [Crop(centres[i], sides[i], _angle(eye_lines[i])) for i in kept]
+def detect(picture: Pixels, min_score: float) -> list[Crop]:
+    """Faces in a picture of 192x192."""
+    boxes, logits = run_model("face_detection_full_range_sparse", picture.astype(np.float32) / 127.5 - 1)
+    scores = _sigmoid(logits[:, 0])
+    cells = np.flatnonzero(scores > min_score)
+    rows, columns = np.divmod(cells, INPUT_SIDE // DETECTOR_CELL)
+    boxes = boxes[cells]
+    centres = boxes[:, :2] + (np.column_stack([columns, rows]) + 0.5) * DETECTOR_CELL
+    corners_and_sizes = np.column_stack([centres - boxes[:, 2:4] / 2, boxes[:, 2:4]])
+    kept = cv2.dnn.NMSBoxes(corners_and_sizes.tolist(), scores[cells].tolist(), min_score, 0.3)
+    sides, eye_lines = CROP_MARGIN * boxes[:, 2:4].max(1), boxes[:, 6:8] - boxes[:, 4:6]
+    return [Crop(centres[i], sides[i], _angle(eye_lines[i])) for i in kept]
 
 
-class Mesher(_Network):
-    def __init__(self) -> None:
-        super().__init__("face_landmark")
-
-    def __call__(self, frame: Frame, crop: Crop) -> tuple[np.ndarray, float]:
-        """468 points in frame pixels, depth on the same scale, and the log odds that they are a face."""
-        to_frame = crop.to_frame
-        view = view_of(frame, to_frame, (INPUT_SIDE, INPUT_SIDE))
-        points, logit = self._run(view.astype(np.float32) / 255)
-        points = points.reshape(-1, 3)
-        flat = points[:, :2] @ to_frame[:, :2].T + to_frame[:, 2]
-        return np.column_stack([flat, points[:, 2] * crop.side / INPUT_SIDE]), logit.item()
+def fit_mesh(frame: Frame, crop: Crop) -> tuple[np.ndarray, float]:
+    """468 points in frame pixels, depth on the same scale, and the log odds that they are a face."""
+    to_frame = crop.to_frame
+    view = view_of(frame, to_frame, (INPUT_SIDE, INPUT_SIDE))
+    points, logit = run_model("face_landmark", view.astype(np.float32) / 255)
+    points = points.reshape(-1, 3)
+    flat = points[:, :2] @ to_frame[:, :2].T + to_frame[:, 2]
+    return np.column_stack([flat, points[:, 2] * crop.side / INPUT_SIDE]), logit.item()
 
 
 def _sigmoid(logits: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dmf_core.frame import Frame
-from dmf_plugins.tracker.networks import INPUT_SIDE, Crop, Detector
+from dmf_plugins.tracker.networks import INPUT_SIDE, Crop, detect
 
 MIN_SCORE = 0.5
 MIN_TURNED_SCORE = 0.7
@@ -33,7 +33,7 @@ def all_looks(frame: Frame) -> list[Look]:
     return looks
 
 
-def search(detector: Detector, frame: Frame, looks: Sequence[Look]) -> list[Crop]:
+def search(frame: Frame, looks: Sequence[Look]) -> list[Crop]:
     """Where there may be faces. One face may be found more than once."""
     pictures = {zoom: frame.thumbnail(*_shrunk_size(frame, zoom)) for zoom in {look.zoom for look in looks}}
     found = []
@@ -42,7 +42,7 @@ def search(detector: Detector, frame: Frame, looks: Sequence[Look]) -> list[Crop
         square = np.zeros((INPUT_SIDE, INPUT_SIDE, 3), np.uint8)
         square[: part.shape[0], : part.shape[1]] = part
         scale, middle = max(frame.width, frame.height) / max(pictures[zoom].shape[:2]), INPUT_SIDE / 2
-        for crop in detector(np.rot90(square, turns), MIN_TURNED_SCORE if turns else MIN_SCORE):
+        for crop in detect(np.rot90(square, turns), MIN_TURNED_SCORE if turns else MIN_SCORE):
             centre = complex(*(crop.centre - middle)) * 1j**turns + complex(middle + left, middle + top)
             roll = crop.roll + turns * math.pi / 2
             found.append(Crop(np.array([centre.real, centre.imag]) * scale, crop.side * scale, roll))

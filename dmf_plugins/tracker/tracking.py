@@ -9,7 +9,7 @@ import numpy as np
 from dmf_core.errors import DmfError
 from dmf_core.face import Face
 from dmf_core.frame import Frame
-from dmf_plugins.tracker.networks import Crop, Detector, Mesher
+from dmf_plugins.tracker.networks import Crop, fit_mesh
 from dmf_plugins.tracker.search import Look, all_looks, search
 
 MAX_FACES = 64
@@ -34,7 +34,6 @@ class _Track:
 
 class MeshTracker:
     def __init__(self) -> None:
-        self._detector, self._mesher = Detector(), Mesher()
         self._tracks: list[_Track] = []
         self._numbers_given = self._searches = 0
         self._searched = self._time = -math.inf
@@ -43,7 +42,7 @@ class MeshTracker:
     def track(self, frame: Frame) -> list[Face]:
         cut = self._is_cut(frame)
         self._follow(frame, cut)
-        self._add(frame, search(self._detector, frame, self._looks(frame, cut)), at_once=cut)
+        self._add(frame, search(frame, self._looks(frame, cut)), at_once=cut)
         elapsed, self._time = frame.time - self._time, frame.time
         for track in self._tracks:
             lost = frame.time - track.seen > HOLD_SECONDS
@@ -80,7 +79,7 @@ class MeshTracker:
     def _fit(self, frame: Frame, crop: Crop) -> tuple[np.ndarray, float]:
         """A mesh is only accurate from a crop that fits it, so after a jump it is taken again."""
         for _ in range(4):
-            mesh, odds = self._mesher(frame, crop)
+            mesh, odds = fit_mesh(frame, crop)
             crop, before = Crop.around(mesh), crop
             if odds < HOPELESS_ODDS or crop.distance(before) < 0.08:
                 break

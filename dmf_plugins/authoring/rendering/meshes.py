@@ -41,7 +41,7 @@ class Mesh:
 
 
 class _InsidePack(trimesh.resolvers.FilePathResolver):
-    """Gives a model the files that it names, if they are in the pack. trimesh hides failures, so they are kept."""
+    """Gives a model the files that it names, if they are in the pack. It keeps what trimesh would hide."""
 
     def __init__(self, assets: Path, model: Path) -> None:
         super().__init__(str(model))

@@ -55,7 +55,7 @@ class Renderer:
             change = read_cube(asset(assets, pack.filter.file)) - identity_table()
             grade = identity_table() + pack.filter.opacity * change
         reads_source = any(part.shading or part.avoid_teeth for part in pack.makeup)
-        parts = [*map(WarpDrawer, pack.warp), *makeup, *models, *stickers]
+        parts: list[Drawable] = [*map(WarpDrawer, pack.warp), *makeup, *models, *stickers]
         return cls(parts, grade, float(sum(periods)), reads_source, bool(models))
 
     @property

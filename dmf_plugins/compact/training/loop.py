@@ -9,7 +9,7 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
 
-from dmf_core.devices import fast_dtype
+from dmf_core.devices import fast_dtype, keep_freed_memory
 from dmf_plugins.compact.training.muon import Muon
 
 CHECKPOINT_SECONDS = 30
@@ -46,6 +46,7 @@ def fit(
     trained = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
     device = next(model.parameters()).device
     dtype = fast_dtype(device)
+    keep_freed_memory()
     optimiser = Muon(trained.items(), dtype)
     steps, seconds = 0, 0.0
     if checkpoint.exists():

@@ -17,7 +17,8 @@ ADAM_UPDATE_SIZE = 0.2
 
 class Muon:
     def __init__(self, named_parameters: Iterable[tuple[str, Tensor]], dtype: torch.dtype) -> None:
-        groups, vectors = defaultdict(list), []
+        groups: dict[torch.Size, list[Tensor]] = defaultdict(list)
+        vectors: list[Tensor] = []
         for name, parameter in named_parameters:
             is_matrix = parameter.ndim > 1 and name.endswith("weight")
             (groups[parameter.flatten(1).shape] if is_matrix else vectors).append(parameter)

@@ -1,0 +1,81 @@
+import copy
+from dataclasses import replace
+
+import msgspec
+import pytest
+import torch
+from peft import LoraConfig, get_peft_model, set_peft_model_state_dict
+from samples import FIRE, GLASSES, ROOT, altered_effect, changed, photo
+
+from dmf_core import DmfError, Editor, Sampling
+from dmf_core.drawing import LoadedEffect
+from dmf_core.effects.choice import Choice
+from dmf_core.effects.effect import load_effect
+from dmf_plugins.authoring.faces import bundled_portrait
+from dmf_plugins.authoring.scoring import drawn_on
+from dmf_plugins.compact.adapter import Adapter
+from dmf_plugins.compact.backbone import CompactBackbone
+from dmf_plugins.compact.weights import load_base
+
+KEY = "base_model.model.unet.conv_in.lora_A.weight"
+EFFECTS = sorted((ROOT / "effects").iterdir())
+
+
+def test_our_merge_is_pefts():
+    base = load_base()
+    adapter = Adapter.load(load_effect(GLASSES).folder / "compact.safetensors", base, 1)
+    adapter = replace(adapter, shape=msgspec.structs.replace(adapter.shape, lora_alpha=48))
+    theirs = get_peft_model(copy.deepcopy(base), LoraConfig(**msgspec.to_builtins(adapter.shape)))
+    assert not set_peft_model_state_dict(theirs, dict(adapter.lora)).unexpected_keys
+    torch.testing.assert_close(adapter.merged_into(base).state_dict(), theirs.merge_and_unload().state_dict())
+
+
+def test_a_b_a_gives_the_same_a_twice():
+    backbone = CompactBackbone("cpu")
+    effects = (LoadedEffect(Choice(load_effect(folder)), backbone, Sampling()) for folder in (GLASSES, FIRE, GLASSES))
+    first, other, again = (drawn_on(bundled_portrait(), effect) for effect in effects)
+    assert (first == again).all() and (first != other).any()
+
+
+def zero_lora(tensors):
+    for name in tensors:
+        if "lora_B" in name:
+            tensors[name].zero_()
+
+
+def drop_token(tensors):
+    tensors["identifier"][:], tensors["variants"][:] = load_base().no_text
+
+
+@pytest.mark.parametrize("effect", EFFECTS, ids=lambda path: path.name)
+@pytest.mark.parametrize("alter", [zero_lora, drop_token])
+def test_without_its_lora_or_its_token_an_effect_is_gone(tmp_path, effect, alter):
+    def gone(tensors):
+        tensors.pop("grade", None)
+        alter(tensors)
+
+    assert changed(photo(), Editor(altered_effect(effect, tmp_path, gone)).apply_image(photo()), 4).sum() < 10
+
+
+@pytest.mark.parametrize(
+    ("alter", "reason"),
+    [
+        (lambda tensors: tensors.pop(KEY), "missing"),
+        (lambda tensors: tensors.update(extra=torch.zeros(1)), "unexpected"),
+        (lambda tensors: tensors.update({KEY: torch.zeros(2, 2)}), "shape"),
+        (lambda tensors: tensors[KEY].fill_(torch.nan), "not numbers"),
+    ],
+)
+def test_an_adapter_that_does_not_fit_is_named(tmp_path, alter, reason):
+    with pytest.raises(DmfError, match=f"black-full-frame-glasses.*{reason}"):
+        Editor(altered_effect(GLASSES, tmp_path, alter)).apply_image(photo())
+
+
+@pytest.mark.parametrize(("old", "new", "reason"), [("compact-1", "compact-9", "another release"), ("", "", "damaged")])
+def test_another_base_is_told_apart_from_damage(tmp_path, old, new, reason):
+    package = altered_effect(GLASSES, tmp_path, lambda tensors: None)
+    (package / "effect.toml").write_text((package / "effect.toml").read_text().replace(old, new))
+    with (package / "compact.safetensors").open("ab") as file:
+        file.write(b"" if old else b"!")
+    with pytest.raises(DmfError, match=f"black-full-frame-glasses.*{reason}"):
+        Editor(package).apply_image(photo())
