@@ -2,6 +2,9 @@
 
 import ctypes
 import platform
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import torch
 
@@ -39,3 +42,16 @@ def keep_freed_memory() -> None:
         trim_threshold, mmap_threshold, libc = -1, -3, ctypes.CDLL(None)
         libc.mallopt(trim_threshold, 2**30)
         libc.mallopt(mmap_threshold, 2**25)
+
+
+@contextmanager
+def model_threads(count: int) -> Iterator[ThreadPoolExecutor]:
+    """Threads that divide torch's cores between them."""
+    keep_freed_memory()
+    cores = torch.get_num_threads()
+    pool = ThreadPoolExecutor(count, "dmf-model", torch.set_num_threads, (max(1, cores // count),))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(cores)  # the pool's setting would otherwise pass to the caller's new threads

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -16,13 +17,17 @@ from dmf_core.effects.choice import choose
 from dmf_core.errors import DmfError
 from dmf_core.frame import ArrayFrame, Frame, Pixels
 from dmf_core.jobs import OutputOptions, Progress, Report, edit_file, plan_outputs
-from dmf_core.pipeline import Pipeline
+from dmf_core.pipeline import Pipeline, Started
 from dmf_core.plugins import named
 from dmf_core.settings import Settings
 
 if TYPE_CHECKING:
     from dmf_core.drawing import LoadedEffect
 
+AnyFrame = TypeVar("AnyFrame", bound=Frame)
+
+# The model is too small to share out well, so two frames on half the cores each beat one on all.
+FRAMES_IN_FLIGHT, MODEL_THREADS = 3, 2
 WARM_UP_SECONDS = 0.5  # of layers drawn and thrown away, so that the stabilizers resume where they were
 
 
@@ -79,21 +84,35 @@ class Editor:
 
     def apply_frames(self, frames: Iterable[tuple[float, Pixels]]) -> Iterator[Pixels]:
         """Edited copies of a stream of (seconds, RGB array), each given before the next is asked for."""
-        pipeline = Pipeline(self.effects, self.settings)
-        for time, image in frames:
-            frame = _frame_of(image, time)
-            pipeline.finish(frame, pipeline.draw(pipeline.follow(frame)))
-            yield frame.pixels
+        arrays = (_frame_of(image, time) for time, image in frames)
+        return (frame.pixels for frame, _ in self._run(arrays, -math.inf, in_flight=1))
 
     def edit(self, frames: Iterable[Frame], *, draw_from: float = -math.inf) -> Iterator[tuple[Frame, bool]]:
         """Edit frames in place, and say for each whether a face was edited; see `jobs.FrameEditor`."""
+        return self._run(frames, draw_from, FRAMES_IN_FLIGHT)
+
+    def _run(
+        self, frames: Iterable[AnyFrame], draw_from: float, in_flight: int
+    ) -> Iterator[tuple[AnyFrame, bool]]:
+        from dmf_core.devices import model_threads
+
         pipeline = Pipeline(self.effects, self.settings)
-        for frame in frames:
-            sightings = pipeline.follow(frame)
-            layers = pipeline.draw(sightings) if frame.time >= draw_from - WARM_UP_SECONDS else []
-            if frame.time >= draw_from:
-                pipeline.finish(frame, layers)
-            yield frame, bool(sightings)
+        waiting: deque[tuple[AnyFrame, bool, list[Started]]] = deque()
+
+        def finish_oldest() -> tuple[AnyFrame, bool]:
+            frame, has_face, started = waiting.popleft()
+            pipeline.finish(frame, started, visible=frame.time >= draw_from)
+            return frame, has_face
+
+        with model_threads(min(in_flight, MODEL_THREADS)) as pool:
+            for frame in frames:
+                sightings = pipeline.follow(frame)
+                started = pipeline.start(sightings, pool) if frame.time >= draw_from - WARM_UP_SECONDS else []
+                waiting.append((frame, bool(sightings), started))
+                if len(waiting) == in_flight:
+                    yield finish_oldest()
+            while waiting:
+                yield finish_oldest()
 
     @cached_property
     def effects(self) -> list[LoadedEffect]:

@@ -54,7 +54,7 @@ class Drawing:
 
 
 class Stabilizer(Protocol):
-    """Steadies one face. It is called frame by frame, in order, and changes nothing in place."""
+    """Steadies one face. Each method sees the frames in order, and changes nothing in place."""
 
     def steady_face(self, sighting: Sighting) -> Sighting: ...
 
@@ -72,7 +72,7 @@ class View:
 
 
 class Painter(Protocol):
-    """One effect loaded on one backbone."""
+    """One effect loaded on one backbone. Two threads may draw with it at once."""
 
     @property
     def chart(self) -> ChartSpec: ...

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from concurrent.futures import Executor, Future
+from typing import TYPE_CHECKING, NamedTuple
 
 from dmf_core.charts import Chart, place_chart
 from dmf_core.composite import composite
@@ -23,7 +24,18 @@ if TYPE_CHECKING:
 LARGEST_MARGIN = 1.25
 
 
+class Started(NamedTuple):
+    """A layer that is being drawn."""
+
+    effect: LoadedEffect
+    chart: Chart
+    stabilizers: Sequence[Stabilizer]
+    layer: Future[Layer]
+
+
 class Pipeline:
+    """Frames go through `follow`, `start` and `finish` in order; later ones may start before one finishes."""
+
     def __init__(self, effects: Sequence[LoadedEffect], settings: Settings) -> None:
         self._effects, self._settings = effects, settings
         self._grades = {
@@ -35,47 +47,41 @@ class Pipeline:
         self._largest = 0
 
     def follow(self, frame: Frame) -> list[Sighting]:
-        """The faces that get an effect, steadied, far ones first."""
+        """The faces that get an effect, steadied."""
         faces = [face for face in self._chosen(self._tracker.track(frame)) if self._effects_on(face)]
         self._stabilizers = {
             face.number: self._stabilizers.get(face.number) or [new() for new in self._stabilizer_types]
             for face in faces
         }
         scene, sightings = scene_of(frame), []
-        for face in sorted(faces, key=lambda face: face.pose.scale):
+        for face in faces:
             sighting = Sighting(frame, face, measure_light(frame, face, scene))
             for stabilizer in self._stabilizers[face.number]:
                 sighting = stabilizer.steady_face(sighting)
             sightings.append(sighting)
         return sightings
 
-    def draw(self, sightings: Sequence[Sighting]) -> list[tuple[Chart, Layer]]:
-        """All layers in the order in which they go on. Each is drawn from the frame before any edit."""
-        return [
-            drawn
-            for sighting in sightings
-            for drawn in sorted(
-                (self._draw(e, sighting) for e in self._effects_on(sighting.face)), key=_depth
-            )
-        ]
+    def start(self, sightings: Sequence[Sighting], pool: Executor) -> list[Started]:
+        """Hand each layer to the model. All are drawn from the frame before any edit."""
+        started = []
+        for sighting in sightings:
+            for effect in self._effects_on(sighting.face):
+                chart = place_chart(effect.painter.chart, sighting.face)
+                layer = pool.submit(effect.draw, effect.view(sighting.frame, chart, sighting.light))
+                started.append(Started(effect, chart, self._stabilizers[sighting.face.number], layer))
+        return started
 
-    def finish(self, frame: Frame, layers: Sequence[tuple[Chart, Layer]]) -> None:
-        for chart, layer in layers:
+    def finish(self, frame: Frame, started: Sequence[Started], *, visible: bool = True) -> None:
+        """Steady the layers and, if they are to be `visible`, put them on the frame."""
+        layers = [(job.chart, _steadied(job, frame.time)) for job in started]
+        if not visible:
+            return
+        for chart, layer in sorted(layers, key=_depth):
             opacity = self._settings.strength * chart.face.presence
             composite(frame, chart, layer if opacity == 1 else layer * opacity)
         for effect, grade in self._grades.items():
-            presences = [chart.face.presence for chart, _ in layers if effect in self._effects_on(chart.face)]
-            if presences:
+            if presences := [job.chart.face.presence for job in started if job.effect is effect]:
                 grade.apply(frame, self._settings.strength * max(presences))
-
-    def _draw(self, effect: LoadedEffect, sighting: Sighting) -> tuple[Chart, Layer]:
-        frame, chart = sighting.frame, place_chart(effect.painter.chart, sighting.face)
-        drawing = Drawing(
-            effect.choice.effect, frame.time, effect.draw(effect.view(frame, chart, sighting.light))
-        )
-        for stabilizer in self._stabilizers[sighting.face.number]:
-            drawing = stabilizer.steady_layer(drawing)
-        return chart, drawing.layer
 
     def _effects_on(self, face: Face) -> list[LoadedEffect]:
         return [effect for effect in self._effects if effect.choice.face in (None, face.number)]
@@ -91,7 +97,15 @@ class Pipeline:
         return [face for face in faces if isinstance(wanted, str) or face.number in wanted]
 
 
-def _depth(drawn: tuple[Chart, Layer]) -> tuple[bool, int]:
-    """Warps, then skin, then props that lie on the face, then those that stand off it."""
+def _steadied(job: Started, time: float) -> Layer:
+    drawing = Drawing(job.effect.choice.effect, time, job.layer.result())
+    for stabilizer in job.stabilizers:
+        drawing = stabilizer.steady_layer(drawing)
+    return drawing.layer
+
+
+def _depth(drawn: tuple[Chart, Layer]) -> tuple[float, bool, int]:
+    """Far faces first; on each, warps, skin, props that lie on the face, then those that stand off it."""
     chart, layer = drawn
-    return not layer[::8, ::8, SHIFT].any(), ("skin", "plane", "billboard").index(chart.spec.anchor)
+    on_the_face = ("skin", "plane", "billboard").index(chart.spec.anchor)
+    return chart.face.pose.scale, not layer[::8, ::8, SHIFT].any(), on_the_face

@@ -52,7 +52,9 @@ def resized(plane: np.ndarray, width: int, height: int) -> np.ndarray:
     return plane
 
 
-def paint_on_transparent(before: np.ndarray, after: np.ndarray, cover: np.ndarray, alpha: np.ndarray) -> np.ndarray:
+def paint_on_transparent(
+    before: np.ndarray, after: np.ndarray, cover: np.ndarray, alpha: np.ndarray
+) -> np.ndarray:
     """Raise `alpha` in place where paint covers it, and take the colours that it hid back out of `after`."""
     opaque = np.iinfo(alpha.dtype).max
     hidden = (1 - cover[..., None]) * (1 - alpha / opaque)

@@ -49,7 +49,9 @@ class RgbaFrame(VideoFrame):
     def write(self, rect: Rect, pixels: Pixels, cover: np.ndarray | None = None) -> None:
         self._own_pixels()
         if cover is not None:
-            pixels = paint_on_transparent(self.read(rect), pixels, cover, self.planes[0][rect.slices][..., 3:])
+            pixels = paint_on_transparent(
+                self.read(rect), pixels, cover, self.planes[0][rect.slices][..., 3:]
+            )
         self.planes[0][rect.slices][..., :3] = pixels
 
     def thumbnail(self, width: int, height: int) -> Pixels:

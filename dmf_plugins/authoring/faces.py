@@ -3,7 +3,6 @@
 from functools import cache
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from dmf_core import head
@@ -45,7 +44,7 @@ def turned(portrait: Portrait, angles: np.ndarray, side: int = 512) -> Portrait:
     face = posed(own_shape - head.POINTS[head.OVAL].mean(0), angles, side / 2.9, (side / 2, side * 0.66))
     in_photo = SkinChart(_WHOLE_HEAD, portrait.face).frame_points()
     points = sample(in_photo, SkinChart(_WHOLE_HEAD, face).chart_points(Rect(0, 0, side, side)))
-    return Portrait(portrait.person, sample(portrait.pixels, points, cv2.BORDER_REFLECT, cubic=True), face)
+    return Portrait(portrait.person, sample(portrait.pixels, points, cubic=True), face)
 
 
 def varied_portraits(count: int, seed: int) -> list[Portrait]:

@@ -61,17 +61,19 @@ class CompactPainter:
         def row(values: object) -> Tensor:
             return torch.tensor(np.array([values], np.float32), device=self._device)
 
-        def denoiser(model: Denoiser, condition: Condition, tokens: Tensor) -> Denoise:
-            return lambda latent, sigma: model(latent, row(sigma), condition, tokens)
+        def image_control(condition: Condition) -> Denoise:
+            no_text = self._image_model.no_text[None]
+            return lambda latent, sigma: self._image_model(latent, row(sigma), condition, no_text)
 
         source = row(view.source).permute(0, 3, 1, 2) / 255
         angles = np.clip(view.angles, np.negative(MAX_ANGLES), MAX_ANGLES)
         seeing = Condition(source, row(view.light), row(angles), row([view.phase]), row([1]))
-        no_text = self._image_model.no_text[None]
         return Denoisers(
-            text=denoiser(self._text_model, seeing, self._tokens),
-            image=denoiser(self._image_model, seeing, no_text),
-            blind=denoiser(self._image_model, replace(seeing, has_source=row([0])), no_text),
+            # The view decides an effect, so the best estimate is the same at every noise level. An adapter
+            # that reads the latent at low noise feeds on its own errors.
+            text=lambda latent, sigma: self._text_model.draw(latent, seeing, self._tokens),
+            image=image_control(seeing),
+            blind=image_control(replace(seeing, has_source=row([0]))),
         )
 
     def decode(self, latent: Tensor, view: View) -> Layer:

@@ -19,6 +19,7 @@ MAX_ANGLES = (1.15, 0.65, 0.8)  # yaw, pitch and roll that adapters are taught; 
 TOKEN_WIDTH = 64
 WAVES = 80
 _SHARP = layer.SHIFT.start  # channels drawn at full resolution; a shift is smooth, so one a patch will do
+PATCH_CHANNELS = _SHARP * PATCH**2 + 2
 _ANGLE_FREQUENCIES = (1, 2, 4, 8, 16)
 _PHASE_HARMONICS = 16
 
@@ -40,11 +41,10 @@ class Denoiser(nn.Module):
     def __init__(self, widths: tuple[int, ...] = (96, 128, 128)) -> None:
         super().__init__()
         source_channels = 3 * (PATCH // SOURCE_STEP) ** 2
-        patch_channels = _SHARP * PATCH**2 + 2
         scalars = 3 + len(light.NEUTRAL) + 1 + 4 * len(_ANGLE_FREQUENCIES) + 2 * _PHASE_HARMONICS
         self.unet = UNet2DConditionModel(
-            in_channels=patch_channels + source_channels + 2 * WAVES,
-            out_channels=patch_channels + layer.CHANNELS,
+            in_channels=PATCH_CHANNELS + source_channels + 2 * WAVES,
+            out_channels=PATCH_CHANNELS + layer.CHANNELS,
             block_out_channels=widths,
             down_block_types=("DownBlock2D",) * len(widths),
             up_block_types=("UpBlock2D",) * len(widths),
@@ -63,6 +63,20 @@ class Denoiser(nn.Module):
 
     def forward(self, noisy: Tensor, sigma: Tensor, condition: Condition, tokens: Tensor) -> Tensor:
         """The clean latent. `tokens` is batch x 2 x TOKEN_WIDTH: the effect's identifier and its variant."""
+        clean, doubt = self._predict(noisy, sigma, condition, tokens)
+        # A patch has more values than the network has channels, so at low noise the input knows finer
+        # detail than the prediction. Empty pixels take none of it and stay free of static.
+        trust = functional.interpolate(doubt / (doubt + sigma.view(-1, 1, 1, 1) ** 2), scale_factor=PATCH)
+        return torch.lerp(clean, noisy, trust * (50 * clean.detach().abs()).clamp(max=1))
+
+    def draw(self, noise: Tensor, condition: Condition, tokens: Tensor) -> Tensor:
+        """The clean latent, with the input taken for pure noise."""
+        return self._predict(noise, noise.new_full([len(noise)], SIGMA_MAX), condition, tokens)[0]
+
+    def _predict(
+        self, noisy: Tensor, sigma: Tensor, condition: Condition, tokens: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The clean latent, and for each patch and channel the variance of its error."""
         variance = sigma.view(-1, 1, 1, 1) ** 2
         # Scaled as a Wiener filter would, so that pure noise arrives as almost nothing.
         patches = _to_patches(noisy) * (0.5 / (variance + 0.25))
@@ -76,13 +90,8 @@ class Denoiser(nn.Module):
             encoder_hidden_states=tokens.to(dtype),
             timestep_cond=torch.cat([_scalar_features(condition), tokens.sum(1)], 1).to(dtype),
         ).sample.float()
-        clean = _from_patches(raw[:, : -layer.CHANNELS]) * LATENT_SCALE
-
-        # A patch has more values than the network has channels, so at low noise the input knows finer
-        # detail than the prediction. Empty pixels take none of it and stay free of static.
-        doubt = (0.2 * torch.sigmoid(raw[:, -layer.CHANNELS :] - 2)) ** 2
-        trust = functional.interpolate(doubt / (doubt + variance), scale_factor=PATCH)
-        return torch.lerp(clean, noisy, trust * (50 * clean.detach().abs()).clamp(max=1))
+        patches, doubt = raw.split([PATCH_CHANNELS, layer.CHANNELS], 1)
+        return _from_patches(patches) * LATENT_SCALE, (0.2 * torch.sigmoid(doubt - 2)) ** 2
 
     def for_inference(self, device: torch.device, dtype: torch.dtype) -> "Denoiser":
         """A copy whose UNet computes in `dtype`; angles and the final blend need fp32 and keep it."""

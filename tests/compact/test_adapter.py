@@ -32,7 +32,9 @@ def test_our_merge_is_pefts():
 
 def test_a_b_a_gives_the_same_a_twice():
     backbone = CompactBackbone("cpu")
-    effects = (LoadedEffect(Choice(load_effect(folder)), backbone, Sampling()) for folder in (GLASSES, FIRE, GLASSES))
+    effects = (
+        LoadedEffect(Choice(load_effect(folder)), backbone, Sampling()) for folder in (GLASSES, FIRE, GLASSES)
+    )
     first, other, again = (drawn_on(bundled_portrait(), effect) for effect in effects)
     assert (first == again).all() and (first != other).any()
 
@@ -71,7 +73,9 @@ def test_an_adapter_that_does_not_fit_is_named(tmp_path, alter, reason):
         Editor(altered_effect(GLASSES, tmp_path, alter)).apply_image(photo())
 
 
-@pytest.mark.parametrize(("old", "new", "reason"), [("compact-1", "compact-9", "another release"), ("", "", "damaged")])
+@pytest.mark.parametrize(
+    ("old", "new", "reason"), [("compact-1", "compact-9", "another release"), ("", "", "damaged")]
+)
 def test_another_base_is_told_apart_from_damage(tmp_path, old, new, reason):
     package = altered_effect(GLASSES, tmp_path, lambda tensors: None)
     (package / "effect.toml").write_text((package / "effect.toml").read_text().replace(old, new))

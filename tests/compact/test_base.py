@@ -32,7 +32,9 @@ def test_the_base_denoises_unseen_layers_and_does_so_better_with_the_source():
     clean, sigma = layers * LATENT_SCALE, torch.full((24,), 1.0)
     noisy = clean + torch.randn_like(clean)
     seeing, blind = (
-        (model(noisy, sigma, replace(condition, has_source=torch.full((24, 1), flag)), tokens) - clean).abs().mean()
+        (model(noisy, sigma, replace(condition, has_source=torch.full((24, 1), flag)), tokens) - clean)
+        .abs()
+        .mean()
         for flag in (1.0, 0.0)
     )
     assert seeing < 0.3 * clean.abs().mean()
@@ -74,6 +76,8 @@ def test_training_learns_and_goes_on_after_an_interruption(tmp_path, monkeypatch
 def test_base_train_writes_a_model_that_loads(tmp_path, capfd):
     for name, zoom in (("1_a", 1), ("1_b", 1.1), ("2_a", 1.2)):
         Image.fromarray(photo(zoom=zoom)).save(tmp_path / f"{name}.png")
-    status, out, _ = run_dmf(capfd, "base", "train", tmp_path, "--steps", 2, "-o", tmp_path / "new.safetensors")
+    status, out, _ = run_dmf(
+        capfd, "base", "train", tmp_path, "--steps", 2, "-o", tmp_path / "new.safetensors"
+    )
     assert status == 0 and "after 2 steps" in out
     assert load_base(tmp_path / "new.safetensors").unet.conv_out.weight.any()

@@ -24,7 +24,9 @@ def patch(channels, value):
 
 def put(layer, anchor="plane", face=None, frame=None):
     frame = frame or ArrayFrame(NOISE.copy())
-    composite(frame, place_chart(ChartSpec(anchor, (-0.5, -0.5, 0.5, 0.5), (64, 64)), face or mannequin()), layer)
+    composite(
+        frame, place_chart(ChartSpec(anchor, (-0.5, -0.5, 0.5, 0.5), (64, 64)), face or mannequin()), layer
+    )
     return frame.read(Rect(0, 0, 256, 256))
 
 
@@ -34,17 +36,23 @@ def test_colour_and_alpha_blend():
 
 
 def test_a_tint_multiplies_and_so_keeps_texture():
-    assert put(patch(TINT, (-0.5, 0, 0.5)))[MIDDLE] == pytest.approx((NOISE[MIDDLE] * (0.5, 1, 1.5)).clip(0, 255), abs=0.6)
+    assert put(patch(TINT, (-0.5, 0, 0.5)))[MIDDLE] == pytest.approx(
+        (NOISE[MIDDLE] * (0.5, 1, 1.5)).clip(0, 255), abs=0.6
+    )
 
 
 def test_a_shift_fetches_along_the_heads_own_axes():
     layer = patch(SHIFT, (0.05 / SHIFT_UNIT, 0))
     assert not changed(put(layer)[MIDDLE], np.roll(NOISE, -5, 1)[MIDDLE], 1).any()
-    assert not changed(put(layer, face=mannequin((0, 0, np.pi / 2)))[MIDDLE], np.roll(NOISE, -5, 0)[MIDDLE], 1).any()
+    assert not changed(
+        put(layer, face=mannequin((0, 0, np.pi / 2)))[MIDDLE], np.roll(NOISE, -5, 0)[MIDDLE], 1
+    ).any()
 
 
 @quick
-@given(st.sampled_from(["plane", "billboard", "skin"]), st.floats(-300, 500), st.floats(-3, 3), st.floats(8, 400))
+@given(
+    st.sampled_from(["plane", "billboard", "skin"]), st.floats(-300, 500), st.floats(-3, 3), st.floats(8, 400)
+)
 def test_pixels_away_from_the_layer_stay_exact_wherever_the_face_is(anchor, x, roll, scale):
     result = put(patch(slice(0, 9), 0.3), anchor, mannequin((0.3, 0.1, roll), scale, (x, 128)))
     rows, columns = np.nonzero(changed(NOISE, result))
@@ -76,4 +84,6 @@ def test_paint_shows_on_a_transparent_photo_in_its_own_colour():
 def test_a_grade_looks_up_every_channel(strength):
     frame = ArrayFrame(NOISE.copy())
     Grade(identity_table()[..., [1, 2, 0]] * (1, 0.5, 1)).apply(frame, strength)
-    assert not changed(NOISE + strength * (NOISE[..., [1, 2, 0]] * (1, 0.5, 1) - NOISE) + 0.5, frame.pixels, 1).any()
+    assert not changed(
+        NOISE + strength * (NOISE[..., [1, 2, 0]] * (1, 0.5, 1) - NOISE) + 0.5, frame.pixels, 1
+    ).any()

@@ -88,7 +88,12 @@ def test_the_source_lights_the_effect(fire):
 
 @pytest.mark.parametrize(
     ("effect", "faces", "expected"),
-    [("", "all", [True, True]), ("", "largest", [False, True]), ("", (1,), [True, False]), ("@2", "all", [False, True])],
+    [
+        ("", "all", [True, True]),
+        ("", "largest", [False, True]),
+        ("", (1,), [True, False]),
+        ("@2", "all", [False, True]),
+    ],
 )
 def test_faces_are_chosen(effect, faces, expected):
     result = Editor(f"{GLASSES}{effect}", settings=Settings(faces=faces)).apply_image(TWO)
@@ -105,7 +110,9 @@ def test_effects_stack_in_the_same_order_however_they_are_named(glasses, fire):
 def test_strength_fades(glasses):
     half = Editor(GLASSES, settings=Settings(strength=0.5)).apply_image(photo())
     full = glasses.apply_image(photo())
-    assert np.abs(half - photo().astype(int)).sum() / np.abs(full - photo().astype(int)).sum() == pytest.approx(0.5, abs=0.06)
+    assert np.abs(half - photo().astype(int)).sum() / np.abs(
+        full - photo().astype(int)
+    ).sum() == pytest.approx(0.5, abs=0.06)
 
 
 def test_a_resumed_run_continues_without_a_seam(glasses):
@@ -124,7 +131,8 @@ def test_no_face_is_an_error_unless_allowed(glasses):
 
 
 @pytest.mark.parametrize(
-    "option", ["--preset=slow", "--stabilize=flwo", "--faces=left", "--device=tpu", "--backbone=big", "--tracker=eye"]
+    "option",
+    ["--preset=slow", "--stabilize=flwo", "--faces=left", "--device=tpu", "--backbone=big", "--tracker=eye"],
 )
 def test_a_bad_option_gets_one_line_and_no_file(me, capfd, option):
     status, _, err = run_dmf(capfd, "apply", me, "--effect", GLASSES, option)

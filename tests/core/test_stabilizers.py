@@ -40,7 +40,10 @@ def track_error(chain, path, jitter, fps=30):
 @pytest.mark.parametrize("chain", CHAINS)
 def test_jitter_on_a_still_face_is_reduced(chain, fps):
     still = [(0, 0)] * 2 * fps
-    assert track_error(chain, still, 0.25, fps)[fps:].mean() < 0.6 * track_error((), still, 0.25, fps)[fps:].mean()
+    assert (
+        track_error(chain, still, 0.25, fps)[fps:].mean()
+        < 0.6 * track_error((), still, 0.25, fps)[fps:].mean()
+    )
 
 
 def test_a_fast_head_is_followed_within_one_percent_of_its_width():
@@ -50,14 +53,18 @@ def test_a_fast_head_is_followed_within_one_percent_of_its_width():
 
 def test_a_mouth_that_opens_is_not_held_back():
     opened = MESH + np.outer(head.FLAT[:, 1] > 0.495, (0, 4, 0))
-    sightings = [Sighting(ArrayFrame(photo(), n / 30), Face(m), NEUTRAL) for n, m in enumerate([MESH] * 3 + [opened])]
+    sightings = [
+        Sighting(ArrayFrame(photo(), n / 30), Face(m), NEUTRAL) for n, m in enumerate([MESH] * 3 + [opened])
+    ]
     *_, last = through(CHAINS[2], "steady_face", sightings)
     assert last.face.mesh[14] == pytest.approx(opened[14], abs=0.2)
 
 
 def disc(x, brightness=1.0):
     layer = empty_layer(96, 96)
-    layer[..., :4] = cv2.GaussianBlur(cv2.circle(np.zeros((96, 96)), (x, 48), 20, 0.8, -1), (0, 0), 2)[..., None]
+    layer[..., :4] = cv2.GaussianBlur(cv2.circle(np.zeros((96, 96)), (x, 48), 20, 0.8, -1), (0, 0), 2)[
+        ..., None
+    ]
     return layer * np.float32(brightness)
 
 

@@ -1,5 +1,6 @@
 """A pack's pictures: still, animated, or a folder of frames."""
 
+import os
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -25,7 +26,7 @@ FLUID_FPS = 24  # from this rate on, frames fade into each other
 
 def asset(assets: Path, name: str) -> Path:
     path = file_inside(assets, name.replace("\\", "/").replace("\0", ""))
-    if not (path.is_file() or path.is_dir()):
+    if not (os.path.isfile(path) or os.path.isdir(path)):  # noqa: PTH112, PTH113 (Path raises on long names)
         raise DmfError(f"{path}: no such file")
     return path
 

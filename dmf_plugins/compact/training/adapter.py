@@ -13,11 +13,11 @@ from torch.nn import functional
 from dmf_core.layer import ALPHA, CHANNELS, COLOUR, SHIFT, TINT
 from dmf_core.light import SIDE
 from dmf_plugins.compact.adapter import PREFIX, Adapter, LoraShape, adaptable_layers
-from dmf_plugins.compact.network import SIGMA_MAX, TOKEN_WIDTH, Condition, Denoiser
+from dmf_plugins.compact.network import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH, Condition, Denoiser
 from dmf_plugins.compact.training.draws import Draws
 from dmf_plugins.compact.training.lighting import lit_layers, relight
 from dmf_plugins.compact.training.loop import Budget, Progress, fit, training_device
-from dmf_plugins.compact.training.losses import denoising_loss
+from dmf_plugins.compact.training.losses import cost_of
 from dmf_plugins.compact.weights import load_base
 
 RATE = 3e-3
@@ -25,7 +25,6 @@ RANK = 32
 # The finest level and both ends carry the detail.
 WIDER_RANKS = {"unet.conv_in": 96, "unet.conv_out": 96, "unet.down_blocks.0": 48, "unet.up_blocks.2": 48}
 WITHOUT_TOKEN = 0.03  # the share of examples that teach it to draw nothing unasked
-FROM_PURE_NOISE = 0.85
 
 
 class Examples(NamedTuple):
@@ -46,23 +45,22 @@ class _Student(nn.Module):
         super().__init__()
         self.shape = _lora_shape(base)
         self.model = inject_adapter_in_model(LoraConfig(**msgspec.to_builtins(self.shape)), base)
+        # The first layer's LoRA has full rank. With the zeros in A rather than B it learns at full speed.
+        nn.init.zeros_(self.model.unet.conv_in.lora_A["default"].weight)
+        nn.init.dirac_(self.model.unet.conv_in.lora_B["default"].weight)
         self.identifier = nn.Parameter(torch.randn(TOKEN_WIDTH))
         self.variants = nn.Parameter(torch.randn(variants, TOKEN_WIDTH) / 2)
 
-    def loss(self, examples: Examples, count: int) -> Tensor:
-        device = examples.layers.device
-        with torch.autocast(device.type, enabled=False):
-            rows = torch.randint(len(examples.layers), (count,), device=device)
+    def loss(self, examples: Examples, noise: Tensor) -> Tensor:
+        with torch.autocast(noise.device.type, enabled=False):
+            rows = torch.randint(len(examples.layers), (len(noise),), device=noise.device)
             condition = _condition(examples, rows)
-            draw = Draws.fresh(rows)
-            asked = 1 - draw.chance(WITHOUT_TOKEN)
-            layers = lit_layers(examples.layers[rows].float(), condition.light) * asked
-            sigma = torch.maximum(draw.log(0.015, 20), draw.chance(FROM_PURE_NOISE) * SIGMA_MAX).view(-1)
+            asked = 1 - Draws.fresh(rows).chance(WITHOUT_TOKEN)
+            clean = lit_layers(examples.layers[rows].float(), condition.light).mul_(asked * LATENT_SCALE)
         variants = self.variants.index_select(0, examples.variants[rows])
         tokens = torch.stack([self.identifier.expand_as(variants), variants], 1)
-        return denoising_loss(
-            self.model, layers, sigma, condition, torch.where(asked[:, 0] > 0, tokens, self.model.no_text)
-        )
+        tokens = torch.where(asked[:, 0] > 0, tokens, self.model.no_text)
+        return cost_of(self.model.draw(noise, condition, tokens) - clean)
 
 
 def train_adapter(
@@ -74,8 +72,11 @@ def train_adapter(
     student = _Student(load_base(), int(examples.variants.max()) + 1)
     student.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     on_device = Examples(*(None if tensor is None else tensor.to(device) for tensor in examples))  # type: ignore[arg-type]
-    count = 3 if device.type == "cpu" else 12
-    steps = fit(student, lambda: student.loss(on_device, count), RATE, budget, checkpoint, progress)
+    # Pure noise barely reaches the network, so one draw serves every step.
+    noise = SIGMA_MAX * torch.randn(
+        3 if device.type == "cpu" else 12, CHANNELS, *examples.layers.shape[2:], device=device
+    )
+    steps = fit(student, lambda: student.loss(on_device, noise), RATE, budget, checkpoint, progress)
 
     channels = torch.zeros(CHANNELS)
     for group in (slice(COLOUR.start, ALPHA.stop), TINT, SHIFT):

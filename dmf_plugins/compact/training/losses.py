@@ -10,12 +10,14 @@ from dmf_plugins.compact.network import LATENT_SCALE, Condition, Denoiser
 def denoising_loss(
     model: Denoiser, layers: Tensor, sigma: Tensor, condition: Condition, tokens: Tensor
 ) -> Tensor:
-    """Smooth L1 on the clean latent, plus the same on its edges, which keeps texture from washing out."""
-    clean = layers * LATENT_SCALE
-    level = sigma.view(-1, 1, 1, 1)
+    clean, level = layers * LATENT_SCALE, sigma.view(-1, 1, 1, 1)
     error = model(clean + level * torch.randn_like(clean), sigma, condition, tokens) - clean
     # Errors shrink with the noise, and the last steps would otherwise go untrained.
-    error = error * (0.03 / level).clamp(1, 4)
+    return cost_of(error * (0.03 / level).clamp(1, 4))
+
+
+def cost_of(error: Tensor) -> Tensor:
+    """Smooth L1 on a latent's error, plus the same on its edges, which keeps texture from washing out."""
     return _size(error) + 0.5 * (_size(error.diff(dim=2)) + _size(error.diff(dim=3)))
 
 

@@ -1,0 +1,112 @@
+"""The tutorial's commands, and the examples."""
+
+import importlib.metadata
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+from samples import GLASSES, ROOT, changed, photo, run_dmf
+
+from dmf_core import Editor, Settings
+from dmf_core.effects.effect import file_sha256
+from dmf_core.media import read_photo
+from dmf_core.plugins import plugin_manager
+from dmf_plugins.authoring.training import train_effect
+from dmf_plugins.compact.training import loop
+from dmf_plugins.compact.weights import BASE_FILE
+from dmf_plugins.publishing.scaffold import create_project
+
+
+def test_the_scaffold_previews_trains_applies_and_builds(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(photo()).save("me.png")
+    base = file_sha256(BASE_FILE)
+    for command in (
+        "effects new cat-ears",
+        "effects template",
+        "effects preview dmf-effect-cat-ears",
+        "effects train dmf-effect-cat-ears --steps 150 --views 40",
+        "apply me.png --effect dmf-effect-cat-ears",
+        "effects build dmf-effect-cat-ears",
+    ):
+        status, _, err = run_dmf(capfd, *command.split())
+        assert status == 0, err
+    ears = changed(photo(), read_photo(tmp_path / "me-cat-ears.png"), 30)
+    assert ears[:110, :115].sum() > 300 and ears[:110, 140:].sum() > 300 and not ears[125:].any()
+    project = tmp_path / "dmf-effect-cat-ears"
+    assert {path.name for path in (project / ".training").iterdir()} == {
+        "contact-sheet.jpg",
+        "pack-preview.jpg",
+    }
+    assert "# These keys are yours" in (project / "dmf_effect_cat_ears" / "effect.toml").read_text()
+    assert next((project / "dist").glob("*.whl")).stat().st_size < 5e6
+    assert file_sha256(BASE_FILE) == base
+
+
+def test_training_resumes_without_rendering_again_unless_the_art_changed(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    project = create_project("cat-ears", tmp_path)
+
+    def stages_until_the_first_step():
+        stages = []
+
+        def progress(stage, done):
+            stages.append((stage, done))
+            if stage == "Training":
+                raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt):
+            train_effect(project, loop.Budget(1, steps=10), views=1, progress=progress)
+        return stages
+
+    assert stages_until_the_first_step() == [("Rendering", 1), ("Training", 0.1)]
+    assert stages_until_the_first_step() == [("Training", 0.2)]
+    with (project / "assets" / "pack.toml").open("a") as file:
+        file.write("opacity = 0.9\n")
+    assert stages_until_the_first_step() == [("Rendering", 1), ("Training", 0.1)]
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Installs an example with pip, into a folder that only this test can see."""
+
+    def install(name):
+        source, site = shutil.copytree(ROOT / "examples" / name, tmp_path / name), tmp_path / "site"
+        pip = [
+            sys.executable,
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            "--no-deps",
+            "--no-build-isolation",
+            "--no-index",
+        ]
+        subprocess.run([*pip, "--target", site, source], check=True)
+        monkeypatch.syspath_prepend(site)
+        importlib.invalidate_caches()
+        plugin_manager.cache_clear()
+
+    yield install
+    plugin_manager.cache_clear()
+
+
+def test_the_example_effect_installs_and_draws(install):
+    install("dmf-effect-whiskers")
+    drawn = changed(photo(), Editor("whiskers").apply_image(photo()), 30)
+    assert drawn[145:195].sum() > 150 and not drawn[:135].any()
+
+
+def test_the_example_stabilizer_installs_and_holds_the_effect_still(install):
+    install("dmf-stabilizer-hold")
+    editor = Editor(GLASSES, settings=Settings(stabilizers=("hold",)))
+    pictures = [photo((x, 0)) for x in (0, 0.4, 10)]
+    edited = editor.apply_frames((n / 30, picture) for n, picture in enumerate(pictures))
+    first, nudged, moved = (
+        np.nonzero(changed(a, b, 50))[1].mean() for a, b in zip(pictures, edited, strict=True)
+    )
+    assert nudged == pytest.approx(first, abs=0.3)
+    assert moved == pytest.approx(first + 10, abs=1.5)
