@@ -37,7 +37,7 @@ def fast_dtype(device: torch.device) -> torch.dtype:
 
 
 def keep_freed_memory() -> None:
-    """glibc hands large blocks back at once, and faulting them in again takes a quarter of a training step."""
+    """glibc hands large blocks back at once, and faulting them in again is a quarter of a pass."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold, libc = -1, -3, ctypes.CDLL(None)
         libc.mallopt(trim_threshold, 2**30)

@@ -33,9 +33,9 @@ def largest_face(pixels: Pixels) -> Face | None:
 
 
 def person_of(path: Path) -> str:
-    """Names in one folder that start with the same number, as 012_front and 012_left, are one person."""
+    """Names that start with the same number, as 012_front and 012_left, are one person."""
     number = re.match(r"\d+(?=[_ -])", path.stem)
-    return f"{path.parent.name}/{number.group() if number else path.stem}"
+    return number.group() if number else path.stem
 
 
 def around_face(pixels: Pixels, face: Face) -> tuple[Pixels, Face]:

@@ -21,9 +21,10 @@ jobs:
           pip wheel --no-deps --wheel-dir dist .
           pip install dist/dmf_core-*.whl
       - run: dmf effects index --check
-      - name: Check and build every effect
+      - name: Check and build every trained effect
         run: |
-          for project in effects/*/; do
+          for adapter in effects/*/*/compact.safetensors; do
+            project="$(dirname "$(dirname "$adapter")")/"
             dmf effects build "$project"
             cp "$project"dist/*.whl dist/
           done

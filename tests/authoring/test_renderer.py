@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 import trimesh
 from authoring.packs import ME, WIDTH, centre_of_change, pixel_at, render, renderer, square
-from PIL import Image, ImageDraw
+from PIL import Image, ImageCms, ImageDraw
 from samples import changed
 
 from dmf_core import head
 from dmf_core.light import WHITE
+from dmf_plugins.authoring.faces import turned
 from dmf_plugins.authoring.fitting import fit_chart
 from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.rendering.canvas import Shot
@@ -101,3 +102,19 @@ def test_the_chart_is_fitted_to_the_art(tmp_path, facing, anchor):
     assert (chart.anchor, chart.size) == (anchor, (256, 256))
     assert chart.centre == pytest.approx(head.POINTS[152], abs=1e-3)
     assert all(0.25 < abs(edge) < 0.36 for edge in chart.box)
+
+
+def test_an_upright_sticker_leans_against_the_heads_tilt(tmp_path):
+    tilted = turned(ME, np.array([0, 0, 0.5]))
+    flame = {"file": square(tmp_path / "a.png"), "at": "hairline", "width": 0.8}
+    pictures = [renderer(tmp_path, sticker=[flame | {"upright": u}]).on_photo(tilted, Shot()) for u in (0, 1)]
+    rigid, bent = (np.nonzero(changed(tilted.pixels, picture, 60))[1].mean() for picture in pictures)
+    assert bent < rigid - 5
+
+
+def test_art_with_a_colour_profile_keeps_its_look(tmp_path):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = profile.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
+    Image.new("RGBA", (16, 16), "red").save(tmp_path / "a.png", icc_profile=swapped)
+    picture = render(tmp_path, sticker=[{"file": "a.png", "at": "nose-tip", "width": 0.3}])
+    assert pixel_at(picture, NOSE).argmax() == 2

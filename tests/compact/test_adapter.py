@@ -18,7 +18,7 @@ from dmf_plugins.compact.backbone import CompactBackbone
 from dmf_plugins.compact.weights import load_base
 
 KEY = "base_model.model.unet.conv_in.lora_A.weight"
-EFFECTS = sorted((ROOT / "effects").iterdir())
+EFFECTS = sorted(path.parents[1] for path in ROOT.glob("effects/*/*/compact.safetensors"))
 
 
 def test_our_merge_is_pefts():

@@ -4,15 +4,17 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, ImageSequence
+from PIL import Image, ImageCms, ImageOps, ImageSequence
 
 from dmf_core.effects.effect import file_inside
 from dmf_core.errors import DmfError
 from dmf_core.layer import ALPHA, COLOUR, TINT, Layer, empty_layer
+from dmf_core.media.photo import SRGB
 from dmf_core.resample import sample
 from dmf_plugins.authoring.pack import Blend, Picture
 
@@ -79,7 +81,7 @@ def _read_frames(assets: Path, path: Path) -> Iterator[tuple[np.ndarray, float]]
                     raise DmfError(f"{path}: more than the limit of {MAX_PIXELS:,} pixels")
                 for frame in ImageSequence.Iterator(image):
                     yield _premultiplied(frame), frame.info.get("duration", 0) / 1000
-        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        except (OSError, ValueError, SyntaxError, ImageCms.PyCMSError, Image.DecompressionBombError) as error:
             raise DmfError(f"{file}: not a whole PNG, WebP, GIF or JPEG picture ({error})") from error
 
 
@@ -90,7 +92,10 @@ def _is_frame(path: Path) -> bool:
 def _premultiplied(frame: Image.Image) -> np.ndarray:
     if frame.mode.startswith("I;16"):  # Pillow clips 16-bit grey when it converts it
         frame = Image.fromarray((np.asarray(frame) >> 8).astype(np.uint8))
-    picture = ImageOps.exif_transpose(frame).convert("RGBA").convert("RGBa")
+    picture = ImageOps.exif_transpose(frame).convert("RGBA")
+    if (profile := frame.info.get("icc_profile")) and frame.mode in ("RGB", "RGBA", "P"):
+        ImageCms.profileToProfile(picture, BytesIO(profile), SRGB, inPlace=True)
+    picture = picture.convert("RGBa")
     picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.BOX)
     return np.asarray(picture)
 

@@ -21,7 +21,7 @@ from dmf_plugins.compact.training.random_layers import RECIPE_LENGTH, random_lay
 from dmf_plugins.compact.weights import save_base
 from dmf_plugins.portraits import Portrait, split_by_person
 
-NAMED_EFFECTS = 48
+NAMED_EFFECTS = 12
 NAMED_SHARE = 0.5
 VARIANTS = 3
 CHARTS = (
@@ -128,7 +128,7 @@ def train_base(portraits: Sequence[Portrait], output: Path, budget: Budget, prog
     torch.manual_seed(0)
     course = Course(Denoiser()).to(device)
     course.model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    sources, count = Sources(training, device), 4 if device.type == "cpu" else 32
+    sources, count = Sources(training, device), 6 if device.type == "cpu" else 32
 
     def loss() -> Tensor:
         return denoising_loss(course.model, *course.lesson(sources, count, NAMED_SHARE))

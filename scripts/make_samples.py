@@ -1,0 +1,46 @@
+"""Makes the sample clip from the bundled portrait, and the README's pictures from dmf's real output."""
+
+from pathlib import Path
+
+import av
+import numpy as np
+from PIL import Image
+
+from dmf_core import Editor
+from dmf_core.frame import Rect
+from dmf_core.media import read_frames
+from dmf_plugins.authoring.faces import bundled_portrait, turned
+from dmf_plugins.authoring.sheets import save_sheet
+
+ROOT = Path(__file__).parents[1]
+CLIP = ROOT / "examples" / "astronaut.mp4"
+RATE, FRAMES = 25, 60
+CROP = Rect(64, 16, 448, 496)
+
+
+def write_clip():
+    with av.open(CLIP, "w") as output:
+        stream = output.add_stream("libx264", RATE, {"crf": "20"}, width=CROP.width, height=CROP.height)
+        for turn in np.linspace(0, 2 * np.pi, FRAMES, endpoint=False):
+            angles = np.array([0.3 * np.sin(turn), 0.06 * np.sin(2 * turn), 0.1 * np.cos(turn)])
+            picture = np.ascontiguousarray(turned(bundled_portrait(), angles).pixels[CROP.slices])
+            output.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+        output.mux(stream.encode(None))
+
+
+def write_pictures():
+    frames = [(f.time, f.read(Rect(0, 0, f.width, f.height))) for f in read_frames(CLIP)]
+    effects = [path.parents[1] for path in sorted(ROOT.glob("effects/*/*/compact.safetensors"))]
+    fire, glasses = (ROOT / "effects" / name for name in ("burning-fire", "black-full-frame-glasses"))
+    editors = [*map(Editor, effects), Editor([fire, glasses], "blue fire")]
+    tiles = [frames[4][1], *(editor.apply_image(frames[4][1]) for editor in editors)]
+    save_sheet(tiles, 4 if len(tiles) % 4 == 0 else -(-len(tiles) // 2), ROOT / "docs" / "gallery.jpg")
+    first, *rest = map(Image.fromarray, Editor([fire, glasses]).apply_frames(frames))
+    first.save(
+        ROOT / "docs" / "fire.webp", save_all=True, append_images=rest, duration=1000 // RATE, quality=70
+    )
+
+
+if __name__ == "__main__":
+    write_clip()
+    write_pictures()
