@@ -19,7 +19,7 @@ from dmf_plugins.portraits import Portrait, split_by_person
 
 def test_the_released_base_never_changes():
     """Every published adapter depends on these exact weights. A new model needs a new id beside it."""
-    assert file_sha256(BASE_FILE) == "BASEHASH"
+    assert file_sha256(BASE_FILE) == "4b677a69521542e7f791d5bc65c8a4f78bf6cc02d65dbedf1cc7a16769c36b85"
     assert BASE_FILE.stat().st_size <= 25e6
 
 
