@@ -26,8 +26,8 @@ def bundled_portrait() -> Portrait:
 
 def random_angles(rng: np.random.Generator) -> np.ndarray:
     """Yaw, pitch and roll: mostly near the front, where footage is, and some over the whole range."""
-    usual = np.clip(rng.normal(0, 0.3, 3), -1, 1)
-    return (usual if rng.random() < 0.5 else rng.uniform(-1, 1, 3)) * MAX_ANGLES
+    usual = np.clip(rng.normal(0, 0.26, 3), -1, 1)
+    return (usual if rng.random() < 0.65 else rng.uniform(-1, 1, 3)) * MAX_ANGLES
 
 
 def posed(points: np.ndarray, angles: np.ndarray, scale: float, centre: tuple[float, float] = (0, 0)) -> Face:

@@ -27,8 +27,8 @@ def lenses(outline):
 def arm(hinge_x, height, heights, thickness, finish):
     """From the hinge along the temple, then in behind the ear, where the head hides it."""
     z = on_front(np.array([hinge_x, height]))[2]
-    points = [(hinge_x, height, z), (hinge_x + 0.012, height + 0.003, 0.1), (0.535, height + 0.016, 0.4)]
-    path = curve([*points, (0.522, height + 0.03, 0.56), (0.47, height + 0.065, 0.68)], 48)
+    points = [(hinge_x, height, z), (hinge_x + 0.002, height + 0.003, 0.1), (0.512, height + 0.014, 0.38)]
+    path = curve([*points, (0.508, height + 0.022, 0.5), (0.49, height + 0.032, 0.6)], 48)
     return bar(
         path, np.interp(np.linspace(0, 1, 48), (0, 0.45, 1), heights), thickness, finish, back=(1, 0, 0)
     )

@@ -107,15 +107,17 @@ def _texture(values: np.ndarray) -> dict:
 def _shape(mesh: Mesh, surface: dict) -> Any:
     properties = mi.Properties()
     properties["surface"] = mi.load_dict(surface)
-    shape = mi.Mesh("mesh", len(mesh.vertices), len(mesh.triangles), properties, True, mesh.uv is not None)
+    smooth = surface["type"] != "area"  # a smoothed light goes dark in specks along its outline
+    shape = mi.Mesh("mesh", len(mesh.vertices), len(mesh.triangles), properties, smooth, mesh.uv is not None)
     parameters = mi.traverse(shape)
     parameters["vertex_positions"] = np.ravel(mesh.vertices).astype(np.float32)
     parameters["faces"] = np.ravel(mesh.triangles).astype(np.uint32)
     if mesh.uv is not None:
         parameters["vertex_texcoords"] = np.ravel(mesh.uv * (1, -1) + (0, 1)).astype(np.float32)
     parameters.update()
-    parameters["vertex_normals"] = np.ravel(mesh.normals).astype(np.float32)  # moving vertices resets them
-    parameters.update()
+    if smooth:  # moving the vertices has just reset the normals
+        parameters["vertex_normals"] = np.ravel(mesh.normals).astype(np.float32)
+        parameters.update()
     if mesh.colours is not None:
         shape.add_attribute("vertex_color", 3, np.ravel(mesh.colours).tolist())
     return shape

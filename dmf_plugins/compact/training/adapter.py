@@ -21,6 +21,7 @@ from dmf_plugins.compact.training.losses import cost_of
 from dmf_plugins.compact.weights import load_base
 
 RATE = 3e-3
+SQUARED_WEIGHT = 3
 RANK = 32
 # The finest level and both ends carry the detail.
 WIDER_RANKS = {"unet.conv_in": 96, "unet.conv_out": 96, "unet.down_blocks.0": 48, "unet.up_blocks.2": 48}
@@ -60,7 +61,9 @@ class _Student(nn.Module):
         variants = self.variants.index_select(0, examples.variants[rows])
         tokens = torch.stack([self.identifier.expand_as(variants), variants], 1)
         tokens = torch.where(asked[:, 0] > 0, tokens, self.model.no_text)
-        return cost_of(self.model.draw(noise, condition, tokens) - clean)
+        error = self.model.draw(noise, condition, tokens) - clean
+        # L1 alone gives up on small things that move, such as the arms of glasses.
+        return cost_of(error) + SQUARED_WEIGHT * error.square().mean()
 
 
 def train_adapter(
