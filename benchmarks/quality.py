@@ -67,9 +67,7 @@ def main():
     portraits = held_out_portraits(arguments.faces, arguments.count)
     for project in map(Project, arguments.effects):
         rendered, presets = score(project, portraits, arguments.sheets)
-        print(
-            f"{project.effect.name:26} renderer {rendered:.1f} dB, paper against fast {presets:.1f} dB"
-        )
+        print(f"{project.effect.name:26} renderer {rendered:.1f} dB, paper against fast {presets:.1f} dB")
 
 
 if __name__ == "__main__":

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple, Protocol
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
+
+from dmf_core.resizing import resized
 
 Pixels = NDArray[np.uint8]  # height x width x 3, sRGB
 
@@ -86,4 +87,4 @@ class ArrayFrame:
         self.pixels[rect.slices] = pixels
 
     def thumbnail(self, width: int, height: int) -> Pixels:
-        return np.asarray(cv2.resize(self.pixels, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
+        return resized(self.pixels, width, height)

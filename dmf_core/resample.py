@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 
 from dmf_core.frame import Frame, Pixels, Rect
+from dmf_core.resizing import halved
 
 
 def shrink(image: np.ndarray, factor: float) -> tuple[np.ndarray, float]:
     """Low-pass an image that is about to be sampled `factor` pixels apart; also gives its new scale."""
     scale = 1.0
     while factor >= 2 and min(image.shape[:2]) >= 2:
-        even = cv2.copyMakeBorder(image, 0, image.shape[0] % 2, 0, image.shape[1] % 2, cv2.BORDER_REPLICATE)
-        image = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        image = halved(image)
         factor, scale = factor / 2, scale / 2
     if factor > 1.2:
         image = cv2.GaussianBlur(image, (3, 3), 0.4 * factor)

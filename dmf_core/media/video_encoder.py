@@ -13,10 +13,11 @@ from dmf_core.errors import DmfError
 from dmf_core.media.filters import FilterChain
 from dmf_core.media.formats import PALETTED, Quality, VideoFormat
 from dmf_core.media.gif import Paletter
-from dmf_core.media.planes import evened, image_of
+from dmf_core.media.planes import image_of
 from dmf_core.media.timeline import TICK
 from dmf_core.media.video_frame import VideoFrame
 from dmf_core.media.video_reader import VideoSource
+from dmf_core.resizing import evened
 
 
 class VideoEncoder:

@@ -9,8 +9,9 @@ import numpy as np
 
 from dmf_core.frame import Pixels, Rect
 from dmf_core.media.colour import Colour
-from dmf_core.media.planes import halved, paint_on_transparent, planes_of, resized
+from dmf_core.media.planes import paint_on_transparent, planes_of
 from dmf_core.media.timeline import TICKS_PER_SECOND
+from dmf_core.resizing import halved, resized
 
 _BAND_PIXELS = 100_000  # larger scratch arrays leave the cache, and come from the system as fresh pages
 

@@ -19,7 +19,7 @@ LAYER_SECONDS = 0.02
 PATCH_SIDE = 144
 PATCH_FACE_WIDTHS = 1.5
 FOLLOWED = head.RIGID[np.abs(head.POINTS[head.RIGID, 0]) < 0.42][::2]
-STILL_LAYER = 0.02  # below this change there is no motion worth measuring
+STILL_LAYER = 0.04  # below this change there is no motion worth measuring
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class OpticalFlow:
             return stay
         points = pixel_centres(Rect(0, 0, after.shape[1], after.shape[0]))
         points += self._dense.calc(_look(after), _look(before), None)  # type: ignore[call-overload]
-        return lambda layer: cv2.merge([sample(plane, points) for plane in cv2.split(layer)])
+        return lambda layer: sample(layer, points)
 
 
 def _look(layer: Layer) -> np.ndarray:

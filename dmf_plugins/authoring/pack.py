@@ -12,7 +12,7 @@ from dmf_core.landmarks import KEY_POINTS
 from dmf_core.toml_files import read_toml
 
 PACK_NAME = "pack.toml"
-MAX_PARTS = 64
+MAX_PARTS, MAX_VARIANTS = 64, 24
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Length = Annotated[float, Meta(ge=0.01, le=6)]
@@ -121,6 +121,8 @@ def read_pack(assets: Path) -> Pack:
         )
     if len(pack.parts) > MAX_PARTS:
         raise DmfError(f"{path}: more than the limit of {MAX_PARTS} parts")
+    if len({part.variant for part in pack.parts if part.variant}) > MAX_VARIANTS:
+        raise DmfError(f"{path}: more than the limit of {MAX_VARIANTS} variants")
     for part in pack.parts:
         if not isinstance(part, Makeup) and part.at not in KEY_POINTS:
             raise DmfError(f"{path}: `at` is {part.at!r}, which is none of {', '.join(KEY_POINTS)}")

@@ -43,7 +43,7 @@ class FittedLayer:
             return self.layer
         rect = Rect.around(canvas.points)
         points = sample(place_chart(self.spec, canvas.face).chart_points(rect), canvas.points - rect[:2])
-        return np.dstack([sample(plane, points, cv2.BORDER_CONSTANT) for plane in cv2.split(self.layer)])
+        return sample(self.layer, points, cv2.BORDER_CONSTANT)
 
 
 def learn_from_pairs(

@@ -61,7 +61,7 @@ class Adapter:
         """The text-control model. It is a copy, so one effect never leaves a trace in the next."""
         model = copy.deepcopy(base)
         for name in self.shape.target_modules:
-            down, up = (self.lora[key].flatten(1) for key in _keys(name))
+            down, up = (self.lora[key].flatten(1) for key in lora_keys(name))
             weight = model.get_parameter(f"{name}.weight")
             scale = self.shape.alpha_pattern.get(name, self.shape.lora_alpha) / len(down)
             weight.data += (scale * up @ down).view(weight.shape).to(weight.device)
@@ -74,7 +74,7 @@ def adaptable_layers(model: Denoiser) -> dict[str, Tensor]:
     }
 
 
-def _keys(layer_name: str) -> tuple[str, str]:
+def lora_keys(layer_name: str) -> tuple[str, str]:
     return f"{PREFIX}{layer_name}.lora_A.weight", f"{PREFIX}{layer_name}.lora_B.weight"
 
 
@@ -93,7 +93,7 @@ def _expected_shapes(
     }
     for name in shape.target_modules:
         (outputs, *inputs), rank = weights[name].shape, shape.rank_pattern.get(name, shape.r)
-        down, up = _keys(name)
+        down, up = lora_keys(name)
         expected |= {down: (rank, *inputs), up: (outputs, rank, *[1] * (len(inputs) - 1))}
     return expected | ({"grade": (grade.SIDE,) * 3 + (3,)} if graded else {})
 

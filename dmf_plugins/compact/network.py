@@ -85,7 +85,7 @@ class Denoiser(nn.Module):
         inputs.append(self._coordinates(condition, *patches.shape[2:]))
         dtype = self.unet.conv_norm_out.weight.dtype
         raw = self.unet(
-            torch.cat(inputs, 1).to(dtype, memory_format=torch.channels_last),
+            torch.cat([part.to(dtype, memory_format=torch.channels_last) for part in inputs], 1),
             4 * sigma.clamp(min=1e-3).log(),
             encoder_hidden_states=tokens.to(dtype),
             timestep_cond=torch.cat([_scalar_features(condition), tokens.sum(1)], 1).to(dtype),

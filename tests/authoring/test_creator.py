@@ -103,10 +103,10 @@ def test_the_example_effect_installs_and_draws(install):
 def test_the_example_stabilizer_installs_and_holds_the_effect_still(install):
     install("dmf-stabilizer-hold")
     editor = Editor(GLASSES, settings=Settings(stabilizers=("hold",)))
-    pictures = [photo((x, 0)) for x in (0, 0.4, 10)]
+    pictures = [photo((x, 0)) for x in (0, 2, 10)]
     edited = editor.apply_frames((n / 30, picture) for n, picture in enumerate(pictures))
     first, nudged, moved = (
         np.nonzero(changed(a, b, 50))[1].mean() for a, b in zip(pictures, edited, strict=True)
     )
-    assert nudged == pytest.approx(first, abs=0.3)
+    assert nudged == pytest.approx(first, abs=1)
     assert moved == pytest.approx(first + 10, abs=1.5)

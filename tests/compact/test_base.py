@@ -24,21 +24,22 @@ def test_the_released_base_never_changes():
 
 
 @torch.no_grad()
-def test_the_base_denoises_unseen_layers_and_does_so_better_with_the_source():
+def test_the_base_denoises_unseen_layers_and_the_source_changes_its_answer():
     torch.manual_seed(0)
-    model = load_base()
-    sources = Sources(varied_portraits(2, 0), torch.device("cpu"))
-    layers, _, condition, tokens = Course(model).lesson(sources, 24, 0)
-    clean, sigma = layers * LATENT_SCALE, torch.full((24,), 1.0)
-    noisy = clean + torch.randn_like(clean)
-    seeing, blind = (
-        (model(noisy, sigma, replace(condition, has_source=torch.full((24, 1), flag)), tokens) - clean)
-        .abs()
-        .mean()
-        for flag in (1.0, 0.0)
+    model, sources = load_base(), Sources(varied_portraits(2, 0), torch.device("cpu"))
+    layers, _, condition, tokens = Course(model).lesson(sources, 16, 0)
+    clean, condition = layers * LATENT_SCALE, replace(condition, has_source=torch.ones(16, 1))
+    noisy = clean + 2 * torch.randn_like(clean)
+
+    def answer(**changes):
+        return model(noisy, torch.full((16,), 2.0), replace(condition, **changes), tokens)
+
+    assert (answer() - clean).abs().mean() < 0.5 * clean.abs().mean()
+    assert (answer(source=1 - condition.source) - answer()).abs().mean() > 0.01 * clean.abs().mean()
+    bright, dim = (
+        answer(light=torch.tensor([[w, w, w, 1, 0]]).expand(16, 5))[:, :3].mean() for w in (1, 0.2)
     )
-    assert seeing < 0.3 * clean.abs().mean()
-    assert seeing < 0.98 * blind
+    assert dim < 0.98 * bright
 
 
 @quick

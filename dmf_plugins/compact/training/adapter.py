@@ -18,6 +18,7 @@ from dmf_plugins.compact.training.draws import Draws
 from dmf_plugins.compact.training.lighting import lit_layers, relight
 from dmf_plugins.compact.training.loop import Budget, Progress, fit, training_device
 from dmf_plugins.compact.training.losses import cost_of
+from dmf_plugins.compact.training.tokens import with_quiet_tokens
 from dmf_plugins.compact.weights import load_base
 
 RATE = 3e-3
@@ -84,9 +85,11 @@ def train_adapter(
     channels = torch.zeros(CHANNELS)
     for group in (slice(COLOUR.start, ALPHA.stop), TINT, SHIFT):
         channels[group] = float(examples.layers[:, group].any())
+    student.cpu()
     lora = {PREFIX + name: value for name, value in get_peft_model_state_dict(student.model).items()}
     table = None if grade is None else torch.from_numpy(grade)
-    return Adapter(student.shape, lora, student.identifier, student.variants, channels, table), steps
+    adapter = Adapter(student.shape, lora, student.identifier, student.variants, channels, table)
+    return with_quiet_tokens(adapter, load_base()), steps
 
 
 def _lora_shape(base: Denoiser) -> LoraShape:
