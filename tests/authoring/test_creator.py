@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 from PIL import Image
 from samples import GLASSES, ROOT, changed, photo, run_dmf
@@ -102,11 +101,14 @@ def test_the_example_effect_installs_and_draws(install):
 
 def test_the_example_stabilizer_installs_and_holds_the_effect_still(install):
     install("dmf-stabilizer-hold")
-    editor = Editor(GLASSES, settings=Settings(stabilizers=("hold",)))
     pictures = [photo((x, 0)) for x in (0, 2, 10)]
-    edited = editor.apply_frames((n / 30, picture) for n, picture in enumerate(pictures))
-    first, nudged, moved = (
-        np.nonzero(changed(a, b, 50))[1].mean() for a, b in zip(pictures, edited, strict=True)
-    )
-    assert nudged == pytest.approx(first, abs=1)
-    assert moved == pytest.approx(first + 10, abs=1.5)
+
+    def overlaps_with_the_first(*stabilizers):
+        editor = Editor(GLASSES, settings=Settings(stabilizers=stabilizers))
+        edited = editor.apply_frames((n / 30, picture) for n, picture in enumerate(pictures))
+        first, *later = (changed(a, b, 50) for a, b in zip(pictures, edited, strict=True))
+        return [(first & rims).sum() / (first | rims).sum() for rims in later]
+
+    nudged, moved = overlaps_with_the_first("hold")
+    assert nudged > 0.8 > overlaps_with_the_first()[0]
+    assert moved < 0.5
