@@ -43,8 +43,12 @@ def _silent_tokens(base: Denoiser, steps: int = 40) -> Tensor:
     optimiser = torch.optim.Adam([tokens], 0.05, (0.9, 0.999), eps=1e-12)
     for _ in range(steps):
         source = functional.interpolate(torch.rand(2, 3, 6, 6), 96, mode="bilinear")
-        seen = Condition(source, torch.rand(2, 5) ** 0.3, 0.3 * torch.randn(2, 3), torch.rand(2, 1), torch.ones(2, 1))
-        drawn = base.draw(torch.zeros(2, CHANNELS, 192, 192), seen, tokens + KEPT * torch.randn(2, *tokens.shape))
+        seen = Condition(
+            source, torch.rand(2, 5) ** 0.3, 0.3 * torch.randn(2, 3), torch.rand(2, 1), torch.ones(2, 1)
+        )
+        drawn = base.draw(
+            torch.zeros(2, CHANNELS, 192, 192), seen, tokens + KEPT * torch.randn(2, *tokens.shape)
+        )
         optimiser.zero_grad()
         drawn.abs().mean().backward()
         optimiser.step()
