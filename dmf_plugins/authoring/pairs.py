@@ -1,14 +1,15 @@
 """Learns what an effect is, and where it sits, from before/after photos alone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from dmf_core.charts import place_chart
-from dmf_core.effects.manifest import ChartSpec
+from dmf_core.effects.manifest import Anchor, ChartSpec
 from dmf_core.errors import DmfError
 from dmf_core.frame import Rect
 from dmf_core.layer import COLOUR, Layer
@@ -24,6 +25,7 @@ from dmf_plugins.compact.training.loop import Progress
 
 SURVEY_PAIRS = 16
 _REACH, _SIZE = (-1.8, -2.2, 1.8, 1.4), (224, 224)
+_PANELS: tuple[Anchor, ...] = ("plane", "billboard")
 _DEPTHS = (-0.3, -0.15, 0.0, 0.15, 0.3, 0.5)
 # Each other way must fit clearly better than plain paint on the skin.
 HANDICAP = 1.1
@@ -54,34 +56,55 @@ def learn_from_pairs(
     grade = fit_grade(pairs)
     # The grade goes on last, but fitting it first differs only in the effect's own colours.
     ungraded = [Pair(replace(before, pixels=graded(before.pixels, grade)), after) for before, after in pairs]
-    survey, warps, rough = _best_anchor(ungraded[:SURVEY_PAIRS], progress)
-    drawn = np.abs(rough).max(2) > 0.01
+    rough = _best_fit(ungraded[:SURVEY_PAIRS], progress)
+    survey, drawn = rough.spec, rough.drawn
     if not drawn.any() and grade is None:
         raise DmfError(
             f"The pairs in {folder} share no change. Each after must have the same effect in the same place."
         )
     box = box_around(drawn, survey) if drawn.any() else (-0.5, -0.5, 0.5, 0.5)
     spec = sized_chart(survey.anchor, box, survey.centre, 256)
-    layer = fit_layer(ungraded, spec, warps)
+    layer = fit_layer(ungraded, spec, rough.warps)
     white = np.mean([pair.before.light[WHITE] for pair in pairs], 0)
     layer[..., COLOUR] = np.minimum(_before_grade(layer, grade) / white, layer[..., 3:4])
     notify(f"From {len(pairs)} pairs: anchor {spec.anchor}, box {list(spec.box)}.")
     return Renderer([FittedLayer(spec, layer)], grade), spec, pairs
 
 
-def _best_anchor(pairs: Sequence[Pair], progress: Progress) -> tuple[ChartSpec, bool, Layer]:
+class _Fit(NamedTuple):
+    error: float
+    spec: ChartSpec
+    warps: bool
+    layer: Layer
+
+    @property
+    def drawn(self) -> np.ndarray:
+        return np.abs(self.layer).max(2) > 0.01
+
+
+def _best_fit(pairs: Sequence[Pair], progress: Progress) -> _Fit:
     """Fit a coarse layer in every kind of chart; the right one holds the effect still and so fits best."""
-    skin = ChartSpec("skin", _REACH, _SIZE)
-    panels = [
-        ChartSpec(anchor, _REACH, _SIZE, (0, 0, z)) for anchor in ("plane", "billboard") for z in _DEPTHS
-    ]
-    ways, fits = [(skin, False), (skin, True), *((panel, False) for panel in panels)], []
-    for index, (spec, warps) in enumerate(ways):
-        progress("Placing the effect", index / len(ways))
+
+    def fit(spec: ChartSpec, warps: bool = False) -> _Fit:
         layer = fit_layer(pairs, spec, warps)
-        error = sum(misfit(pair, spec, layer) for pair in pairs) * (HANDICAP if index else 1)
-        fits.append((error, spec, warps, layer))
-    return min(fits, key=lambda fit: fit[0])[1:]
+        handicap = HANDICAP if warps or spec.anchor != "skin" else 1
+        return _Fit(handicap * sum(misfit(pair, spec, layer) for pair in pairs), spec, warps, layer)
+
+    def panels(x: float, y: float, depths: Iterable[float]) -> list[_Fit]:
+        return [
+            fit(ChartSpec(anchor, _REACH, _SIZE, (x, y, round(z, 3)))) for z in depths for anchor in _PANELS
+        ]
+
+    progress("Placing the effect", 0)
+    skin = ChartSpec("skin", _REACH, _SIZE)
+    best = min([fit(skin), fit(skin, warps=True), *panels(0, 0, _DEPTHS)], key=lambda found: found.error)
+    if best.spec.anchor == "skin" or not best.drawn.any():
+        return best
+    # A billboard turns about its centre, so try again with that on the effect.
+    progress("Placing the effect", 0.5)
+    x, y = np.reshape(box_around(best.drawn, best.spec), (2, 2)).mean(0).round(3).tolist()
+    closer = panels(x, y, [best.spec.centre[2] + step for step in (-0.2, -0.1, 0, 0.1, 0.2)])
+    return min([best, *closer], key=lambda found: found.error)
 
 
 def _before_grade(layer: Layer, grade: np.ndarray | None) -> np.ndarray:
