@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 AnyFrame = TypeVar("AnyFrame", bound=Frame)
 
-# The model is too small to share out well, so two frames on half the cores each beat one on all.
+# The model draws two frames while the next is tracked, so that no core waits for another stage.
 FRAMES_IN_FLIGHT, MODEL_THREADS = 3, 2
 WARM_UP_SECONDS = 0.5  # of layers drawn and thrown away, so that the stabilizers resume where they were
 
@@ -116,9 +116,8 @@ class Editor:
 
     @cached_property
     def effects(self) -> list[LoadedEffect]:
-        from dmf_core.drawing import (
-            LoadedEffect,
-        )  # imports torch, which checks of the input need not wait for
+        # This imports torch, which checks of the input need not wait for.
+        from dmf_core.drawing import LoadedEffect
 
         backbone = self._backbone_type(self.settings.device)
         return [LoadedEffect(choice, backbone, self.settings.sampling) for choice in self.choices]

@@ -17,7 +17,7 @@ _PATCH = 16
 
 
 def scene_of(frame: Frame) -> Pixels:
-    """The thumbnail that `measure_light` needs; one serves all faces in the frame."""
+    """A thumbnail of the whole frame: enough to tell its light, or a cut."""
     return frame.thumbnail(min(64, frame.width), min(36, frame.height))
 
 

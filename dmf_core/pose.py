@@ -5,6 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 
+def roll_matrix(angle: float) -> np.ndarray:
+    """The 2x2 clockwise turn within the picture."""
+    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+
+
 @dataclass(frozen=True)
 class Pose:
     """Takes head space (face widths; x right, y down, z back) to frame pixels."""

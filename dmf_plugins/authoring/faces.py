@@ -4,13 +4,14 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from dmf_core import head
 from dmf_core.charts import SkinChart
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face
 from dmf_core.frame import Rect
-from dmf_core.pose import Pose
+from dmf_core.pose import Pose, roll_matrix
 from dmf_core.resample import sample
 from dmf_plugins.collection import read_portrait
 from dmf_plugins.compact.network import MAX_ANGLES
@@ -33,7 +34,7 @@ def random_angles(rng: np.random.Generator) -> np.ndarray:
 def posed(points: np.ndarray, angles: np.ndarray, scale: float, centre: tuple[float, float] = (0, 0)) -> Face:
     """Points of head space as a face at those angles."""
     yaw, pitch, roll = angles
-    about_z = np.array([[np.cos(roll), -np.sin(roll), 0], [np.sin(roll), np.cos(roll), 0], [0, 0, 1]])
+    about_z = block_diag(roll_matrix(roll), 1)
     return Face(Pose(about_z @ Pose.turned(yaw, pitch).rotation, scale, np.array([*centre, 0])).place(points))
 
 

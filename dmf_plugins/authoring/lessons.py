@@ -9,6 +9,7 @@ import torch
 from dmf_core import head
 from dmf_core.charts import place_chart
 from dmf_core.effects.manifest import ChartSpec
+from dmf_core.layer import CHANNELS
 from dmf_plugins.authoring.faces import posed, random_angles
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
@@ -32,7 +33,7 @@ def render_examples(
     rng, variants = np.random.default_rng(0), renderer.variants or (None,)
     chosen = [portraits[i] for i in rng.permutation(len(portraits))[:views]]
     sources = [place_chart(spec, portrait.face).source(portrait.frame) for portrait in chosen]
-    layers = torch.empty(views, 10, spec.size[1], spec.size[0], dtype=torch.float16)
+    layers = torch.empty(views, CHANNELS + 1, spec.size[1], spec.size[0], dtype=torch.float16)
     rows, started = [], time.monotonic()
     for index in range(views):
         angles, photo, variant = random_angles(rng), index % len(chosen), index % len(variants)

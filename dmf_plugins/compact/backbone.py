@@ -26,6 +26,7 @@ class CompactBackbone:
     def __init__(self, device: str = "auto") -> None:
         self.device = pick_device(device)
         self._base = load_base()
+        self._image_model = self._base.for_inference(self.device, fast_dtype(self.device))
 
     def load(self, effect: Effect, variant: str | None = None) -> "CompactPainter":
         manifest, path = effect.manifest, effect.adapter_file(NAME, BASE_ID)
@@ -38,19 +39,25 @@ class CompactBackbone:
         except DmfError as error:
             raise DmfError(f"The adapter of the effect {effect.name} does not fit: {error}.") from error
         row = manifest.variants.index(variant) if variant else 0
-        return CompactPainter(self._base, adapter, manifest.chart, row, self.device)
+        return CompactPainter(self._base, self._image_model, adapter, manifest.chart, row, self.device)
 
 
 class CompactPainter:
     def __init__(
-        self, base: Denoiser, adapter: Adapter, chart: ChartSpec, variant: int, device: torch.device
+        self,
+        base: Denoiser,
+        image_model: Denoiser,
+        adapter: Adapter,
+        chart: ChartSpec,
+        variant: int,
+        device: torch.device,
     ) -> None:
         self.chart = chart
         self.grade = None if adapter.grade is None else adapter.grade.numpy()
         self.latent_shape = (1, layer.CHANNELS, chart.size[1], chart.size[0])
         self._device = device
         self._text_model = adapter.merged_into(base).for_inference(device, fast_dtype(device))
-        self._image_model = base.for_inference(device, fast_dtype(device))
+        self._image_model = image_model
         self._tokens = torch.stack([adapter.identifier, adapter.variants[variant]])[None].to(device)
         self._unused = np.flatnonzero(adapter.channels.numpy() == 0)
 

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from dmf_core.frame import Frame, Pixels
+from dmf_core.pose import roll_matrix
 from dmf_core.resample import view_of
 from dmf_plugins.tracker.litert import run_model
 
@@ -27,9 +28,9 @@ class Crop:
     def around(cls, mesh: np.ndarray) -> "Crop":
         left_eye, right_eye = mesh[list(OUTER_EYE_CORNERS), :2]
         roll = _angle(right_eye - left_eye)
-        level = mesh[:, :2] @ _rotation(roll)
+        level = mesh[:, :2] @ roll_matrix(roll)
         low, high = level.min(0), level.max(0)
-        return cls(_rotation(roll) @ (low + high) / 2, CROP_MARGIN * float((high - low).max()), roll)
+        return cls(roll_matrix(roll) @ (low + high) / 2, CROP_MARGIN * float((high - low).max()), roll)
 
     def overlaps(self, other: "Crop") -> bool:
         """Whether both are on the same face."""
@@ -45,7 +46,7 @@ class Crop:
     @property
     def to_frame(self) -> np.ndarray:
         """The 2x3 map from the network's input to the frame."""
-        linear = _rotation(self.roll) * self.side / INPUT_SIDE
+        linear = roll_matrix(self.roll) * self.side / INPUT_SIDE
         return np.column_stack([linear, self.centre - linear @ np.full(2, INPUT_SIDE / 2)])
 
 
@@ -79,7 +80,3 @@ def _sigmoid(logits: np.ndarray) -> np.ndarray:
 
 def _angle(direction: np.ndarray) -> float:
     return float(np.arctan2(direction[1], direction[0]))
-
-
-def _rotation(angle: float) -> np.ndarray:
-    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])

@@ -9,6 +9,7 @@ import numpy as np
 from dmf_core.errors import DmfError
 from dmf_core.face import Face
 from dmf_core.frame import Frame
+from dmf_core.light import scene_of
 from dmf_plugins.tracker.networks import Crop, fit_mesh
 from dmf_plugins.tracker.search import Look, all_looks, search
 
@@ -53,10 +54,7 @@ class MeshTracker:
         return [track.face for track in self._tracks if track.face.presence > 0]
 
     def _is_cut(self, frame: Frame) -> bool:
-        before, self._thumbnail = (
-            self._thumbnail,
-            frame.thumbnail(min(64, frame.width), min(36, frame.height)),
-        )
+        before, self._thumbnail = self._thumbnail, scene_of(frame)
         if before is None or before.shape != self._thumbnail.shape:
             return True
         return bool(cv2.absdiff(before, self._thumbnail).mean() > CUT_LEVELS)

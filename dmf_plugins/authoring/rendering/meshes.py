@@ -12,7 +12,6 @@ from scipy.spatial.transform import Rotation
 from trimesh.visual.material import PBRMaterial
 
 from dmf_core import head
-from dmf_core.effects.effect import file_inside
 from dmf_core.errors import DmfError
 from dmf_plugins.authoring.pack import Model
 from dmf_plugins.authoring.rendering.pictures import asset
@@ -51,7 +50,7 @@ class _InsidePack(trimesh.resolvers.FilePathResolver):
     def get(self, name: str) -> bytes:
         try:
             path = asset(self._assets, str(self._folder / name.strip()))
-            return _small_enough(file_inside(self._assets, str(path))).read_bytes()
+            return _small_enough(path).read_bytes()
         except DmfError as error:
             self.failures.append(error)
             raise

@@ -8,6 +8,7 @@ import mitsuba as mi
 import numpy as np
 from PIL import Image
 
+from dmf_core.pose import Pose
 from dmf_plugins.authoring.rendering.meshes import FROM_GLTF, Mesh
 
 mi.set_variant("scalar_rgb")
@@ -38,8 +39,7 @@ class Scene:
     def render(self, camera: Camera) -> np.ndarray:
         """Linear RGB."""
         rotation, window, size, side, samples = camera
-        swing = side * KEY_SWING
-        about_y = np.array([[np.cos(swing), 0, np.sin(swing)], [0, 1, 0], [-np.sin(swing), 0, np.cos(swing)]])
+        about_y = Pose.turned(side * KEY_SWING, 0).rotation
         if "lamp.to_world" in self._parameters:
             self._parameters["lamp.to_world"] = _transform(rotation.T @ FROM_GLTF @ about_y, np.zeros(3))
             self._parameters.update()

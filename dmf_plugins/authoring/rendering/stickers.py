@@ -7,6 +7,7 @@ import numpy as np
 from dmf_core import head
 from dmf_core.landmarks import KEY_POINTS
 from dmf_core.layer import Layer
+from dmf_core.pose import roll_matrix
 from dmf_plugins.authoring.pack import Model, Sticker
 from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
 from dmf_plugins.authoring.rendering.pictures import Frames, blended
@@ -26,8 +27,7 @@ class StickerDrawer:
     def draw(self, canvas: Canvas, shot: Shot) -> Layer:
         part, pose = self.part, canvas.face.pose
         axes = pose.screen_axes if part.facing == "camera" else pose.scale * pose.rotation[:2, :2]
-        angle = np.radians(part.rotate)
-        axes = axes @ np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+        axes = axes @ roll_matrix(np.radians(part.rotate))
         local = (canvas.points - pose.place(centre_of(part))[:2]) @ np.linalg.pinv(axes).T
         size = part.width * np.array([1, self.frames.height / self.frames.width])
         # The foot stays on the head while the top bends back towards the vertical, as a flame does.
