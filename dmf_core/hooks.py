@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import typer
 
     from dmf_core.effects.effect import EffectLocation
-    from dmf_core.interfaces import Backbone, Captioner, Stabilizer, Tracker
+    from dmf_core.interfaces import Backbone, Captioner, Occluder, Stabilizer, Tracker
 
 hookspec = pluggy.HookspecMarker("dmf")
 hookimpl = pluggy.HookimplMarker("dmf")
@@ -38,6 +38,12 @@ def dmf_backbones() -> Mapping[str, Callable[[str], Backbone]]:
 @hookspec
 def dmf_trackers() -> Mapping[str, Callable[[], Tracker]]:
     """Name face trackers; one is made for each video."""
+    raise NotImplementedError
+
+
+@hookspec
+def dmf_occluders() -> Mapping[str, Callable[[], Occluder]]:
+    """Name finders of things in front of faces; one is made for each video."""
     raise NotImplementedError
 
 

@@ -1,10 +1,10 @@
-"""What trackers, stabilizers, backbones and captioners do."""
+"""What trackers, occluders, stabilizers, backbones and captioners do."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels
 from dmf_core.layer import Layer
+from dmf_core.occlusion import Occlusion
 
 if TYPE_CHECKING:
     import torch
@@ -31,6 +32,11 @@ def stay(values: np.ndarray) -> np.ndarray:
 class Tracker(Protocol):
     def track(self, frame: Frame) -> list[Face]:
         """The faces in a video's next frame."""
+
+
+class Occluder(Protocol):
+    def find(self, frame: Frame, faces: Sequence[Face]) -> Mapping[int, Occlusion]:
+        """What hides each face in a video's next frame, by face number. Clear faces are left out."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +75,7 @@ class View:
     light: np.ndarray
     angles: tuple[float, float, float]  # yaw, pitch, roll
     phase: float  # how far through its loop an animation is, from 0 to 1
+    prompt: str = ""  # the user's own words, if any; the same for every view of an effect
 
 
 class Painter(Protocol):
@@ -90,6 +97,16 @@ class Painter(Protocol):
     def denoisers(self, view: View) -> Denoisers: ...
 
     def decode(self, latent: Tensor, view: View) -> Layer: ...
+
+
+@runtime_checkable
+class BatchPainter(Protocol):
+    """A painter that is faster with several views at once. Its latents have a row for each."""
+
+    @property
+    def batch_size(self) -> int: ...
+
+    def denoisers(self, *views: View) -> Denoisers: ...
 
 
 class Backbone(Protocol):

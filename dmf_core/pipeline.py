@@ -11,9 +11,10 @@ from dmf_core.composite import composite
 from dmf_core.face import Face
 from dmf_core.frame import Frame
 from dmf_core.grade import Grade
-from dmf_core.interfaces import Drawing, Sighting, Stabilizer, Tracker
+from dmf_core.interfaces import Drawing, Occluder, Sighting, Stabilizer, Tracker
 from dmf_core.layer import SHIFT, Layer
 from dmf_core.light import measure_light, scene_of
+from dmf_core.occlusion import Behind, Occlusion
 from dmf_core.plugins import named
 from dmf_core.settings import Settings
 
@@ -31,6 +32,7 @@ class Started(NamedTuple):
     chart: Chart
     stabilizers: Sequence[Stabilizer]
     layer: Future[Layer]
+    occlusion: Occlusion | None
 
 
 class Pipeline:
@@ -42,6 +44,9 @@ class Pipeline:
             effect: Grade(effect.painter.grade) for effect in effects if effect.painter.grade is not None
         }
         self._tracker: Tracker = named("dmf_trackers", settings.tracker)()
+        self._occluder: Occluder | None = None
+        if settings.occluder != "none":
+            self._occluder = named("dmf_occluders", settings.occluder)()
         self._stabilizer_types = [named("dmf_stabilizers", name) for name in settings.stabilizers]
         self._stabilizers: dict[int, list[Stabilizer]] = {}
         self._largest = 0
@@ -63,22 +68,25 @@ class Pipeline:
 
     def start(self, sightings: Sequence[Sighting], pool: Executor) -> list[Started]:
         """Hand each layer to the model. All are drawn from the frame before any edit."""
-        started = []
+        started, faces = [], [sighting.face for sighting in sightings]
+        hidden = self._occluder.find(sightings[0].frame, faces) if self._occluder and faces else {}
         for sighting in sightings:
+            number = sighting.face.number
             for effect in self._effects_on(sighting.face):
                 chart = place_chart(effect.painter.chart, sighting.face)
                 layer = pool.submit(effect.draw, effect.view(sighting.frame, chart, sighting.light))
-                started.append(Started(effect, chart, self._stabilizers[sighting.face.number], layer))
+                started.append(Started(effect, chart, self._stabilizers[number], layer, hidden.get(number)))
         return started
 
     def finish(self, frame: Frame, started: Sequence[Started], *, visible: bool = True) -> None:
         """Steady the layers and, if they are to be `visible`, put them on the frame."""
-        layers = [(job.chart, _steadied(job, frame.time)) for job in started]
+        layers = [(job, _steadied(job, frame.time)) for job in started]
         if not visible:
             return
-        for chart, layer in sorted(layers, key=_depth):
-            opacity = self._settings.strength * chart.face.presence
-            composite(frame, chart, layer if opacity == 1 else layer * opacity)
+        for job, layer in sorted(layers, key=lambda drawn: _depth((drawn[0].chart, drawn[1]))):
+            opacity = self._settings.strength * job.chart.face.presence
+            target = Behind(frame, job.occlusion) if job.occlusion else frame
+            composite(target, job.chart, layer if opacity == 1 else layer * opacity)
         for effect, grade in self._grades.items():
             if presences := [job.chart.face.presence for job in started if job.effect is effect]:
                 grade.apply(frame, self._settings.strength * max(presences))

@@ -16,6 +16,7 @@ class Settings:
     backbone: str = "compact"
     tracker: str = "mesh"
     device: str = "auto"
+    occluder: str = "none"
 
     def __post_init__(self) -> None:
         if not 0 <= self.strength <= 1:

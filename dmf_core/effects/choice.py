@@ -22,6 +22,7 @@ class Choice:
     effect: Effect
     variant: str | None = None  # None is the effect's default
     face: int | None = None  # None is every face
+    prompt: str = ""
 
 
 def choose(effects: Sequence[str | Path], prompt: str | None = None) -> list[Choice]:
@@ -52,7 +53,7 @@ def _choose_named(references: Sequence[str | Path], prompt: str) -> list[Choice]
     reading = read_prompt(prompt, {effect.name: effect.manifest for effect, _ in picked})
     mentions = [mention for group in reading.groups for mention in group]
     variants = requested_variants(reading.words, reading.effects, mentions)
-    return [Choice(effect, variants[effect.name], face) for effect, face in picked]
+    return [Choice(effect, variants[effect.name], face, prompt) for effect, face in picked]
 
 
 def _choose_by_prompt(prompt: str) -> list[Choice]:
@@ -66,7 +67,7 @@ def _choose_by_prompt(prompt: str) -> list[Choice]:
     vocabularies = {mention.effect.name: mention.effect for mention in mentions}
     effects = [usable(listings[name]) for name in vocabularies]
     variants = requested_variants(reading.words, list(vocabularies.values()), mentions)
-    return [Choice(effect, variants[effect.name]) for effect in effects]
+    return [Choice(effect, variants[effect.name], prompt=prompt) for effect in effects]
 
 
 def _split_face(reference: str | Path) -> tuple[str | Path, int | None]:

@@ -1,0 +1,1 @@
+"""Runs `dmf apply` on Dask."""

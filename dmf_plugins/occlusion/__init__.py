@@ -1,0 +1,1 @@
+"""Finds what is in front of a face."""
