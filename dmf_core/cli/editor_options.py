@@ -1,0 +1,112 @@
+"""The options that choose effects and settings, for every command that edits."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from dmf_core.cli.completion import effect_names, one_of, plugin_names
+from dmf_core.plugins import named
+from dmf_core.sampling import PRESETS, Sampling
+from dmf_core.settings import Settings
+
+if TYPE_CHECKING:
+    from dmf_core.editor import Editor
+
+DEFAULTS = Settings()
+
+
+def with_editor(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the options below. Its first parameter receives the `Editor` that they describe."""
+    _, *own = inspect.signature(command).parameters.values()
+    shared = inspect.signature(_editor).parameters
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        command(_editor(**{name: values.pop(name) for name in shared}), **values)
+
+    effect, prompt, *settings = shared.values()
+    listed = [item.replace(kind=item.KEYWORD_ONLY) for item in (effect, prompt, *own, *settings)]
+    run.__signature__ = inspect.Signature(listed)  # type: ignore[attr-defined]
+    run.__annotations__ = {item.name: item.annotation for item in listed}
+    return run
+
+
+def _editor(
+    effect: Annotated[
+        list[str] | None,
+        Option(
+            "--effect",
+            "-e",
+            metavar="NAME|FOLDER[@FACE]",
+            help="Repeat it to stack effects.",
+            autocompletion=effect_names,
+        ),
+    ] = None,
+    prompt: Annotated[str | None, Option(help="Picks the effect, or its colour, by words.")] = None,
+    faces: Annotated[
+        str, Option(help="all, largest, or numbers such as 1,3.", autocompletion=one_of("all", "largest"))
+    ] = str(DEFAULTS.faces),
+    strength: Annotated[
+        float, Option(help="From 0 to 1; less than 1 fades the effects.")
+    ] = DEFAULTS.strength,
+    occluder: Annotated[
+        str,
+        Option(
+            help="What finds things in front of a face, or none.",
+            autocompletion=plugin_names("dmf_occluders", "none"),
+        ),
+    ] = DEFAULTS.occluder,
+    preset: Annotated[
+        str | None,
+        Option(
+            help="fast (one step) or paper (T=50, K=20, v=0.9). [default: the backbone's own]",
+            autocompletion=one_of(*PRESETS),
+        ),
+    ] = None,
+    steps: Annotated[int | None, Option(help="T, the number of denoising steps.")] = None,
+    image_steps: Annotated[int | None, Option(help="K, the last steps, which use no text.")] = None,
+    text_weight: Annotated[float | None, Option(help="v, the text-control model's share.")] = None,
+    image_guidance: Annotated[float | None, Option(help="s, the pull towards the source.")] = None,
+    seed: Annotated[int, Option(help="Fixes the starting noise.")] = DEFAULTS.sampling.seed,
+    stabilize: Annotated[
+        str,
+        Option(help="Stabilizers in order, or none.", autocompletion=plugin_names("dmf_stabilizers", "none")),
+    ] = ",".join(DEFAULTS.stabilizers),
+    backbone: Annotated[
+        str, Option(help="The diffusion model.", autocompletion=plugin_names("dmf_backbones"))
+    ] = DEFAULTS.backbone,
+    tracker: Annotated[
+        str, Option(help="The face tracker.", autocompletion=plugin_names("dmf_trackers"))
+    ] = DEFAULTS.tracker,
+    device: Annotated[
+        str, Option(help="auto, cpu, cuda or mps.", autocompletion=one_of("auto", "cpu", "cuda", "mps"))
+    ] = DEFAULTS.device,
+) -> "Editor":
+    from dmf_core.editor import Editor
+
+    sampling = Sampling.preset(
+        getattr(named("dmf_backbones", backbone), "preset", "fast") if preset is None else preset,
+        steps=steps,
+        image_steps=image_steps,
+        text_weight=text_weight,
+        image_guidance=image_guidance,
+        seed=seed,
+    )
+    if occluder != "none":
+        named("dmf_occluders", occluder)  # once, and not as each file's failure
+    named("dmf_trackers", tracker)
+    stabilizers = () if _items(stabilize) == ("none",) else _items(stabilize)
+    settings = Settings(sampling, stabilizers, _faces(faces), strength, backbone, tracker, device, occluder)
+    return Editor(effect or (), prompt, settings)
+
+
+def _items(text: str) -> tuple[str, ...]:
+    return tuple(text.lower().replace(",", " ").split())
+
+
+def _faces(text: str) -> Any:
+    items = _items(text)
+    return tuple(map(int, items)) if all(map(str.isdecimal, items)) else ",".join(items)
