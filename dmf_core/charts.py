@@ -16,6 +16,7 @@ from dmf_core.resample import pixel_centres, read_around, sample, shrink
 SOURCE_STEP = 2  # the model sees the source at half the chart's resolution
 WING_FLARE = 0.1  # a head widens behind the eyes
 WING_DENSITY = 0.3  # wings are seen at a slant, so they need fewer pixels
+MAX_LEAN = 0.8  # radians; a chart bends no further
 RING_DISTANCES = (0.35, 3.0)  # carry the skin chart past the face's outline, for beards and warps
 
 
@@ -62,7 +63,9 @@ class PanelChart(Chart):
         spec, pose = self.spec, self.face.pose
         left, top, right, bottom = spec.box
         axes = pose.scale * pose.rotation[:2]
+        centre = pose.place(np.array(spec.centre))[:2]
         if spec.anchor == "billboard":
+            centre = centre + pose.screen_axes[:, 1] * spec.lead * np.sin(pose.pitch) * np.cos(pose.yaw)
             axes = np.column_stack([pose.screen_axes, np.zeros(2)])
         top_edge, lengths = [(left, top, 0.0), (right, top, 0.0)], [right - left]
         if spec.anchor == "plane" and spec.wings:
@@ -70,7 +73,7 @@ class PanelChart(Chart):
             top_edge = [(left - flare, top, spec.wings), *top_edge, (right + flare, top, spec.wings)]
             lengths = [wing, *lengths, wing]
         columns = np.cumsum([0, *lengths]) * spec.size[0] / sum(lengths)
-        corners = pose.place(np.array(spec.centre))[:2] + np.array(top_edge) @ axes.T
+        corners = centre + np.array(top_edge) @ axes.T
         down = axes[:, 1] * (bottom - top) / spec.size[1]
         across = np.diff(corners, axis=0) / np.diff(columns)[:, None]
         maps = [np.column_stack([a, down, corners[i] - a * columns[i]]) for i, a in enumerate(across)]
@@ -79,6 +82,8 @@ class PanelChart(Chart):
     def frame_points(self, step: int = 1) -> np.ndarray:
         columns, maps = self._panels
         points = pixel_centres(self._blocks(step)) * step
+        if self.spec.bend[1]:
+            points[..., 0] -= self._bent(points[:, :1, 1])
         parts = np.split(points, np.searchsorted(points[0, :, 0], columns[1:-1]), axis=1)
         return np.hstack(
             [cv2.transform(p, to_frame) for p, to_frame in zip(parts, maps, strict=True) if p.size]
@@ -97,7 +102,23 @@ class PanelChart(Chart):
                     cv2.copyTo(folded, on_wing.view(np.uint8), points)
                 else:
                     points[on_wing] = -self.spec.size[0]
+        if self.spec.bend[1]:
+            points[..., 0] += self._bent(points[..., 1])
         return points
+
+    def _bent(self, rows: np.ndarray) -> np.ndarray:
+        """How many chart pixels the bend moves each row by."""
+        (left, top, right, bottom), (width, height), (foot, rate) = (
+            self.spec.box,
+            self.spec.size,
+            self.spec.bend,
+        )
+        rise = np.maximum(foot - top - rows * ((bottom - top) / height), 0)
+        return rise * rise * (rate * lean_of(self.face) * width / (right - left))
+
+
+def lean_of(face: Face) -> float:
+    return min(max(face.pose.angles[2], -MAX_LEAN), MAX_LEAN)
 
 
 def _skin_mesh() -> tuple[np.ndarray, np.ndarray, int]:

@@ -27,6 +27,9 @@ class ChartSpec(Struct, frozen=True, forbid_unknown_fields=True):
     size: tuple[Side, Side] = (256, 256)  # width, height in pixels
     centre: tuple[Coordinate, Coordinate, Coordinate] = (0.0, 0.0, 0.0)  # the box is measured from here
     wings: Annotated[float, Meta(ge=0, le=4)] = 0.0  # how far a plane folds back along the temples
+    lead: Annotated[float, Meta(ge=-4, le=4)] = 0.0  # a billboard nods with a point this far ahead
+    # A height above which a billboard bends back towards the vertical as the head rolls, and how fast.
+    bend: tuple[Coordinate, Annotated[float, Meta(ge=0, le=50)]] = (0.0, 0.0)
 
     def __post_init__(self) -> None:
         left, top, right, bottom = self.box

@@ -3,16 +3,18 @@
 import itertools
 
 import numpy as np
+from msgspec.structs import replace
 
 from dmf_core import head
 from dmf_core.charts import WING_DENSITY, place_chart
 from dmf_core.effects.manifest import Anchor, ChartSpec
+from dmf_core.errors import DmfError
 from dmf_core.layer import CHANNELS
 from dmf_plugins.authoring.faces import posed
 from dmf_plugins.authoring.pack import Model, Pack, Sticker
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
-from dmf_plugins.authoring.rendering.stickers import centre_of
+from dmf_plugins.authoring.rendering.stickers import StickerDrawer, centre_of
 from dmf_plugins.compact.network import MAX_ANGLES
 
 SURVEY_REACH, SURVEY_SIDE = 3.2, 256
@@ -33,9 +35,28 @@ def fit_chart(pack: Pack, renderer: Renderer) -> ChartSpec:
         centre = tuple(
             np.average([centre_of(p) for p in props], 0, [p.width for p in props]).round(3).tolist()
         )
-    return sized_chart(
-        anchor, hints.box or _survey(renderer, anchor, centre), centre, hints.resolution, hints.wings
-    )
+    everywhere = (-SURVEY_REACH,) * 2 + (SURVEY_REACH,) * 2
+    survey = ChartSpec(anchor, everywhere, (SURVEY_SIDE,) * 2, centre, lead=hints.lead)
+    if anchor == "billboard":
+        survey = replace(survey, bend=_bend(renderer, centre))
+    left, top, right, bottom = hints.box or _survey(renderer, survey)
+    if pack.symmetric:
+        if abs(centre[0]) > MARGIN:
+            raise DmfError("The pack says `symmetric = true`, but its parts lie to one side.")
+        left, right = -max(-left, right), max(-left, right)
+    chart = sized_chart(anchor, (left, top, right, bottom), centre, hints.resolution, hints.wings)
+    return replace(chart, lead=survey.lead, bend=survey.bend)
+
+
+def _bend(renderer: Renderer, centre: tuple) -> tuple[float, float]:
+    """The chart bends as an upright sticker does, so that the model need not."""
+    for part in renderer.parts:
+        if isinstance(part, StickerDrawer) and part.part.upright:
+            foot = centre_of(part.part)[1] + part.height / 2 - centre[1]
+            return round(float(np.clip(foot, -8, 8)), 3), round(
+                min(part.part.upright / part.height / 2, 50), 4
+            )
+    return 0.0, 0.0
 
 
 def sized_chart(anchor: Anchor, box: tuple, centre: tuple, resolution: int, wings: float = 0.0) -> ChartSpec:
@@ -56,9 +77,8 @@ def box_around(drawn: np.ndarray, survey: ChartSpec) -> tuple[float, ...]:
     return tuple(box.ravel().round(3).tolist())
 
 
-def _survey(renderer: Renderer, anchor: Anchor, centre: tuple) -> tuple[float, ...]:
+def _survey(renderer: Renderer, spec: ChartSpec) -> tuple[float, ...]:
     """Draw the effect small, from the extreme angles, and see how far it reaches."""
-    spec = ChartSpec(anchor, (-SURVEY_REACH,) * 2 + (SURVEY_REACH,) * 2, (SURVEY_SIDE,) * 2, centre)
     grey, drawn = np.full((8, 8, 3), 128, np.uint8), np.zeros((SURVEY_SIDE,) * 2, bool)
     corners = itertools.product((-1, 0, 1), (-1, 0, 1), (-1, 1))
     for (index, corner), variant in itertools.product(enumerate(corners), renderer.variants or [None]):

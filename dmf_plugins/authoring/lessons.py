@@ -9,13 +9,18 @@ import torch
 from dmf_core import head
 from dmf_core.charts import place_chart
 from dmf_core.effects.manifest import ChartSpec
-from dmf_core.layer import CHANNELS
+from dmf_core.frame import Pixels
+from dmf_core.layer import CHANNELS, SHIFT
 from dmf_plugins.authoring.faces import posed, random_angles
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
+from dmf_plugins.authoring.rendering.stickers import StickerDrawer
+from dmf_plugins.compact.senses import Senses
 from dmf_plugins.compact.training.adapter import Examples
 from dmf_plugins.compact.training.loop import Progress
 from dmf_plugins.portraits import Portrait
+
+NOTICEABLE = 0.03
 
 
 def render_examples(
@@ -48,7 +53,7 @@ def render_examples(
         if done >= 1 and len(rows) >= len(variants):
             break
     table = torch.tensor(rows, dtype=torch.float32)
-    return Examples(
+    examples = Examples(
         layers=layers[: len(rows)].clone() if len(rows) < views else layers,
         angles=table[:, :3],
         phases=table[:, 3:4],
@@ -57,4 +62,35 @@ def render_examples(
         photos=table[:, 6].long() if renderer.reads_source else None,
         sources=torch.from_numpy(np.stack(sources)).permute(0, 3, 1, 2),
         lights=torch.from_numpy(np.stack([portrait.light for portrait in chosen])),
+        senses=torch.tensor(_senses(renderer, spec, sources[0], chosen[0].skin)),
+    )
+    return _with_mirror_images(examples) if renderer.symmetric and not renderer.reads_source else examples
+
+
+def _senses(renderer: Renderer, spec: ChartSpec, source: Pixels, skin: np.ndarray) -> Senses:
+    """Changes one thing at a time, and sees whether the layer follows."""
+
+    def layers(angles: tuple[float, float, float], side: float) -> np.ndarray:
+        chart = place_chart(spec, posed(head.POINTS, np.array(angles), 100))
+        shots = [Shot(variant, phase=0.3, side=side) for variant in renderer.variants or (None,)]
+        return np.stack([renderer.in_chart(chart, shot, source, skin)[..., :CHANNELS] for shot in shots])
+
+    if renderer.path_traced:  # its noise would pass for change, and its lamps roll with the head
+        return Senses(renderer.reads_source, roll=any(isinstance(p, StickerDrawer) for p in renderer.parts))
+    usual = layers((0, 0, 0), 0)
+    others = layers((0.7, 0.3, 0), 0), layers((0, 0, 0.7), 0), layers((0, 0, 0), 0.9)
+    return Senses(
+        renderer.reads_source, *(bool(np.abs(other - usual).max() > NOTICEABLE) for other in others)
+    )
+
+
+def _with_mirror_images(examples: Examples) -> Examples:
+    mirrored = examples.layers.flip(3)
+    mirrored[:, SHIFT.start] *= -1
+    return examples._replace(
+        layers=torch.cat([examples.layers, mirrored]),
+        angles=torch.cat([examples.angles, examples.angles * torch.tensor([-1, 1, -1])]),
+        phases=examples.phases.repeat(2, 1),
+        sides=torch.cat([examples.sides, -examples.sides]),
+        variants=examples.variants.repeat(2),
     )

@@ -89,6 +89,7 @@ class ChartHints(Struct, frozen=True, forbid_unknown_fields=True):
     box: tuple[Coordinate, Coordinate, Coordinate, Coordinate] | None = None
     centre: tuple[Coordinate, Coordinate, Coordinate] | None = None
     wings: Annotated[float, Meta(ge=0, le=4)] = 0.0
+    lead: Annotated[float, Meta(ge=-4, le=4)] = 0.0
 
     def __post_init__(self) -> None:
         if self.wings and (self.anchor != "plane" or self.box is None):
@@ -99,6 +100,7 @@ class ChartHints(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Pack(Struct, frozen=True, forbid_unknown_fields=True):
     format: Literal[1]
+    symmetric: bool = False  # left and right look alike, so each view also teaches its mirror image
     warp: tuple[Warp, ...] = ()
     makeup: tuple[Makeup, ...] = ()
     model: tuple[Model, ...] = ()

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from dmf_core.drawing import LoadedEffect
-from dmf_core.effects.choice import Choice
+from dmf_core.effects.choice import Choice, resolve_effect
 from dmf_core.sampling import Sampling
 from dmf_plugins.authoring.faces import bundled_portrait, turned, varied_portraits
 from dmf_plugins.authoring.fitting import fit_chart
@@ -22,9 +22,10 @@ from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.authoring.scoring import drawn_on, psnr_inside, try_on
 from dmf_plugins.authoring.sheets import head_tile, save_sheet
 from dmf_plugins.compact import BASE_ID
-from dmf_plugins.compact.backbone import CompactBackbone
+from dmf_plugins.compact.backbone import CompactBackbone, read_adapter
 from dmf_plugins.compact.training.adapter import Examples, train_adapter
 from dmf_plugins.compact.training.loop import Budget, Progress
+from dmf_plugins.compact.weights import load_base
 from dmf_plugins.portraits import Portrait, split_by_person
 
 DEFAULT_VIEWS = 600
@@ -49,11 +50,16 @@ def train_effect(
     pairs: Path | None = None,
     faces: Sequence[Portrait] = (),
     views: int | None = None,
+    start_from: str | Path | None = None,
     progress: Progress = lambda *_: None,
     notify: Callable[[str], None] = lambda _: None,
 ) -> TrainingReport:
-    """Train the effect in a project folder. A run that was interrupted goes on where it stopped."""
+    """Train the effect in a project folder. A run that was interrupted goes on where it stopped.
+
+    `start_from` names a trained effect, a similar one or this one, whose adapter is taken further.
+    """
     project = Project(folder)
+    start = read_adapter(resolve_effect(start_from), load_base()) if start_from else None
     if pairs:
         renderer, chart, photos = learn_from_pairs(pairs, progress, notify)
     else:
@@ -63,7 +69,8 @@ def train_effect(
     training, held_out = split_by_person(faces) if faces else (varied_portraits(STAND_INS, 0), [])
     training += [pair.before for pair in photos]
 
-    run = project.work / f"run-{fingerprint([pairs or project.assets], BASE_ID, chart, len(faces), views)}"
+    recipe = BASE_ID, chart, len(faces), views, str(start_from)
+    run = project.work / f"run-{fingerprint([pairs or project.assets], *recipe)}"
     for stale in set(project.work.glob("run-*")) - {run}:
         shutil.rmtree(stale)
     if (run / "checkpoint.pt").exists():
@@ -74,7 +81,7 @@ def train_effect(
         run / "examples.pt",
         lambda: render_examples(renderer, chart, training, views or DEFAULT_VIEWS, seconds, progress),
     )
-    adapter, steps = train_adapter(examples, renderer.grade, budget, run / "checkpoint.pt", progress)
+    adapter, steps = train_adapter(examples, renderer.grade, budget, run / "checkpoint.pt", progress, start)
     project.store(adapter, chart, renderer.variants, renderer.period)
     shutil.rmtree(run)
 

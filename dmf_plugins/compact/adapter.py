@@ -13,8 +13,10 @@ from torch import Tensor, nn
 from dmf_core import grade, layer
 from dmf_core.errors import DmfError
 from dmf_plugins.compact.network import TOKEN_WIDTH, Denoiser
+from dmf_plugins.compact.senses import Senses
 
 PREFIX = "base_model.model."
+ALL_SENSES = Senses()
 
 
 class LoraShape(msgspec.Struct):
@@ -35,9 +37,11 @@ class Adapter:
     variants: Tensor  # one row for each variant word, and one if there is none
     channels: Tensor  # for each of a layer's channels, 1 if the effect uses it and 0 if not
     grade: Tensor | None = None
+    senses: Senses = ALL_SENSES
 
     def save(self, path: Path) -> None:
         named = {"identifier": self.identifier, "variants": self.variants, "channels": self.channels}
+        named["senses"] = torch.tensor(self.senses)
         tensors = self.lora | named | ({} if self.grade is None else {"grade": self.grade})
         halves = {name: tensor.detach().half().contiguous().cpu() for name, tensor in tensors.items()}
         path.write_bytes(save(halves, {"lora_config": msgspec.json.encode(self.shape).decode()}))
@@ -51,11 +55,14 @@ class Adapter:
                 tensors = {name: file.get_tensor(name).float() for name in file.keys()}  # noqa: SIM118
         except (SafetensorError, msgspec.DecodeError) as error:
             raise DmfError(f"it is not an adapter for this backbone ({error})") from error
+        tensors.setdefault("senses", torch.tensor(ALL_SENSES))
         _check(tensors, _expected_shapes(shape, base, variants, "grade" in tensors))
         lora = {name: tensor for name, tensor in tensors.items() if name.startswith(PREFIX)}
-        return cls(
-            shape, lora, tensors["identifier"], tensors["variants"], tensors["channels"], tensors.get("grade")
+        tokens, senses = (
+            (tensors["identifier"], tensors["variants"]),
+            Senses(*tensors["senses"].bool().tolist()),
         )
+        return cls(shape, lora, *tokens, tensors["channels"], tensors.get("grade"), senses)
 
     def merged_into(self, base: Denoiser) -> Denoiser:
         """The text-control model. It is a copy, so one effect never leaves a trace in the next."""
@@ -90,6 +97,7 @@ def _expected_shapes(
         "identifier": (TOKEN_WIDTH,),
         "variants": (variants, TOKEN_WIDTH),
         "channels": (layer.CHANNELS,),
+        "senses": (len(ALL_SENSES),),
     }
     for name in shape.target_modules:
         (outputs, *inputs), rank = weights[name].shape, shape.rank_pattern.get(name, shape.r)

@@ -29,17 +29,21 @@ class CompactBackbone:
         self._image_model = self._base.for_inference(self.device, fast_dtype(self.device))
 
     def load(self, effect: Effect, variant: str | None = None) -> "CompactPainter":
-        manifest, path = effect.manifest, effect.adapter_file(NAME, BASE_ID)
+        manifest, adapter = effect.manifest, read_adapter(effect, self._base)
         if manifest.chart is None:
             raise DmfError(f"The effect {effect.name} has an adapter but no [chart]. Train it again.")
         if variant is not None and variant not in manifest.variants:
             raise DmfError(f"The effect {effect.name} has no variant {variant!r}.")
-        try:
-            adapter = Adapter.load(path, self._base, max(1, len(manifest.variants)))
-        except DmfError as error:
-            raise DmfError(f"The adapter of the effect {effect.name} does not fit: {error}.") from error
         row = manifest.variants.index(variant) if variant else 0
         return CompactPainter(self._base, self._image_model, adapter, manifest.chart, row, self.device)
+
+
+def read_adapter(effect: Effect, base: Denoiser) -> Adapter:
+    path = effect.adapter_file(NAME, BASE_ID)
+    try:
+        return Adapter.load(path, base, max(1, len(effect.manifest.variants)))
+    except DmfError as error:
+        raise DmfError(f"The adapter of the effect {effect.name} does not fit: {error}.") from error
 
 
 class CompactPainter:
@@ -59,6 +63,7 @@ class CompactPainter:
         self._text_model = adapter.merged_into(base).for_inference(device, fast_dtype(device))
         self._image_model = image_model
         self._tokens = torch.stack([adapter.identifier, adapter.variants[variant]])[None].to(device)
+        self._senses = adapter.senses
         self._unused = np.flatnonzero(adapter.channels.numpy() == 0)
 
     def sigmas(self, steps: int) -> list[float]:
@@ -72,13 +77,16 @@ class CompactPainter:
             no_text = self._image_model.no_text[None]
             return lambda latent, sigma: self._image_model(latent, row(sigma), condition, no_text)
 
-        source = row(view.source).permute(0, 3, 1, 2) / 255
-        angles = np.clip(view.angles, np.negative(MAX_ANGLES), MAX_ANGLES)
-        seeing = Condition(source, row(view.light), row(angles), row([view.phase]), row([1]))
+        def condition_of(view: View) -> Condition:
+            source = row(view.source).permute(0, 3, 1, 2) / 255
+            angles = np.clip(view.angles, np.negative(MAX_ANGLES), MAX_ANGLES)
+            return Condition(source, row(view.light), row(angles), row([view.phase]), row([1]))
+
+        seeing, noticed = condition_of(view), condition_of(self._senses.noticed(view))
         return Denoisers(
             # The view decides an effect, so the best estimate is the same at every noise level. An adapter
             # that reads the latent at low noise feeds on its own errors.
-            text=lambda latent, sigma: self._text_model.draw(latent, seeing, self._tokens),
+            text=lambda latent, sigma: self._text_model.draw(latent, noticed, self._tokens),
             image=image_control(seeing),
             blind=image_control(replace(seeing, has_source=row([0]))),
         )

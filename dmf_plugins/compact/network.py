@@ -146,14 +146,12 @@ def _from_patches(raw: Tensor) -> Tensor:
 
 def _unit(raw: Tensor) -> Tensor:
     """A sigmoid that reaches exactly 0 and 1, and still passes a gradient there."""
-    stretched = torch.sigmoid(raw) * 1.04 - 0.02
-    return _with_gradient_of(stretched, stretched.clamp(0, 1))
+    stretched = (torch.sigmoid(raw) * 1.04).sub_(0.02)
+    stretched.detach().clamp_(0, 1)
+    return stretched
 
 
 def _zeroable(raw: Tensor) -> Tensor:
+    """Exactly zero for small values, which still pass a gradient."""
     scaled = raw / 8
-    return _with_gradient_of(scaled, functional.softshrink(scaled, 0.01))
-
-
-def _with_gradient_of(smooth: Tensor, value: Tensor) -> Tensor:
-    return smooth + (value - smooth).detach() if smooth.requires_grad else value
+    return scaled.sub_(scaled.detach().clamp(-0.01, 0.01))

@@ -34,6 +34,7 @@ class Renderer:
     period: float = 0.0
     reads_source: bool = False  # whether a layer depends on the photo's pixels, beyond their light
     path_traced: bool = False
+    symmetric: bool = False
 
     @classmethod
     def of_pack(cls, pack: Pack, assets: Path) -> "Renderer":
@@ -56,7 +57,7 @@ class Renderer:
             grade = identity_table() + pack.filter.opacity * change
         reads_source = any(part.shading or part.avoid_teeth for part in pack.makeup)
         parts: list[Drawable] = [*map(WarpDrawer, pack.warp), *makeup, *models, *stickers]
-        return cls(parts, grade, float(sum(periods)), reads_source, bool(models))
+        return cls(parts, grade, float(sum(periods)), reads_source, bool(models), pack.symmetric)
 
     @property
     def variants(self) -> tuple[str, ...]:

@@ -5,14 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from dmf_core import head
+from dmf_core.charts import lean_of
 from dmf_core.landmarks import KEY_POINTS
 from dmf_core.layer import Layer
 from dmf_core.pose import roll_matrix
 from dmf_plugins.authoring.pack import Model, Sticker
 from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
 from dmf_plugins.authoring.rendering.pictures import Frames, blended
-
-MAX_LEAN = 0.8  # radians
 
 
 def centre_of(part: Sticker | Model) -> np.ndarray:
@@ -23,14 +22,15 @@ class StickerDrawer:
     def __init__(self, part: Sticker, assets: Path) -> None:
         self.part, self.variant, self.glow = part, part.variant, part.glow
         self.frames = Frames(assets, part.file, part.fps)
+        self.height = part.width * self.frames.height / self.frames.width
 
     def draw(self, canvas: Canvas, shot: Shot) -> Layer:
         part, pose = self.part, canvas.face.pose
         axes = pose.screen_axes if part.facing == "camera" else pose.scale * pose.rotation[:2, :2]
         axes = axes @ roll_matrix(np.radians(part.rotate))
         local = (canvas.points - pose.place(centre_of(part))[:2]) @ np.linalg.pinv(axes).T
-        size = part.width * np.array([1, self.frames.height / self.frames.width])
+        size = np.array([part.width, self.height])
         # The foot stays on the head while the top bends back towards the vertical, as a flame does.
         rise = np.maximum(size[1] / 2 - local[..., 1], 0)
-        local[..., 0] += part.upright * np.clip(pose.angles[2], -MAX_LEAN, MAX_LEAN) * rise**2 / size[1] / 2
+        local[..., 0] += part.upright * lean_of(canvas.face) * rise**2 / size[1] / 2
         return blended(self.frames.at(local / size + 0.5, part.width * canvas.density, shot.phase), part)

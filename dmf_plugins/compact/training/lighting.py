@@ -29,18 +29,28 @@ def lit_layers(unlit: Tensor, light: Tensor) -> Tensor:
 
 def relight(source: Tensor, light: Tensor) -> tuple[Tensor, Tensor]:
     """The source as a dimmer, tinted, grey, soft or noisy camera would see it, and its light then."""
-    draw = Draws.fresh(source)
+    change = random_light(light)
+    return relit_source(source, *change), relit_light(light, *change)
+
+
+def random_light(batch: Tensor) -> tuple[Tensor, Tensor]:
+    """For each row, a gain for red, green and blue, and how much colour is kept."""
+    draw = Draws.fresh(batch)
     cast = draw(-0.25, 0.25, 3) * draw.chance(0.4) + draw(-0.04, 0.04, 3)
     gain = (cast - cast.amax(1, keepdim=True)).exp() * (1 - draw.chance(0.45) * draw(0, 0.8))
-    colourfulness = 1 - draw.chance(0.15) * draw(0, 2).clamp(max=1)
+    return gain, 1 - draw.chance(0.15) * draw(0, 2).clamp(max=1)
+
+
+def relit_source(source: Tensor, gain: Tensor, colourfulness: Tensor) -> Tensor:
+    draw = Draws.fresh(source)
     source = source ** draw.log(0.75, 1.4) * gain
     source = torch.lerp(luma(source), source, colourfulness)
     blurred = functional.avg_pool2d(source, 5, 1, 2, count_include_pad=False)
     source = torch.lerp(source, blurred, draw.chance(0.4) * draw(0, 1))
-    source = source + torch.randn_like(source) * draw.chance(0.5) * draw(0, 0.025)
-    white, colourfulness = (
-        light[:, WHITE] * gain.flatten(1),
-        light[:, COLOURFULNESS] * colourfulness.flatten(1),
-    )
-    white = torch.lerp(luma(white), white, colourfulness)
-    return source.clamp(0, 1), torch.cat([white, colourfulness, light[:, SIDE]], 1)
+    return (source + torch.randn_like(source) * draw.chance(0.5) * draw(0, 0.025)).clamp(0, 1)
+
+
+def relit_light(light: Tensor, gain: Tensor, colourfulness: Tensor) -> Tensor:
+    white = light[:, WHITE] * gain.flatten(1)
+    colourfulness = light[:, COLOURFULNESS] * colourfulness.flatten(1)
+    return torch.cat([torch.lerp(luma(white), white, colourfulness), colourfulness, light[:, SIDE]], 1)

@@ -6,6 +6,9 @@ from torch.nn import functional
 
 from dmf_plugins.compact.network import LATENT_SCALE, Condition, Denoiser
 
+BETA = 0.04
+EDGE_WEIGHT = 0.5
+
 
 def denoising_loss(
     model: Denoiser, layers: Tensor, sigma: Tensor, condition: Condition, tokens: Tensor
@@ -18,8 +21,20 @@ def denoising_loss(
 
 def cost_of(error: Tensor) -> Tensor:
     """Smooth L1 on a latent's error, plus the same on its edges, which keeps texture from washing out."""
-    return _size(error) + 0.5 * (_size(error.diff(dim=2)) + _size(error.diff(dim=3)))
+    return _size(error) + EDGE_WEIGHT * (_size(error.diff(dim=2)) + _size(error.diff(dim=3)))
 
 
 def _size(error: Tensor) -> Tensor:
-    return functional.smooth_l1_loss(error, error.new_zeros(()).expand_as(error), beta=0.04)
+    return functional.smooth_l1_loss(error, error.new_zeros(()).expand_as(error), beta=BETA)
+
+
+@torch.no_grad()
+def slope_of(error: Tensor, squared_weight: float) -> Tensor:
+    """The gradient of `cost_of` plus a mean square, which autograd takes three times as long to find."""
+    slope = error.clamp(-BETA, BETA).add_(error, alpha=2 * squared_weight * BETA)
+    for axis in (2, 3):
+        inner = error.shape[axis] - 1
+        edges, weight = error.diff(dim=axis).clamp_(-BETA, BETA), EDGE_WEIGHT * (inner + 1) / inner
+        slope.narrow(axis, 1, inner).add_(edges, alpha=weight)
+        slope.narrow(axis, 0, inner).sub_(edges, alpha=weight)
+    return slope.div_(BETA * error.numel())

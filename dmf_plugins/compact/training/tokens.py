@@ -36,6 +36,23 @@ def with_quiet_tokens(adapter: Adapter, base: Denoiser) -> Adapter:
     return replace(adapter, shape=shape, lora=lora, identifier=quiet[0], variants=quiet[1:])
 
 
+def with_trained_tokens(adapter: Adapter, base: Denoiser) -> Adapter:
+    """Undoes `with_quiet_tokens`, so that training can go on."""
+    quiet = torch.cat([adapter.identifier[None], adapter.variants])
+    lora, trained = dict(adapter.lora), quiet
+    for name in (name for name in adapter.shape.target_modules if name.endswith(READERS)):
+        down, up = lora_keys(name)
+        lora[down], lora[up], added = (
+            lora[down][: -len(quiet)],
+            lora[up][:, : -len(quiet)],
+            lora[up][:, -len(quiet) :],
+        )
+        if name.endswith("cond_proj"):
+            weight = (base.get_parameter(f"{name}.weight") + lora[up] @ lora[down])[:, -TOKEN_WIDTH:]
+            trained = quiet + torch.linalg.lstsq(weight, added).solution.T
+    return replace(adapter, lora=lora, identifier=trained[0], variants=trained[1:])
+
+
 def _silent_tokens(base: Denoiser, steps: int = 40) -> Tensor:
     """An identifier and a variant for which the shared model draws nothing, whatever it sees."""
     torch.manual_seed(0)
