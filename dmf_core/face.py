@@ -14,6 +14,7 @@ class Face:
     mesh: np.ndarray  # 468 x 3, in frame pixels
     number: int = 1  # the same for as long as the tracker follows this face
     presence: float = 1.0  # effects fade with it
+    fresh: bool = False  # found anew, as at a cut: what is remembered of this face no longer holds
 
     @cached_property
     def pose(self) -> Pose:

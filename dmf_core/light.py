@@ -1,5 +1,8 @@
 """The scene's light, measured on the source so that the model can light what it draws."""
 
+import math
+
+import cv2
 import numpy as np
 
 from dmf_core.face import Face
@@ -14,6 +17,10 @@ LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 _SKIN_CAST = np.array([0.205, -0.04, -0.165])  # log RGB of skin in white light, less its mean
 _PATCH = 16
+_PATCH_CORNERS = np.array([[-1, -0.3, -0.2], [1, -0.3, -0.2], [-1, 1.3, -0.2]]) / 3
+_FLOOR = 0.01  # keeps black from having a cast
+_BRIGHT_POWER = 6
+_POWERS = (np.arange(256) / 255 + _FLOOR) ** _BRIGHT_POWER
 
 
 def scene_of(frame: Frame) -> Pixels:
@@ -23,32 +30,38 @@ def scene_of(frame: Frame) -> Pixels:
 
 def measure_light(frame: Frame, face: Face, scene: Pixels) -> np.ndarray:
     """Both face and surroundings vote, so that neither dark skin nor a blue wall passes for the light."""
-    corner, right, below = face.pose.place(np.array([[-1, -0.3, -0.2], [1, -0.3, -0.2], [-1, 1.3, -0.2]]) / 3)
-    to_frame = np.column_stack([(right - corner) / _PATCH, (below - corner) / _PATCH, corner])[:2]
-    skin = view_of(frame, to_frame, (_PATCH, _PATCH)).astype(np.float32) / 255 + 0.01
-    around = scene.astype(np.float32) / 255 + 0.01
+    corner, right, below = face.pose.place(_PATCH_CORNERS)
+    to_frame = np.array([(right - corner) / _PATCH, (below - corner) / _PATCH, corner]).T[:2]
+    skin = view_of(frame, to_frame, (_PATCH, _PATCH))
 
-    skin_bright, around_bright = _bright(skin), _bright(around)
+    skin_bright, around_bright = _bright(skin), _bright(scene)
     skin_level = float(skin_bright.max())
-    level = np.sqrt(
-        np.clip(max(around_bright.max() / 0.7, skin_level / 0.75), 0, 1) * min(1, skin_level / 0.55)
-    )
+    lit = min(max(around_bright.max() / 0.7, skin_level / 0.75), 1)
+    level = math.sqrt(lit * min(1, skin_level / 0.55))
 
-    chroma = max(float(np.sqrt(np.mean(np.ptp(pixels, axis=2) ** 2))) for pixels in (skin, around))
-    colourfulness = np.clip((chroma / level - 0.015) / 0.07, 0, 1)
+    colourfulness = min(max((max(_chroma(skin), _chroma(scene)) / level - 0.015) / 0.07, 0), 1)
     skin_cast = _cast(skin_bright) - _SKIN_CAST
-    agreed = np.median([np.zeros(3), 2 * skin_cast, _cast(around_bright)], axis=0)
+    agreed = np.sort([np.zeros(3), 2 * skin_cast, _cast(around_bright)], axis=0)[1]
     cast = colourfulness * (0.12 * skin_cast + 0.65 * agreed)
 
-    left_half, right_half = (float(half.mean()) for half in np.hsplit(skin @ LUMA, 2))
-    side = np.tanh(4 * (right_half - left_half) / (right_half + left_half))
+    halves = skin[:, : _PATCH // 2], skin[:, _PATCH // 2 :]
+    left_half, right_half = (LUMA @ cv2.mean(half)[:3] / 255 + _FLOOR for half in halves)
+    side = math.tanh(4 * (right_half - left_half) / (right_half + left_half))
     return np.array([*level * np.exp(cast - cast.max()), colourfulness, side], np.float32)
 
 
-def _bright(pixels: np.ndarray) -> np.ndarray:
+def _bright(pixels: Pixels) -> np.ndarray:
     """A mean that favours bright pixels; unlike a maximum, it moves smoothly from frame to frame."""
-    return np.mean(pixels.reshape(-1, 3) ** 6, axis=0) ** (1 / 6)
+    return np.array(cv2.mean(cv2.LUT(pixels, _POWERS))[:3]) ** (1 / _BRIGHT_POWER)
+
+
+def _chroma(pixels: Pixels) -> float:
+    """The root mean square of how far a pixel's highest channel is above its lowest."""
+    red, green, blue = cv2.split(pixels)
+    highest, lowest = cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue)
+    return cv2.norm(highest, lowest) / math.sqrt(red.size) / 255
 
 
 def _cast(colour: np.ndarray) -> np.ndarray:
-    return np.log(colour) - np.log(colour).mean()
+    logs = np.log(colour)
+    return logs - logs.sum() / 3

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from dmf_core.effects.effect import Effect
-from dmf_core.face import Face
 from dmf_core.interfaces import Carry, Drawing, Sighting, stay
 from dmf_core.stabilizers.blending import blend_layer, blend_mesh, gain
 
@@ -17,15 +16,15 @@ LIGHT_CHANGE = 0.25
 
 
 class _TwoPasses:
-    def __init__(self, blend: Callable[[np.ndarray, np.ndarray, float], np.ndarray]) -> None:
+    def __init__(self, blend: Callable[[np.ndarray, np.ndarray, float, Carry], np.ndarray]) -> None:
         self._blend = blend
         self._passes: list[np.ndarray] = []
         self._time = 0.0
 
     def __call__(self, value: np.ndarray, time: float, carry: Carry = stay) -> np.ndarray:
         if self._passes:
-            first = self._blend(carry(self._passes[0]), value, time - self._time)
-            self._passes = [first, self._blend(carry(self._passes[1]), first, time - self._time)]
+            first = self._blend(self._passes[0], value, time - self._time, carry)
+            self._passes = [first, self._blend(self._passes[1], first, time - self._time, carry)]
         else:
             self._passes = [value, value]
         self._time = time
@@ -34,8 +33,7 @@ class _TwoPasses:
 
 class LowPass:
     def __init__(self) -> None:
-        self._mesh = _TwoPasses(lambda old, new, elapsed: blend_mesh(old, Face(new), elapsed, MESH_SECONDS))
-        self._light = _TwoPasses(_blend_light)
+        self._mesh, self._light = _TwoPasses(_blend_mesh), _TwoPasses(_blend_light)
         self._layers: dict[Effect, _TwoPasses] = {}
 
     def steady_face(self, sighting: Sighting) -> Sighting:
@@ -50,10 +48,14 @@ class LowPass:
         return replace(drawing, layer=passes(drawing.layer, drawing.time, drawing.carry))
 
 
-def _blend_light(old: np.ndarray, new: np.ndarray, elapsed: float) -> np.ndarray:
+def _blend_mesh(old: np.ndarray, new: np.ndarray, elapsed: float, carry: Carry) -> np.ndarray:
+    return blend_mesh(carry(old), new, elapsed, MESH_SECONDS)
+
+
+def _blend_light(old: np.ndarray, new: np.ndarray, elapsed: float, _: Carry) -> np.ndarray:
     surprise = float(np.abs(new - old)[:-1].max()) / LIGHT_CHANGE
     return (old + gain(elapsed, LIGHT_SECONDS, surprise) * (new - old)).astype(np.float32)
 
 
-def _blend_layer(old: np.ndarray, new: np.ndarray, elapsed: float) -> np.ndarray:
-    return blend_layer(old, new, elapsed, LAYER_SECONDS)
+def _blend_layer(old: np.ndarray, new: np.ndarray, elapsed: float, carry: Carry) -> np.ndarray:
+    return blend_layer(old, new, elapsed, LAYER_SECONDS, carry)

@@ -1,6 +1,8 @@
 """MediaPipe's face detector and face mesh."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -8,12 +10,14 @@ import numpy as np
 from dmf_core.frame import Frame, Pixels
 from dmf_core.pose import roll_matrix
 from dmf_core.resample import view_of
+from dmf_plugins.tracker.appearance import appearance_of
 from dmf_plugins.tracker.litert import run_model
 
 INPUT_SIDE = 192
 DETECTOR_CELL = 4
 CROP_MARGIN = 1.5
 OUTER_EYE_CORNERS = (33, 263)
+MAX_FITS, FITTING_DISTANCE, HOPELESS_ODDS = 4, 0.08, -7.0
 
 
 @dataclass(frozen=True)
@@ -28,26 +32,47 @@ class Crop:
     def around(cls, mesh: np.ndarray) -> "Crop":
         left_eye, right_eye = mesh[list(OUTER_EYE_CORNERS), :2]
         roll = _angle(right_eye - left_eye)
-        level = mesh[:, :2] @ roll_matrix(roll)
-        low, high = level.min(0), level.max(0)
-        return cls(roll_matrix(roll) @ (low + high) / 2, CROP_MARGIN * float((high - low).max()), roll)
+        turn = roll_matrix(roll)
+        level = turn.T @ mesh[:, :2].T
+        low, high = level.min(1), level.max(1)
+        return cls(turn @ (low + high) / 2, CROP_MARGIN * float((high - low).max()), roll)
 
     def overlaps(self, other: "Crop") -> bool:
         """Whether both are on the same face."""
-        return bool(np.linalg.norm(self.centre - other.centre) < 0.25 * max(self.side, other.side))
+        return self.gap(other) < 0.25
+
+    def gap(self, other: "Crop") -> float:
+        """The distance between the centres, in sides of the larger."""
+        return math.dist(self.centre, other.centre) / max(self.side, other.side)
 
     def distance(self, other: "Crop") -> float:
         """How far apart the two squares' corners are, roughly, in sides of this one."""
-        turn = abs(np.angle(np.exp(1j * (self.roll - other.roll))))
-        return float(
-            (np.linalg.norm(self.centre - other.centre) + abs(self.side - other.side)) / self.side + turn / 2
-        )
+        turn = abs(math.remainder(self.roll - other.roll, math.tau))
+        return (math.dist(self.centre, other.centre) + abs(self.side - other.side)) / self.side + turn / 2
 
     @property
     def to_frame(self) -> np.ndarray:
         """The 2x3 map from the network's input to the frame."""
         linear = roll_matrix(self.roll) * self.side / INPUT_SIDE
         return np.column_stack([linear, self.centre - linear @ np.full(2, INPUT_SIDE / 2)])
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What the mesh network made of one view."""
+
+    mesh: np.ndarray  # 468 points in frame pixels, with depth on the same scale
+    odds: float  # the log odds that they are a face
+    view: Pixels
+    in_view: np.ndarray  # the points in the view's pixels
+
+    @cached_property
+    def crop(self) -> Crop:
+        return Crop.around(self.mesh)
+
+    @cached_property
+    def appearance(self) -> np.ndarray:
+        return appearance_of(self.view, self.in_view)
 
 
 def detect(picture: Pixels, min_score: float) -> list[Crop]:
@@ -64,14 +89,24 @@ def detect(picture: Pixels, min_score: float) -> list[Crop]:
     return [Crop(centres[i], sides[i], _angle(eye_lines[i])) for i in kept]
 
 
-def fit_mesh(frame: Frame, crop: Crop) -> tuple[np.ndarray, float]:
-    """468 points in frame pixels, depth on the same scale, and the log odds that they are a face."""
+def fit_mesh(frame: Frame, crop: Crop) -> Fit:
+    """A mesh is only accurate from a crop that fits it, so after a jump it is taken again."""
+    for _ in range(MAX_FITS):
+        fit = _fit_once(frame, crop)
+        if fit.odds < HOPELESS_ODDS or fit.crop.distance(crop) < FITTING_DISTANCE:
+            break
+        crop = fit.crop
+    return fit
+
+
+def _fit_once(frame: Frame, crop: Crop) -> Fit:
     to_frame = crop.to_frame
     view = view_of(frame, to_frame, (INPUT_SIDE, INPUT_SIDE))
-    points, logit = run_model("face_landmark", view.astype(np.float32) / 255)
+    points, logit = run_model("face_landmark", np.multiply(view, np.float32(1 / 255)))
     points = points.reshape(-1, 3)
-    flat = points[:, :2] @ to_frame[:, :2].T + to_frame[:, 2]
-    return np.column_stack([flat, points[:, 2] * crop.side / INPUT_SIDE]), logit.item()
+    mesh = points.astype(float) * (crop.side / INPUT_SIDE)
+    mesh[:, :2] = points[:, :2] @ to_frame[:, :2].T + to_frame[:, 2]
+    return Fit(mesh, logit.item(), view, points[:, :2])
 
 
 def _sigmoid(logits: np.ndarray) -> np.ndarray:
@@ -79,4 +114,4 @@ def _sigmoid(logits: np.ndarray) -> np.ndarray:
 
 
 def _angle(direction: np.ndarray) -> float:
-    return float(np.arctan2(direction[1], direction[0]))
+    return math.atan2(direction[1], direction[0])

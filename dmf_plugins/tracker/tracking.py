@@ -1,123 +1,130 @@
 """Follows faces from frame to frame: the mesh on every frame, the detector now and then."""
 
-import math
-from dataclasses import dataclass, replace
-
-import cv2
-import numpy as np
-
 from dmf_core.errors import DmfError
 from dmf_core.face import Face
 from dmf_core.frame import Frame
 from dmf_core.light import scene_of
-from dmf_plugins.tracker.networks import Crop, fit_mesh
-from dmf_plugins.tracker.search import Look, all_looks, search
+from dmf_plugins.tracker.cuts import CutFinder
+from dmf_plugins.tracker.lookout import Lookout
+from dmf_plugins.tracker.networks import Crop, Fit, fit_mesh
+from dmf_plugins.tracker.search import (
+    MIN_WIDTH_SHARE,
+    search,
+    sideways_tiles,
+    smallest_width,
+    usual_looks,
+)
+from dmf_plugins.tracker.track import Track
 
 MAX_FACES = 64
-MIN_WIDTH_PIXELS = 16
-MIN_WIDTH_SHARE = 0.04  # of the frame's shorter side
-NEW_FACE_ODDS, KEPT_FACE_ODDS, HOPELESS_ODDS = 3.0, -1.0, -7.0  # log odds from the mesh network
-SEARCH_SECONDS = 0.25
-HOLD_SECONDS, FADE_SECONDS, MEMORY_SECONDS = 0.15, 0.15, 2.0
-FADE_YAW = math.radians(56), math.radians(66)  # the mesh slides off a face in profile
-CUT_LEVELS = 24  # mean change of a thumbnail
-
-
-@dataclass
-class _Track:
-    face: Face
-    seen: float  # when the mesh last fitted
-
-    @property
-    def crop(self) -> Crop:
-        return Crop.around(self.face.mesh)
+NEW_FACE_ODDS, KEPT_FACE_ODDS = 3.0, -1.0  # log odds from the mesh network
+MISSING_SECONDS, PLACE_SECONDS = 1.0, 2.0  # how long a lost face is looked for, and keeps its place
+CROWDED_GAP, SAME_PLACE, NEAR_PLACE = 0.7, 0.5, 1.2  # in crops
+# The unlikeness up to which a face takes a known number: anywhere, in its place at a cut, and near it.
+ALIKE, ALIKE_IN_PLACE, ALIKE_NEARBY = 0.11, 0.17, 0.4
+UNLIKENESS_OF_A_CROP = 0.05  # weighs distance against appearance
 
 
 class MeshTracker:
     def __init__(self) -> None:
-        self._tracks: list[_Track] = []
-        self._numbers_given = self._searches = 0
-        self._searched = self._time = -math.inf
-        self._thumbnail: np.ndarray | None = None
+        self._tracks: list[Track] = []
+        self._cuts, self._numbers_given = CutFinder(), 0
+        self._time = self._now = 0.0  # the video's clock, and ours, which only runs forwards
 
     def track(self, frame: Frame) -> list[Face]:
-        cut = self._is_cut(frame)
-        self._follow(frame, cut)
-        self._add(frame, search(frame, self._looks(frame, cut)), at_once=cut)
-        elapsed, self._time = frame.time - self._time, frame.time
+        elapsed, self._time = max(abs(frame.time - self._time), 1e-3), frame.time
+        shown = [track for track in self._tracks if track.face.presence or track.seen == self._now]
+        self._now += elapsed
+        scene = scene_of(frame)
+        if cut := self._cuts.is_cut(frame, scene, (track.fit.crop for track in shown), elapsed):
+            self._lookout = Lookout(frame, scene, self._now)
+            self._start_shot(frame, shown)
+        else:
+            self._follow(frame, shown)
+            missing = [t.expected(self._now) for t in self._lost() if self._is_recent(t, MISSING_SECONDS)]
+            seen = [track.fit.crop for track in self._seen()]
+            if looks := self._lookout.looks(frame, scene, self._now, seen, missing):
+                self._number(frame, self._found(frame, search(frame, looks)))
         for track in self._tracks:
-            lost = frame.time - track.seen > HOLD_SECONDS
-            wanted = 0.0 if lost else float(np.interp(abs(track.face.pose.yaw), FADE_YAW, (1, 0)))
-            step = 1 if cut else abs(elapsed) / FADE_SECONDS
-            presence = float(np.clip(wanted, track.face.presence - step, track.face.presence + step))
-            track.face = replace(track.face, presence=presence)
-        return [track.face for track in self._tracks if track.face.presence > 0]
+            if track.seen == self._now or track.face.presence:
+                track.show(frame, self._now, elapsed, cut)
+        return [track.face for track in self._tracks if track.face.presence]
 
-    def _is_cut(self, frame: Frame) -> bool:
-        before, self._thumbnail = self._thumbnail, scene_of(frame)
-        if before is None or before.shape != self._thumbnail.shape:
-            return True
-        return bool(cv2.absdiff(before, self._thumbnail).mean() > CUT_LEVELS)
+    def _start_shot(self, frame: Frame, shown: list[Track]) -> None:
+        # A flash or a jolt passes for a cut too, and must not lose a half-hidden face.
+        fits = [(track, fit_mesh(frame, track.expected(self._now))) for track in shown]
+        kept = [fit for t, fit in fits if fit.odds >= KEPT_FACE_ODDS and t.unlikeness(fit) < ALIKE]
+        others = [fit for _, fit in fits if fit.odds >= NEW_FACE_ODDS]
+        found = self._found(frame, search(frame, usual_looks(frame)), kept + others)
+        found = found or self._found(frame, search(frame, sideways_tiles(frame)))
+        self._number(frame, found, at_cut=True)
 
-    def _follow(self, frame: Frame, cut: bool) -> None:
-        kept: list[_Track] = []
-        for track in sorted(self._tracks, key=lambda track: -track.seen):
-            if cut or frame.time - track.seen <= HOLD_SECONDS or track.face.presence:
-                mesh, odds = self._fit(frame, track.crop)
-                fits = odds >= (NEW_FACE_ODDS if cut else KEPT_FACE_ODDS)
-                # When two people cross, both meshes land on the one in front.
-                if fits and not _is_taken(Crop.around(mesh), kept, frame.time):
-                    track.face, track.seen = replace(track.face, mesh=mesh), frame.time
-                elif cut:
-                    continue
-            if frame.time - track.seen < MEMORY_SECONDS:
-                kept.append(track)
-        self._tracks = sorted(kept, key=lambda track: track.face.number)
-
-    def _fit(self, frame: Frame, crop: Crop) -> tuple[np.ndarray, float]:
-        """A mesh is only accurate from a crop that fits it, so after a jump it is taken again."""
-        for _ in range(4):
-            mesh, odds = fit_mesh(frame, crop)
-            crop, before = Crop.around(mesh), crop
-            if odds < HOPELESS_ODDS or crop.distance(before) < 0.08:
-                break
-        return mesh, odds
-
-    def _looks(self, frame: Frame, cut: bool) -> list[Look]:
-        """Everywhere at a cut; otherwise the whole frame and one further look in turn."""
-        missing = any(0 < frame.time - track.seen < 2 * FADE_SECONDS for track in self._tracks)
-        due = frame.time - self._searched >= (SEARCH_SECONDS if self._tracks else SEARCH_SECONDS / 4)
-        if not (cut or due):
-            return [Look()] if missing else []
-        self._searched, self._searches = frame.time, self._searches + 1
-        whole, *others = all_looks(frame)
-        return [whole, *(others if cut else [others[self._searches % len(others)]])]
-
-    def _add(self, frame: Frame, crops: list[Crop], at_once: bool) -> None:
-        smallest = max(MIN_WIDTH_PIXELS, MIN_WIDTH_SHARE * min(frame.width, frame.height))
-        new: list[_Track] = []
-        free = [
-            crop for crop in crops if crop.side >= smallest and not _is_taken(crop, self._tracks, frame.time)
-        ]
-        # The detector also fires on faces that are the wrong way up for it, so the best mesh decides.
-        for mesh, odds in sorted((self._fit(frame, crop) for crop in free), key=lambda fit: -fit[1]):
-            if odds < NEW_FACE_ODDS or _is_taken(Crop.around(mesh), self._tracks + new, frame.time):
+    def _follow(self, frame: Frame, tracks: list[Track]) -> None:
+        fits = {track: fit_mesh(frame, track.expected(self._now)) for track in tracks}
+        crowded = {t for t in tracks for other in tracks if 0 < t.fit.crop.gap(other.fit.crop) < CROWDED_GAP}
+        taken: list[Crop] = []
+        # When two people cross, both meshes land on the one in front, which goes to whom it looks like.
+        for track in sorted(tracks, key=lambda t: self._doubt(t, fits[t], False) if t in crowded else 0):
+            fit = fits[track]
+            if fit.odds < KEPT_FACE_ODDS or any(map(fit.crop.overlaps, taken)):
+                track.covered |= track in crowded
                 continue
-            track = _Track(Face(mesh, presence=float(at_once)), frame.time)
-            if returning := self._lost_near(track.crop, frame.time):
-                returning.face, returning.seen = replace(returning.face, mesh=mesh), frame.time
-            elif track.face.pose.scale >= smallest:
-                new.append(track)
-        if len(self._tracks) + len(new) > MAX_FACES:
-            raise DmfError(f"The picture has more than the limit of {MAX_FACES} faces.")
-        for track in sorted(new, key=lambda track: track.crop.centre[0]):
+            taken.append(fit.crop)
+            track.see(fit, self._now, followed=True)
+            if track not in crowded:
+                track.remember_appearance(self._now)
+
+    def _found(self, frame: Frame, crops: list[Crop], known: list[Fit] | None = None) -> list[Fit]:
+        """One fit for each face that is not being followed."""
+        smallest, taken, found = smallest_width(frame), [t.fit.crop for t in self._seen()], []
+        free = [crop for crop in crops if crop.side >= smallest and not any(map(crop.overlaps, taken))]
+        fits = [fit for crop in free if (fit := fit_mesh(frame, crop)).odds >= NEW_FACE_ODDS]
+        # The detector also fires on faces that are the wrong way up for it, so the best mesh decides.
+        for fit in sorted(fits + (known or []), key=lambda fit: -fit.odds):
+            if not any(map(fit.crop.overlaps, taken)):
+                taken.append(fit.crop)
+                found.append(fit)
+        return found
+
+    def _number(self, frame: Frame, fits: list[Fit], at_cut: bool = False) -> None:
+        """Known faces get their numbers back, the surest first; the others get new ones from the left."""
+        pairs = [(t, fit) for t in self._lost() for fit in fits if self._may_be(t, fit, at_cut)]
+        pairs.sort(key=lambda pair: self._doubt(*pair))
+        for track in self._tracks * at_cut:
+            track.leave_shot()
+        for track, fit in pairs:
+            if track.seen < self._now and any(fit is other for other in fits):
+                track.see(fit, self._now, followed=False)
+                fits = [other for other in fits if other is not fit]
+        for fit in sorted(self._admitted(frame, fits), key=lambda fit: fit.crop.centre[0]):
             self._numbers_given += 1
-            self._tracks.append(_Track(replace(track.face, number=self._numbers_given), track.seen))
+            self._tracks.append(Track(self._numbers_given, fit, self._now))
+        for forgotten in sorted(self._lost(), key=lambda track: -track.seen)[MAX_FACES:]:
+            self._tracks.remove(forgotten)
 
-    def _lost_near(self, crop: Crop, time: float) -> _Track | None:
-        lost = [track for track in self._tracks if track.seen < time and crop.distance(track.crop) < 1.2]
-        return min(lost, key=lambda track: crop.distance(track.crop), default=None)
+    def _admitted(self, frame: Frame, fits: list[Fit]) -> list[Fit]:
+        """Those that are large enough. A far crowd is cut short, and a near one refused."""
+        widths = sorted(((Face(fit.mesh).pose.scale, fit) for fit in fits), key=lambda pair: -pair[0])
+        widths = [(width, fit) for width, fit in widths if width >= smallest_width(frame)]
+        room = max(MAX_FACES - len(self._seen()), 0)
+        if widths[room:] and widths[room][0] >= MIN_WIDTH_SHARE * min(frame.width, frame.height):
+            raise DmfError(f"The picture has more than the limit of {MAX_FACES} faces.")
+        return [fit for _, fit in widths[:room]]
 
+    def _may_be(self, track: Track, fit: Fit, at_cut: bool) -> bool:
+        reach, limit = (SAME_PLACE, ALIKE_IN_PLACE) if at_cut else (NEAR_PLACE, ALIKE_NEARBY)
+        in_place = self._is_recent(track, PLACE_SECONDS) and track.distance(fit.crop, self._now) < reach
+        return track.unlikeness(fit) < (limit if in_place else ALIKE)
 
-def _is_taken(crop: Crop, tracks: list[_Track], time: float) -> bool:
-    return any(track.seen == time and track.crop.overlaps(crop) for track in tracks)
+    def _doubt(self, track: Track, fit: Fit, lately: bool = True) -> float:
+        distance = min(fit.crop.distance(track.expected(self._now)), 2 * NEAR_PLACE)
+        return track.unlikeness(fit, lately=lately) + UNLIKENESS_OF_A_CROP * distance
+
+    def _is_recent(self, track: Track, seconds: float) -> bool:
+        return track.in_shot and self._now - track.seen < seconds
+
+    def _seen(self) -> list[Track]:
+        return [track for track in self._tracks if track.seen == self._now]
+
+    def _lost(self) -> list[Track]:
+        return [track for track in self._tracks if track.seen < self._now]

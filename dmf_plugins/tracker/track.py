@@ -1,0 +1,91 @@
+"""One numbered face through time: where it is, where it is going, how it looks and how far it shows."""
+
+import math
+from collections import deque
+from dataclasses import replace
+
+import numpy as np
+
+from dmf_core.face import Face
+from dmf_core.frame import Frame
+from dmf_plugins.tracker.appearance import unlikeness
+from dmf_plugins.tracker.networks import Crop, Fit
+
+HOLD_SECONDS, FADE_SECONDS, COAST_SECONDS = 0.2, 0.15, 0.4
+VELOCITY_SECONDS = 0.03
+# The mesh slides off a face in profile. It is let go and taken back at different angles, so that a head
+# held at the limit neither blinks nor wears a ghost.
+PROFILE_DEGREES, RETURN_DEGREES, TURN_SECONDS = 64, 57, 0.07
+SURE_ODDS = 12.0  # the mesh understates a turn that it doubts, by about a degree for each step below this
+REMEMBERED, REMEMBER_SECONDS, NEW_APPEARANCE = 12, 0.25, 0.06
+
+
+class Track:
+    def __init__(self, number: int, fit: Fit, now: float) -> None:
+        self.number, self.fit, self.seen = number, fit, now
+        self.face = Face(fit.mesh, number, presence=0.0)
+        self.in_shot = True  # whether its place still means anything
+        self.covered = False  # by another face
+        self._velocity = np.zeros(2)
+        self._turn, self._in_profile = 0.0, False
+        self._appearances = deque([fit.appearance], maxlen=REMEMBERED)
+        self._remembered = now
+
+    def expected(self, now: float) -> Crop:
+        return replace(self.fit.crop, centre=self.fit.crop.centre + self._coasted(now))
+
+    def distance(self, crop: Crop, now: float) -> float:
+        return min(crop.distance(self.fit.crop), crop.distance(self.expected(now)))
+
+    def unlikeness(self, fit: Fit, *, lately: bool = True) -> float:
+        """`lately` counts its last frame too, in which another face may have begun to cover it."""
+        return unlikeness(fit.appearance, [*self._appearances, *[self.fit.appearance] * lately])
+
+    def see(self, fit: Fit, now: float, *, followed: bool) -> None:
+        """`followed` says that it came here by moving, and was not found anew."""
+        if followed:
+            elapsed = now - self.seen
+            velocity = (fit.crop.centre - self.fit.crop.centre) / elapsed
+            self._velocity += -math.expm1(-elapsed / VELOCITY_SECONDS) * (velocity - self._velocity)
+        else:
+            self._velocity = np.zeros(2)
+        self.fit, self.seen, self.in_shot, self.covered = fit, now, True, False
+
+    def remember_appearance(self, now: float) -> None:
+        if now - self._remembered >= REMEMBER_SECONDS and self.fit.odds > SURE_ODDS / 2:
+            self._remembered = now
+            if self.unlikeness(self.fit, lately=False) > NEW_APPEARANCE:
+                self._appearances.append(self.fit.appearance)
+
+    def leave_shot(self) -> None:
+        self.face, self.in_shot, self._in_profile = replace(self.face, presence=0.0), False, False
+        self._velocity = np.zeros(2)
+
+    def show(self, frame: Frame, now: float, elapsed: float, cut: bool) -> None:
+        """Bring `face` up to this frame."""
+        before = self.face.presence
+        # Mostly the presence stays, and then this face, with its pose worked out, is the one given.
+        self.face = Face(self.fit.mesh + np.append(self._coasted(now), 0), self.number, before)
+        wanted = (
+            self._faces_us(math.inf if cut else elapsed) if self.seen == now else self._is_held(frame, now)
+        )
+        step = 1 if cut else elapsed / FADE_SECONDS
+        presence = min(max(before + (step if wanted else -step), 0.0), 1.0)
+        if presence != before:
+            self.face = replace(self.face, presence=presence, fresh=not before)
+
+    def _is_held(self, frame: Frame, now: float) -> bool:
+        x, y = self.expected(now).centre
+        gone = (
+            self.covered or self._turn > RETURN_DEGREES or not (0 < x < frame.width and 0 < y < frame.height)
+        )
+        return now - self.seen <= HOLD_SECONDS and not gone
+
+    def _faces_us(self, elapsed: float) -> bool:
+        turn = abs(math.degrees(self.face.pose.yaw)) + max(SURE_ODDS - self.fit.odds, 0)
+        self._turn += -math.expm1(-elapsed / TURN_SECONDS) * (turn - self._turn)
+        self._in_profile = self._turn > (RETURN_DEGREES if self._in_profile else PROFILE_DEGREES)
+        return not self._in_profile
+
+    def _coasted(self, now: float) -> np.ndarray:
+        return self._velocity * COAST_SECONDS * -math.expm1((self.seen - now) / COAST_SECONDS)
