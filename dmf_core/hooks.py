@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
     from dmf_core.effects.effect import EffectLocation
     from dmf_core.interfaces import Backbone, Captioner, Occluder, Stabilizer, Tracker
+    from dmf_core.jobs import Cluster
 
 hookspec = pluggy.HookspecMarker("dmf")
 hookimpl = pluggy.HookimplMarker("dmf")
@@ -56,6 +57,12 @@ def dmf_stabilizers() -> Mapping[str, Callable[[], Stabilizer]]:
 @hookspec
 def dmf_captioners() -> Mapping[str, Callable[[str | None], Captioner]]:
     """Name captioners for `dmf dataset`; each factory takes a model's name or folder, if one was given."""
+    raise NotImplementedError
+
+
+@hookspec
+def dmf_cluster() -> Cluster:
+    """Give the function that runs `dmf apply`'s files on many workers."""
     raise NotImplementedError
 
 

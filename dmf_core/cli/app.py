@@ -4,12 +4,12 @@ import io
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, cast
 
 import pluggy
 import typer
 from typer.core import TyperGroup
-from typer.main import get_group
+from typer.main import get_command, get_group
 
 from dmf_core.cli.apply import apply
 from dmf_core.cli.effects import list_command, show_command
@@ -24,16 +24,23 @@ HELP = """Face effects for photos and video.
 Try:
   dmf effects list
   dmf apply clip.mp4 --effect burning-fire
+  dmf apply --help
+"""
+EFFECTS_HELP = """List, install, make and publish effects.
+
+\b
+dmf effects list
+dmf effects show burning-fire
 """
 
 
 def build_app() -> TyperGroup:
-    app, effects = _typer(HELP), _typer("List, install, make and publish effects.")
+    app, effects = _typer(HELP, completion=True), _typer(EFFECTS_HELP)
     app.callback()(_options)
     app.command()(apply)
     effects.command("list")(list_command)
     effects.command("show")(show_command)
-    groups = {"app": get_group(app), "effects": get_group(effects)}
+    groups = {"app": cast(TyperGroup, get_command(app)), "effects": get_group(effects)}
     groups["app"].add_command(groups["effects"], "effects")
     for hook in implementations("dmf_commands"):
         with contained(hook.plugin_name):
@@ -54,9 +61,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(INTERRUPTED)
 
 
-def _typer(description: str | None = None) -> typer.Typer:
+def _typer(description: str | None = None, completion: bool = False) -> typer.Typer:
     # Plain help: rich's is slow to import and reads brackets as markup.
-    return typer.Typer(help=description, no_args_is_help=True, add_completion=False, rich_markup_mode=None)
+    return typer.Typer(
+        help=description, no_args_is_help=True, add_completion=completion, rich_markup_mode=None
+    )
 
 
 def _add_commands(hook: pluggy.HookImpl, groups: dict[str, TyperGroup]) -> None:

@@ -1,60 +1,104 @@
 """`dmf apply`."""
 
+from collections import Counter
+from collections.abc import Generator
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
+from dmf_core.cli.completion import one_of
 from dmf_core.cli.editor_options import with_editor
 from dmf_core.cli.output import complain, say
 from dmf_core.cli.progress import progress_bar
-from dmf_core.errors import DmfError
 
 if TYPE_CHECKING:
     from dmf_core.editor import Editor
-    from dmf_core.jobs import Report
+    from dmf_core.jobs import Outcome, OutputOptions, Report
+
+    Outcomes = Generator[Outcome, None, None]
 
 
 @with_editor
 def apply(
     editor: "Editor",
-    inputs: Annotated[list[Path], Argument(metavar="INPUT...", help="Videos, photos or folders of them.")],
+    inputs: Annotated[list[Path], Argument(metavar="INPUT", help="Videos, photos or folders of them.")],
     output: Annotated[
         Path | None,
         Option("--output", "-o", help="A folder if there are several inputs. [default: INPUT-EFFECT]"),
     ] = None,
-    quality: Annotated[str, Option(help="low, medium, high or best.")] = "high",
+    quality: Annotated[
+        str, Option(help="low, medium, high or best.", autocompletion=one_of("low", "medium", "high", "best"))
+    ] = "high",
     start: Annotated[float | None, Option(help="Seconds to leave out at the start.")] = None,
     end: Annotated[float | None, Option(help="The second at which to stop.")] = None,
     compare: Annotated[bool, Option("--compare", help="Show before and after side by side.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
     allow_no_face: Annotated[bool, Option("--allow-no-face", help="Write inputs that have no face.")] = False,
+    workers: Annotated[
+        int | None, Option(help="Edit this many files at once, and skip those finished before.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="The same, on the workers of a Dask scheduler.")
+    ] = None,
 ) -> None:
     """Put effects on videos and photos.
 
     \b
     dmf apply clip.mp4 --effect burning-fire -o out.mp4
     dmf apply me.jpg --prompt "a person with the blue burning fire effect"
+    dmf apply duet.mp4 -e burning-fire@1 -e black-full-frame-glasses@2
+    dmf apply library/ --effect burning-fire -o edited/ --workers 4
     """
-    from dmf_core.jobs import OutputOptions, edit_files, plan_outputs
+    from dmf_core.jobs import OutputOptions, Report, Skipped, edit_on_cluster, plan_outputs
 
     options = OutputOptions(overwrite, allow_no_face, quality, start, end, compare)  # type: ignore[arg-type]
     jobs = plan_outputs(inputs, output, editor.label)
-    failed = 0
+    if workers is None and scheduler is None:
+        outcomes = _one_by_one(editor, jobs, options)
+    else:
+        outcomes = _counted(
+            edit_on_cluster(editor, jobs, options, scheduler=scheduler, workers=workers), jobs
+        )
+    counts: Counter[str] = Counter()
+    with closing(outcomes):
+        for outcome in outcomes:
+            if isinstance(outcome, Report):
+                counts["written"] += 1
+                say(_closing_line(outcome))
+            elif isinstance(outcome, Skipped):
+                counts["skipped"] += 1
+                say(f"Skipped {outcome.output}: it is finished already")
+            else:
+                counts["failed"] += 1
+                complain(outcome)
+    if len(jobs) > 1:
+        skipped = f"{counts['skipped']} skipped, " if counts["skipped"] else ""
+        say(f"{counts['written']} of {len(jobs)} files written, {skipped}{counts['failed']} failed.")
+    raise typer.Exit(1 if counts["failed"] else 0)
+
+
+def _one_by_one(editor: "Editor", jobs: list[tuple[Path, Path]], options: "OutputOptions") -> "Outcomes":
+    from dmf_core.jobs import edit_files
+
     for job in jobs:
         with progress_bar() as show:
             [outcome] = edit_files(
                 editor, [job], options, lambda path, done, total: show(path.name, done, total)
             )
-        if isinstance(outcome, DmfError):
-            failed += 1
-            complain(outcome)
-        else:
-            say(_closing_line(outcome))
-    if len(jobs) > 1:
-        say(f"{len(jobs) - failed} of {len(jobs)} files written, {failed} failed.")
-    raise typer.Exit(1 if failed else 0)
+        yield outcome
+
+
+def _counted(outcomes: "Outcomes", jobs: list[tuple[Path, Path]]) -> "Outcomes":
+    """Shows a bar while it waits, and takes it away before each outcome is printed."""
+    with closing(outcomes):
+        for done in range(len(jobs)):
+            with progress_bar() as show:
+                show(f"{done} of {len(jobs)} files", done, len(jobs))
+                outcome = next(outcomes)
+            yield outcome
 
 
 def _closing_line(report: "Report") -> str:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from dmf_core.cli.completion import effect_names
 from dmf_core.cli.output import say, say_table
 from dmf_core.effects.catalog import list_effects
 from dmf_core.effects.description import describe, describe_effect
@@ -13,7 +14,12 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def list_command(as_json: AsJson = False) -> None:
-    """List the installed effects, and say why any can't be used."""
+    """List the installed effects, and say why any can't be used.
+
+    \b
+    dmf effects list
+    dmf effects list --json
+    """
     effects = [describe(listing) for listing in list_effects()]
     if as_json:
         say(json.dumps(effects))
@@ -28,10 +34,19 @@ def list_command(as_json: AsJson = False) -> None:
 
 
 def show_command(
-    name: Annotated[str, typer.Argument(help="An installed effect's name, or an effect's folder.")],
+    name: Annotated[
+        str,
+        typer.Argument(
+            help="An installed effect's name, or an effect's folder.", autocompletion=effect_names
+        ),
+    ],
     as_json: AsJson = False,
 ) -> None:
-    """Show an effect's prompts, variants, licence and files."""
+    """Show an effect's prompts, variants, licence and files.
+
+    \b
+    dmf effects show burning-fire
+    """
     effect = describe_effect(name)
     if as_json:
         say(json.dumps(effect))

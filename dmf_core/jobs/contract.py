@@ -60,5 +60,16 @@ class Report:
     notes: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Skipped:
+    """An earlier run of the same job finished this output."""
+
+    source: Path
+    output: Path
+
+
+Outcome = Report | Skipped | DmfError
+
+
 def no_face_error(source: Path) -> DmfError:
     return DmfError(f"No face was found in {source}; pass --allow-no-face to write it all the same")

@@ -4,7 +4,7 @@ import hashlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
@@ -12,11 +12,18 @@ from dmf_core.errors import DmfError
 from dmf_core.media.checks import explained
 
 
+def hidden_prefix(output: Path) -> str:
+    """Starts the name of each file that we keep beside an output."""
+    # A hash, because the output's own name may already be as long as the disk allows.
+    return f".dmf-{hashlib.sha256(os.fsencode(output.name)).hexdigest()[:16]}"
+
+
 class Destination:
-    def __init__(self, path: Path, source: Path, overwrite: bool) -> None:
-        self.path, self._source, self._overwrite = path, source, overwrite
-        # A hash, because the output's own name may already be as long as the disk allows.
-        self._prefix = f".dmf-{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:16]}"
+    def __init__(
+        self, path: Path, source: Path, overwrite: bool, on_whole: Callable[[Path], None] | None = None
+    ) -> None:
+        self.path, self._source, self._overwrite, self._on_whole = path, source, overwrite, on_whole
+        self._prefix = hidden_prefix(path)
         self.resume_path = path.parent / f"{self._prefix}.resume"
         with self.writing():
             self._check()
@@ -47,6 +54,8 @@ class Destination:
         with self.writing():
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())
+            if self._on_whole:
+                self._on_whole(draft)
             self._check()  # the name may have been taken while we worked
             draft.replace(self.path)
 

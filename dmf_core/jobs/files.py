@@ -14,12 +14,18 @@ from dmf_core.media.formats import PHOTO_OUTPUTS, VIDEO_OUTPUTS, format_for
 
 
 def edit_file(
-    editor: FrameEditor, source: Path, output: Path, options: OutputOptions, progress: Progress | None = None
+    editor: FrameEditor,
+    source: Path,
+    output: Path,
+    options: OutputOptions,
+    progress: Progress | None = None,
+    *,
+    on_whole: Callable[[Path], None] | None = None,
 ) -> Report:
-    """Edit a video or photo. `output` appears only once it is whole."""
+    """Edit a video or photo. `output` appears only once it is whole, and `on_whole` has seen it."""
     edit = edit_photo if is_photo(source) else edit_video
     format_for(output, {**VIDEO_OUTPUTS, **PHOTO_OUTPUTS}, "result")  # before a long input is read through
-    destination = Destination(output, source, options.overwrite)
+    destination = Destination(output, source, options.overwrite, on_whole)
     try:
         return edit(editor, source, destination, options, progress or (lambda done, total: None))
     except MemoryError as error:

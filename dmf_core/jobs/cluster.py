@@ -1,0 +1,42 @@
+"""Handing many files to whichever plugin runs a cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from dmf_core.errors import DmfError
+from dmf_core.jobs.contract import Outcome, OutputOptions
+from dmf_core.plugins import call_each
+
+if TYPE_CHECKING:
+    from dmf_core.editor import Editor
+
+MAX_WORKERS = 256
+
+
+class Cluster(Protocol):
+    def __call__(
+        self, editor: Editor, jobs: Sequence[tuple[Path, Path]], options: OutputOptions, where: str | int
+    ) -> Generator[Outcome, None, None]:
+        """`where` is a scheduler's address, or a number of workers to start on this machine."""
+
+
+def edit_on_cluster(
+    editor: Editor,
+    jobs: Sequence[tuple[Path, Path]],
+    options: OutputOptions | None = None,
+    *,
+    scheduler: str | None = None,
+    workers: int | None = None,
+) -> Generator[Outcome, None, None]:
+    """One outcome for each (source, output) pair, as they finish. A bad file does not stop the rest."""
+    if (scheduler is None) == (workers is None):
+        raise DmfError("Give either --scheduler or --workers.")
+    if workers is not None and not 1 <= workers <= MAX_WORKERS:
+        raise DmfError(f"The workers must be from 1 to {MAX_WORKERS}, not {workers}.")
+    clusters: list[Cluster] = call_each("dmf_cluster", lambda cluster: cluster)
+    if not clusters:
+        raise DmfError("No plugin that runs a cluster is installed.")
+    return clusters[-1](editor, jobs, options or OutputOptions(), workers or scheduler or "")

@@ -1,0 +1,41 @@
+"""Knowing a finished output again. Contents count, not dates, so a library may be moved or copied."""
+
+import hashlib
+from pathlib import Path
+
+from dmf_core.effects.effect import file_sha256
+from dmf_core.errors import DmfError
+from dmf_core.jobs import OutputOptions
+from dmf_core.jobs.destination import hidden_prefix
+from dmf_core.media.checks import check_input, explained
+
+
+class Receipt:
+    """A hidden file beside an output, with the hash of the job and the hash of what that job wrote."""
+
+    def __init__(self, fingerprint: str, source: Path, output: Path, options: OutputOptions) -> None:
+        self._output, self._path = output, output.parent / f"{hidden_prefix(output)}.done"
+        check_input(source)
+        with explained(f"Cannot read {source}"):
+            job = (fingerprint, file_sha256(source), options.quality, options.span, options.compare)
+        self._job = hashlib.sha256(ascii(job).encode()).hexdigest()
+
+    def is_finished(self) -> bool:
+        """False too for a file that is not ours. Ours from another job is an error."""
+        with explained(f"Cannot check {self._output}"):
+            if not (self._path.is_file() and self._output.is_file()):
+                return False
+            job, _, content = self._path.read_text("ascii", "replace").partition(" ")
+            if content != file_sha256(self._output):
+                return False
+        if job != self._job:
+            raise DmfError(
+                f"{self._output} was made with other effects or options, or its input has changed; "
+                "delete it or pass --overwrite"
+            )
+        return True
+
+    def write(self, draft: Path) -> None:
+        """Before the draft takes the output's name, so that no kill leaves an output that we don't know."""
+        self._path.unlink(missing_ok=True)  # never write through a link
+        self._path.write_text(f"{self._job} {file_sha256(draft)}", "ascii")

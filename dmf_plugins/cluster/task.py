@@ -1,0 +1,57 @@
+"""What a worker does with one file."""
+
+import threading
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from dmf_core.editor import Editor
+from dmf_core.effects.catalog import list_effects
+from dmf_core.errors import DmfError
+from dmf_core.jobs import OutputOptions, Report, Skipped, edit_file
+from dmf_core.settings import Settings
+from dmf_plugins.cluster.receipts import Receipt
+
+_loading = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to make an editor again on another machine, where installed effects lie elsewhere."""
+
+    effects: tuple[str, ...]
+    prompt: str
+    settings: Settings
+    fingerprint: str
+
+    @classmethod
+    def of(cls, editor: Editor) -> "Recipe":
+        installed = {listing.effect.folder for listing in list_effects() if listing.effect}
+        effects = [
+            (
+                choice.effect.name
+                if choice.effect.folder in installed
+                else str(choice.effect.folder.absolute())
+            )
+            + ("" if choice.face is None else f"@{choice.face}")
+            for choice in editor.choices
+        ]
+        return cls(tuple(effects), editor.choices[0].prompt, editor.settings, editor.fingerprint)
+
+
+def edit(recipe: Recipe, source: Path, output: Path, options: OutputOptions) -> Report | Skipped:
+    receipt = Receipt(recipe.fingerprint, source, output, options)
+    if not options.overwrite and receipt.is_finished():
+        return Skipped(source, output)
+    with _loading:
+        editor = _editor(recipe)
+    return edit_file(editor, source, output, options, on_whole=receipt.write)
+
+
+@lru_cache(maxsize=2)  # a worker may serve two commands at once, but must not keep every model it has seen
+def _editor(recipe: Recipe) -> Editor:
+    editor = Editor(recipe.effects, recipe.prompt, recipe.settings)
+    if editor.fingerprint != recipe.fingerprint:
+        raise DmfError("A worker has another version of dmf or of the effects; install the same on each")
+    _ = editor.effects
+    return editor

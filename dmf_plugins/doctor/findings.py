@@ -1,0 +1,131 @@
+"""What is installed, and whether it works. It must run where the rest does not, so each look is apart."""
+
+import os
+import platform
+from collections.abc import Iterator
+from importlib.metadata import PackageNotFoundError, entry_points, metadata, requires, version
+from typing import NamedTuple
+
+from packaging.requirements import Requirement
+
+from dmf_core.effects.catalog import list_effects
+from dmf_core.extras import install_command
+from dmf_core.plugins import ENTRY_POINT_GROUP, factories, plugin_manager
+
+DISTRIBUTION = "dmf-core"
+_BUNDLES = ("all", "dev")
+_PARTS = ("backbones", "trackers", "occluders", "stabilizers")
+_DECODERS = ("h264", "hevc", "vp9", "libdav1d", "prores", "mjpeg", "aac", "opus", "mp3")
+
+
+class Finding(NamedTuple):
+    topic: str
+    name: str
+    detail: str
+    broken: bool = False
+
+
+_Row = tuple[str, str, bool]
+
+
+def examine() -> list[Finding]:
+    looks = {
+        "version": _versions,
+        "device": _device,
+        "codecs": _codecs,
+        "tracker": _tracker,
+        "extra": _extras,
+        "plugin": _plugins,
+        "effect": _effects,
+    }
+    findings = []
+    for topic, look in looks.items():
+        try:
+            for row in look():
+                findings.append(Finding(topic, *row))
+        except Exception as error:
+            findings.append(Finding(topic, "check", repr(error), True))
+    return findings
+
+
+def _versions() -> Iterator[_Row]:
+    yield DISTRIBUTION, version(DISTRIBUTION), False
+    yield "python", f"{platform.python_version()} on {platform.platform()}", False
+    for requirement in _requirements(""):
+        yield requirement.name, *_installed(requirement)
+
+
+def _device() -> Iterator[_Row]:
+    from dmf_core.devices import fast_dtype, pick_device
+
+    device = pick_device("auto")
+    yield "auto", f"{device}, in {str(fast_dtype(device)).removeprefix('torch.')}", False
+    yield "cpu", f"{platform.machine()}, {os.cpu_count()} cores", False
+
+
+def _codecs() -> Iterator[_Row]:
+    import av
+
+    from dmf_core.media.formats import VIDEO_OUTPUTS
+
+    yield "ffmpeg", av.ffmpeg_version_info, False
+    encoders = {name for f in VIDEO_OUTPUTS.values() for name in (f.codec.encoder, f.sound_encoder) if name}
+    for kind, names in (("encoders", sorted(encoders)), ("decoders", _DECODERS)):
+        missing = [name for name in names if name not in av.codecs_available]
+        advice = f"PyAV lacks {', '.join(missing)}; install PyAV's own wheel"
+        yield kind, advice if missing else ", ".join(names), bool(missing)
+
+
+def _tracker() -> Iterator[_Row]:
+    import numpy as np
+
+    from dmf_core.frame import ArrayFrame
+
+    for name, factory in factories("dmf_trackers").items():
+        factory().track(ArrayFrame(np.zeros((64, 64, 3), np.uint8)))
+        yield name, "runs", False
+
+
+def _extras() -> Iterator[_Row]:
+    for extra in metadata(DISTRIBUTION).get_all("Provides-Extra") or ():
+        if extra not in _BUNDLES:
+            found = {requirement.name: _installed(requirement) for requirement in _requirements(extra)}
+            if missing := [name for name, (_, unmet) in found.items() if unmet]:
+                yield extra, f"lacks {', '.join(missing)}; in dmf's checkout: {install_command(extra)}", False
+            else:
+                yield extra, ", ".join(f"{name} {detail}" for name, (detail, _) in found.items()), False
+
+
+def _plugins() -> Iterator[_Row]:
+    working = [label for label, _ in plugin_manager().list_name_plugin()]
+    for entry in entry_points(group=ENTRY_POINT_GROUP):
+        origin = f"{entry.dist.name} {entry.dist.version}" if entry.dist else entry.value
+        loaded = any(label.startswith(f"{entry.name} (") for label in working)
+        yield entry.name, origin if loaded else f"It does not load ({origin}); see stderr", not loaded
+    for part in _PARTS:
+        yield f"({part})", ", ".join(sorted(factories(f"dmf_{part}"))) or "none", False
+
+
+def _effects() -> Iterator[_Row]:
+    listings = list_effects()
+    for listing in listings:
+        yield listing.name, listing.problem or listing.location.version or "", bool(listing.problem)
+    if not listings:
+        yield "none", "To find some, run: dmf effects search", False
+
+
+def _requirements(extra: str) -> list[Requirement]:
+    """What that extra adds; "" is the core."""
+    stated = [Requirement(line) for line in requires(DISTRIBUTION) or ()]
+    return [r for r in stated if (r.marker.evaluate({"extra": extra}) if r.marker else not extra)]
+
+
+def _installed(requirement: Requirement) -> tuple[str, bool]:
+    """The version, or what is wrong with it; and whether something is."""
+    try:
+        found = version(requirement.name)
+    except PackageNotFoundError:
+        return "It is not installed", True
+    if requirement.specifier.contains(found, prereleases=True):
+        return found, False
+    return f"{found} is installed, but {requirement.specifier} is needed", True

@@ -1,0 +1,97 @@
+"""Sending H.264 and AAC to a stream's URL."""
+
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+from fractions import Fraction
+from typing import cast
+
+import av
+from av.codec.context import ThreadType
+from av.video.frame import PictureType
+
+from dmf_core.media.sound import CopiedSound, EncodedSound
+from dmf_core.media.timeline import TICK, WHOLE, to_ticks
+from dmf_core.media.video_frame import VideoFrame
+from dmf_plugins.live.addresses import Address, explained_discreetly
+from dmf_plugins.live.conversion import Converter
+from dmf_plugins.live.interfaces import Source
+from dmf_plugins.live.options import LiveOptions
+
+MUXERS = {"rtmp": "flv", "rtmps": "flv", "tcp": "mpegts", "udp": "mpegts"}
+_MUXING = {
+    "flush_packets": "1",
+    "max_interleave_delta": "100000",  # microseconds that the picture waits for late sound
+    "flvflags": "no_duration_filesize",
+    "pkt_size": "1316",  # seven MPEG-TS packets, which fit one UDP datagram
+    "omit_video_pes_length": "0",  # or the receiver holds each frame until the next begins
+}
+_BITS_PER_PIXEL = 0.16  # 4.4 Mbit/s at 720p30, about what streaming sites ask for
+_KEY_FRAME_TICKS = to_ticks(2)  # by time, since frames may be dropped
+_LEAD = Fraction(1, 10)  # room before the first frame for the sound encoder's lead-in
+_EARLY_PACKETS = 500
+
+
+class Broadcast:
+    def __init__(self, address: Address, options: LiveOptions, source: Source) -> None:
+        self.name, self._source = address.name, source
+        self._converter = Converter(source.picture)
+        self._start: int | None = None  # the first frame's ticks
+        self._next_key = 0
+        self._early: deque[av.Packet] = deque(maxlen=_EARLY_PACKETS)
+        self._sound: CopiedSound | EncodedSound | None = None
+        self.sound = "absent"
+        with explained_discreetly(f"Cannot send to {self.name}", "Check the URL and its stream key."):
+            settings = address.protocol_options(options.timeout) | _MUXING
+            self._container = av.open(address.url, "w", MUXERS[address.scheme], container_options=settings)
+            self._video = self._add_picture(options.bitrate)
+            if source.sound and source.sound.codec_context.codec.canonical_name == "aac":
+                self._sound, self.sound = CopiedSound(source.sound, self._container, Fraction()), "copied"
+            elif source.sound:
+                self._sound = EncodedSound(source.sound, self._container, "aac", Fraction(), WHOLE)
+                self.sound = "re-encoded"
+            self._container.start_encoding()
+
+    def show(self, frame: VideoFrame) -> None:
+        if self._start is None:
+            self._start = self._next_key = frame.ticks
+        image = self._converter.convert(frame)
+        image.pts, image.duration = frame.ticks - self._start + to_ticks(_LEAD), frame.duration
+        image.pict_type = PictureType.NONE
+        if frame.ticks >= self._next_key:
+            image.pict_type, self._next_key = PictureType.I, frame.ticks + _KEY_FRAME_TICKS
+        while self._early:
+            self.play(self._early.popleft())
+        with explained_discreetly(f"Cannot encode the picture for {self.name}"):
+            self._send(self._video.encode(image))
+
+    def play(self, packet: av.Packet) -> None:
+        if self._start is None or self._sound is None:
+            self._early.append(packet)
+            return
+        if packet.pts is not None:
+            time = packet.pts * packet.time_base - self._source.origin - self._start * TICK
+            if time < 0:
+                return
+            packet.pts = packet.dts = round((time + _LEAD) / packet.time_base)
+        self._send(self._sound.carry(packet))
+
+    def close(self) -> None:
+        with suppress(av.FFmpegError):  # a lost connection has been reported already
+            self._container.close()
+
+    def _send(self, packets: Iterable[av.Packet]) -> None:
+        with explained_discreetly(f"Lost the connection to {self.name}"):
+            for packet in packets:
+                self._container.mux(packet)
+
+    def _add_picture(self, bitrate: int | None) -> av.VideoStream:
+        width, height, rate = self._converter.width, self._converter.height, self._source.rate
+        bits = bitrate * 1000 if bitrate else max(round(_BITS_PER_PIXEL * width * height * rate), 500_000)
+        options = {"preset": "superfast", "tune": "zerolatency", "crf": "20", "forced-idr": "1"}
+        options |= {"maxrate": str(bits), "bufsize": str(bits), "sc_threshold": "0"}
+        stream = cast(av.VideoStream, self._container.add_stream("libx264", rate, options, time_base=TICK))
+        stream.width, stream.height, stream.pix_fmt, stream.bit_rate = width, height, "yuv420p", 0
+        stream.codec_context.time_base, stream.thread_type = TICK, ThreadType.SLICE
+        self._converter.colour.tag(stream.codec_context)
+        return stream

@@ -1,0 +1,126 @@
+"""A camera or a stream. One thread does nothing but read it, so that no backlog can hide in a socket."""
+
+import time
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+
+import av
+from av.codec.context import ThreadType
+from av.container import InputContainer
+
+from dmf_core.errors import DmfError
+from dmf_core.media.demuxing import DECODER_OPTIONS
+from dmf_core.media.straightening import Straightener
+from dmf_core.media.timeline import MILLISECOND, TICK, to_ticks
+from dmf_core.media.video_frame import RgbaFrame, VideoFrame, YuvFrame
+from dmf_plugins.live.clocks import Pace
+from dmf_plugins.live.interfaces import Outgoing
+from dmf_plugins.live.packets import PacketReader
+from dmf_plugins.live.threads import Crew, Handover
+
+_USUAL_RATE, _FASTEST_RATE = Fraction(30), 240
+# With more packets than the first waiting, the decoder skips to a key frame; with the second, anywhere.
+_BEHIND, _HOPELESS = 3, 600
+
+
+class Feed:
+    """Making one waits for the first picture. With `on_arrival`, the sender's timestamps are ignored."""
+
+    origin = Fraction()
+
+    def __init__(
+        self,
+        name: str,
+        container: InputContainer,
+        timeout: float,
+        on_arrival: bool,
+        microphone: InputContainer | None = None,
+    ) -> None:
+        self.name, self._timeout = name, timeout
+        if not (pictures := [track for track in container.streams.video if track.codec_context]):
+            raise DmfError(f"There is no picture that can be decoded in {name}")
+        self._video = pictures[0]
+        self._video.codec_context.options = dict(DECODER_OPTIONS)
+        self._video.thread_type = ThreadType.SLICE  # frame threads would each hold a frame back
+        rates = (self._video.guessed_rate, self._video.average_rate)
+        self.rate = next((rate for rate in rates if rate and 1 <= rate <= _FASTEST_RATE), _USUAL_RATE)
+        tracks = (microphone or container).streams.audio
+        self.sound = next((track for track in tracks if track.codec_context and track.rate), None)
+        wanted = [self._video, *([self.sound] if self.sound and not microphone else [])]
+        self._readers = [PacketReader(name, container, wanted, on_arrival)]
+        if microphone and self.sound:
+            self._readers.append(PacketReader("the microphone", microphone, [self.sound], on_arrival))
+        self._backlog: Handover[av.Packet] | None = None
+        self.picture = Straightener(self._first_image(), self._video.sample_aspect_ratio or Fraction(1))
+
+    @property
+    def skipped(self) -> int:
+        return 0 if self._backlog is None else self._backlog.dropped
+
+    def play(self, crew: Crew, frames: Handover[VideoFrame], sound: Outgoing) -> None:
+        self._backlog = backlog = Handover(crew.stopping)
+
+        def read(reader: PacketReader) -> None:
+            pace = Pace(crew.stopping)
+            for packet in reader.packets:
+                if crew.stopping.is_set():
+                    return
+                if packet.stream is self.sound:
+                    sound.put(packet)
+                elif not reader.comes_early or pace.wait_for(float((packet.dts or 0) * TICK)):
+                    skips = len(backlog) > (_BEHIND if packet.is_keyframe else _HOPELESS)
+                    backlog.put(packet, replacing=av.Packet if skips else None)
+            backlog.close()
+
+        def decode() -> None:
+            frame_type = RgbaFrame if self.picture.rgb else YuvFrame
+            for image in self.picture.run(self._current_images(backlog)):
+                ticks = to_ticks((image.pts or 0) * (image.time_base or TICK))
+                frame = frame_type(image, self.picture.colour, ticks, to_ticks(1 / self.rate))
+                frames.put(frame, replacing=VideoFrame)
+            frames.close()
+
+        for reader in self._readers:
+            crew.start(partial(read, reader))
+        crew.start(decode)
+
+    def close(self) -> None:
+        for reader in self._readers:
+            reader.close()
+
+    def _first_image(self) -> av.VideoFrame:
+        deadline = time.monotonic() + self._timeout
+        for packet in self._readers[0].packets:
+            if packet.stream is self._video and (images := self._decoded(packet)):
+                return images[0]
+            if time.monotonic() > deadline:
+                break
+        raise self._silence()
+
+    def _current_images(self, backlog: Handover[av.Packet]) -> Iterator[av.VideoFrame]:
+        """Leaves out what piled up while we were connecting, which would put viewers behind for good."""
+        began = idle_since = time.monotonic()
+        caught_up, latest = False, None
+        try:
+            for packet in backlog.taken(self._timeout):
+                now = time.monotonic()
+                caught_up |= (latest is not None and now - idle_since > 0.25 / self.rate) or now - began > 2
+                for image in self._decoded(packet):
+                    ticks = image.pts or 0
+                    latest = ticks if latest is None else max(ticks, latest + MILLISECOND)
+                    image.pts, image.time_base = latest, TICK
+                    if caught_up:
+                        yield image
+                idle_since = time.monotonic()
+        except TimeoutError:
+            raise self._silence() from None
+
+    def _decoded(self, packet: av.Packet) -> list[av.VideoFrame]:
+        try:
+            return self._video.decode(packet)
+        except av.FFmpegError:  # after joining midway or losing a packet, until the next key frame
+            return []
+
+    def _silence(self) -> DmfError:
+        return DmfError(f"No picture came from {self.name} for {self._timeout:g} s")

@@ -1,0 +1,40 @@
+"""What sources and outputs do."""
+
+from fractions import Fraction
+from typing import Protocol
+
+import av
+
+from dmf_core.media.straightening import Straightener
+from dmf_core.media.video_frame import VideoFrame
+from dmf_plugins.live.threads import Crew, Handover
+
+Outgoing = Handover[VideoFrame | av.Packet]
+
+
+class Source(Protocol):
+    name: str
+    rate: Fraction
+    picture: Straightener
+    sound: av.AudioStream | None
+    origin: Fraction  # the time on the sound's clock at which the frames' clock reads zero
+
+    @property
+    def skipped(self) -> int:
+        """Frames that were dropped before they were decoded."""
+
+    def play(self, crew: Crew, frames: Handover[VideoFrame], sound: Outgoing) -> None:
+        """Start handing over frames and sound as they fall due. `frames` is closed at the end."""
+
+    def close(self) -> None: ...
+
+
+class Output(Protocol):
+    name: str
+    sound: str  # what becomes of it
+
+    def show(self, frame: VideoFrame) -> None: ...
+
+    def play(self, packet: av.Packet) -> None: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,106 @@
+"""The Python API: effects on a live picture."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+from weakref import WeakSet
+
+from dmf_core.editor import Editor
+from dmf_core.errors import DmfError
+from dmf_core.extras import need_extra
+from dmf_core.frame import ArrayFrame
+from dmf_core.media import read_photo
+from dmf_core.media.video_frame import VideoFrame
+from dmf_plugins.live.addresses import Address, is_url
+from dmf_plugins.live.broadcast import MUXERS, Broadcast
+from dmf_plugins.live.interfaces import Outgoing, Output, Source
+from dmf_plugins.live.options import CAMERA, VIRTUAL_CAMERA, LiveOptions, LiveReport
+from dmf_plugins.live.sources import source_opener
+from dmf_plugins.live.threads import Crew, Handover
+from dmf_plugins.live.virtual_camera import VirtualCamera
+
+_WARM_UP_FRAMES = 3
+
+
+class LiveSession:
+    """Reading, editing and sending each take the newest frame, so a slow one drops frames, not time."""
+
+    def __init__(
+        self,
+        editor: Editor,
+        source: str | Path = CAMERA,
+        output: str = VIRTUAL_CAMERA,
+        options: LiveOptions | None = None,
+    ) -> None:
+        options = options or LiveOptions()
+        self._open_output = _output_opener(output, options)
+        self._open_source = source_opener(source, options)
+        self._editor, self._crew = editor, Crew()
+        self._incoming: Handover[VideoFrame] = Handover(self._crew.stopping)
+        self._outgoing: Outgoing = Handover(self._crew.stopping)
+        self._edited: WeakSet[VideoFrame] = WeakSet()
+        self.report = LiveReport()
+
+    def run(self, progress: Callable[[LiveReport], None] | None = None) -> LiveReport:
+        """Until a recording ends or `stop` is called. `progress` is called as each frame is sent."""
+        _warm_up(self._editor)
+        source = None
+        try:
+            if source := self._crew.call(self._open_source):
+                self._relay(source, progress or (lambda report: None))
+        finally:
+            if self._crew.dismiss() and source:  # otherwise it closes when its stuck reader lets go
+                source.close()
+        self._crew.check()
+        return self.report
+
+    def stop(self) -> None:
+        """From any thread."""
+        self._crew.stopping.set()
+
+    def _relay(self, source: Source, progress: Callable[[LiveReport], None]) -> None:
+        def arriving() -> Iterator[VideoFrame]:  # starts the source only when the editor is ready to take
+            source.play(self._crew, self._incoming, self._outgoing)
+            yield from self._incoming.taken()
+
+        sender = self._crew.start(partial(self._send, source, self._open_output(source), progress))
+        for frame, edited in self._editor.edit_live(arriving()):
+            assert isinstance(frame, VideoFrame)
+            if edited:
+                self._edited.add(frame)
+            self._outgoing.put(frame, replacing=VideoFrame)
+        self._outgoing.close()
+        self._crew.call(sender.join)
+
+    def _send(self, source: Source, output: Output, progress: Callable[[LiveReport], None]) -> None:
+        with closing(output):
+            for item in self._outgoing.taken():
+                if not isinstance(item, VideoFrame):
+                    output.play(item)
+                    continue
+                output.show(item)
+                sent, edited = self.report.frames + 1, self.report.edited + (item in self._edited)
+                dropped = source.skipped + self._incoming.dropped + self._outgoing.dropped
+                self.report = LiveReport(source.name, output.name, sent, edited, dropped, output.sound)
+                progress(self.report)
+
+
+def _output_opener(output: str, options: LiveOptions) -> Callable[[Source], Output]:
+    if is_url(output):
+        return partial(Broadcast, Address(output, MUXERS, "output"), options)
+    kind, _, device = output.partition(":")
+    if kind != VIRTUAL_CAMERA:
+        raise DmfError(f"The output must be {VIRTUAL_CAMERA} or a URL such as rtmp://HOST/APP/KEY.")
+    if options.microphone is not None:
+        raise DmfError("A virtual camera has no sound; choose the microphone in the program that shows it.")
+    need_extra("live", "A virtual camera", "pyvirtualcam")
+    return partial(VirtualCamera, device or None)
+
+
+def _warm_up(editor: Editor) -> None:
+    """A model's first passes are slow, and would freeze the picture just as a face appears."""
+    portrait = read_photo(Path(str(files("dmf_plugins") / "authoring" / "portrait.jpg")))
+    for _ in editor.edit_live(ArrayFrame(portrait.copy(), n / 30) for n in range(_WARM_UP_FRAMES)):
+        pass

@@ -1,0 +1,65 @@
+"""Turning a source's name into a source."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import av
+
+from dmf_core.errors import DmfError
+from dmf_core.media import is_photo
+from dmf_core.media.demuxing import DECODER_OPTIONS
+from dmf_core.media.video_reader import VideoSource
+from dmf_plugins.live import devices
+from dmf_plugins.live.addresses import Address, explained_discreetly, is_url
+from dmf_plugins.live.feed import Feed
+from dmf_plugins.live.interfaces import Source
+from dmf_plugins.live.options import CAMERA, LiveOptions
+from dmf_plugins.live.recording import Recording
+
+SCHEMES = ("rtmp", "rtmps", "rtsp", "http", "https", "tcp", "udp")
+_PROBING = {"analyzeduration": "1000000", "fpsprobesize": "3"}  # or a silent stream is probed for a minute
+
+
+def source_opener(source: str | Path, options: LiveOptions) -> Callable[[], Source]:
+    """Checks what it can now. Opening is left until frames can be taken."""
+    text = "" if isinstance(source, Path) else source
+    if is_url(text):
+        opener: Callable[[], Source] = partial(_stream, Address(text, SCHEMES, "source"), options.timeout)
+    elif text.partition(":")[0] == CAMERA or text.startswith("/dev/"):
+        return partial(_camera, text.removeprefix(CAMERA).removeprefix(":"), options)
+    else:
+        opener = partial(Recording, _video(Path(source)))
+    if options.microphone is not None:
+        raise DmfError("--microphone goes with a camera; a stream or a file brings its own sound.")
+    return opener
+
+
+def _video(path: Path) -> VideoSource:
+    if not os.path.exists(path):  # noqa: PTH110  Path.exists raises on a long name
+        # The name is not repeated: it may be a stream's URL without its scheme.
+        raise DmfError("There is no such source. Give a video file, a stream's URL, camera or camera:NAME.")
+    if is_photo(path):
+        raise DmfError(f"{path} is a photo; use dmf apply for it.")
+    return VideoSource(path)
+
+
+def _stream(address: Address, timeout: float) -> Source:
+    options = {**address.protocol_options(timeout), **_PROBING, "rtsp_flags": "prefer_tcp"}
+    with explained_discreetly(f"Cannot read {address.name}", "Check the URL, and that it is on air."):
+        container = av.open(
+            address.url,
+            "r",
+            options=DECODER_OPTIONS,
+            container_options=options,
+            metadata_errors="replace",
+            timeout=timeout,
+        )
+    return Feed(address.name, container, timeout, on_arrival=container.format.name == "mpjpeg")
+
+
+def _camera(name: str, options: LiveOptions) -> Source:
+    camera = devices.open_camera(name, options)
+    microphone = None if options.microphone is None else devices.open_microphone(options.microphone)
+    return Feed(f"the camera {name}".strip(), camera, options.timeout, on_arrival=True, microphone=microphone)

@@ -1,0 +1,41 @@
+"""Showing frames on a virtual camera, for OBS and calls."""
+
+import av
+
+from dmf_core.errors import DmfError
+from dmf_core.media.colour import BT601
+from dmf_core.media.video_frame import VideoFrame
+from dmf_plugins.live.conversion import Converter
+from dmf_plugins.live.interfaces import Source
+
+_DRIVERS = "On Linux run `sudo modprobe v4l2loopback exclusive_caps=1`; on macOS and Windows install OBS."
+
+
+class VirtualCamera:
+    def __init__(self, device: str | None, source: Source) -> None:
+        import pyvirtualcam
+
+        # A camera's frames carry no tags, and pyvirtualcam's own conversions assume this matrix.
+        self._converter = Converter(source.picture, BT601)
+        size = self._converter.width, self._converter.height
+        try:
+            self._camera = pyvirtualcam.Camera(
+                *size, float(source.rate), fmt=pyvirtualcam.PixelFormat.I420, device=device
+            )
+        except RuntimeError as error:
+            reason = " ".join(str(error).split())
+            raise DmfError(f"Cannot open a virtual camera. {_DRIVERS} ({reason})") from error
+        self.name = f"the virtual camera {self._camera.device}"
+        self.sound = "left out" if source.sound else "absent"
+
+    def show(self, frame: VideoFrame) -> None:
+        try:
+            self._camera.send(self._converter.convert(frame).to_ndarray())
+        except RuntimeError as error:
+            raise DmfError(f"Lost {self.name}: {error}") from error
+
+    def play(self, packet: av.Packet) -> None:
+        """A virtual camera has no sound."""
+
+    def close(self) -> None:
+        self._camera.close()
