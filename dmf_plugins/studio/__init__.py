@@ -1,1 +1,11 @@
-"""`dmf studio`."""
+"""`dmf studio`: editing and making effects in the browser."""
+
+import typer
+
+from dmf_core.hooks import hookimpl
+from dmf_plugins.studio import commands
+
+
+@hookimpl
+def dmf_commands(app: typer.Typer) -> None:
+    app.command()(commands.studio)

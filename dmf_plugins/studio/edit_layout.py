@@ -1,0 +1,67 @@
+"""The components of the Edit tab."""
+
+import gradio as gr
+
+from dmf_core.effects.choice import MAX_PROMPT_CHARACTERS
+from dmf_core.media import PHOTO_SUFFIXES, VIDEO_SUFFIXES
+from dmf_plugins.studio.options import Limits
+from dmf_plugins.studio.shelf import MAX_STACKED, Shelf
+from dmf_plugins.studio.widgets import note, widget
+
+FACES = [("All", "all"), ("Largest", "largest"), ("Choose", "numbered")]
+
+
+class EditLayout:
+    def __init__(self, limits: Limits) -> None:
+        with gr.Row(elem_id="edit"):
+            with gr.Column(scale=7, min_width=320, elem_classes="dmf-stage"), gr.Tabs() as self.sources:
+                with gr.Tab("Video or photo", id="file"):
+                    self._file(limits)
+                with gr.Tab("Camera", id="camera"):
+                    self.camera = widget("camera", seconds=limits.seconds)
+            with gr.Column(scale=4, min_width=320):
+                self._controls()
+
+    def _file(self, limits: Limits) -> None:
+        self.viewer = widget("viewer", unedited="")
+        self.moment = gr.Slider(0, 1, 0, step=0.1, label="Preview at second", visible=False, elem_id="moment")
+        self.drop = widget(
+            "drop",
+            name="footage",
+            upload_kind="footage",
+            invitation="Drop a video or photo here",
+            hint=f"Up to {limits.megabytes:g} MB and {limits.seconds:g} seconds",
+            accept=",".join(["video/*", "image/*", *sorted(PHOTO_SUFFIXES | VIDEO_SUFFIXES)]),
+            megabytes=limits.megabytes,
+            sample="Try a sample photo",
+        )
+
+    def _controls(self) -> None:
+        self.gallery = widget("gallery", "", cards=[], loaded=False, most=MAX_STACKED)
+        self.prompt = gr.Textbox(
+            label="Or describe it",
+            max_lines=1,
+            max_length=MAX_PROMPT_CHARACTERS,
+            submit_btn=True,
+            elem_id="prompt",
+        )
+        self.hint = widget("note", note(), name="hint")
+        self.strength = gr.Slider(0, 1, 1, step=0.05, label="Strength", elem_id="strength")
+        self.which = gr.Radio(FACES, value="all", label="Faces", elem_id="which")
+        self.faces = widget("faces", "", portraits=[])
+        self.render = gr.Button("Render", variant="primary", size="lg", interactive=False)
+        self.cancel = gr.Button("Cancel", size="lg", visible=False)
+        self.status = widget("note", note(), name="status")
+
+
+def cards(shelf: Shelf) -> list[dict[str, object]]:
+    return [
+        {
+            "name": name,
+            "title": name.replace("-", " ").capitalize(),
+            "summary": effect.manifest.summary,
+            "variants": list(effect.manifest.variants),
+            "picture": effect.preview and f"/studio/effects/{name}?{effect.preview.stat().st_mtime_ns}",
+        }
+        for name, effect in shelf.effects.items()
+    ]

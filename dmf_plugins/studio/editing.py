@@ -1,0 +1,42 @@
+"""Previews and renders, through the same `Editor` as `dmf apply`."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+from dmf_core.editor import Editor
+from dmf_core.effects.choice import Choice
+from dmf_core.frame import ArrayFrame, Frame, Pixels
+from dmf_core.jobs import OutputOptions, Progress, edit_file
+from dmf_core.settings import Settings
+from dmf_plugins.studio.footage import Footage
+
+
+def editor_for(choices: Sequence[Choice], settings: Settings) -> Editor:
+    editor = Editor([choice.effect.folder for choice in choices], settings=settings)
+    editor.choices = list(choices)
+    return editor
+
+
+def preview(editor: Editor, footage: Footage, moment: float) -> tuple[Pixels, bool]:
+    """The edited picture at that second, and whether a face in it was edited."""
+    frame = ArrayFrame(footage.still(moment).copy(), moment)
+    # A face's number depends on who came before it.
+    earlier = footage.leading_up_to(moment) if isinstance(editor.settings.faces, tuple) else ()
+    [(_, edited)] = deque(editor.edit(chain(earlier, [frame]), draw_from=moment), maxlen=1)
+    return frame.pixels, edited
+
+
+def write_unedited(source: Path, output: Path, end: float | None, progress: Progress) -> None:
+    """A copy that any browser plays in step with the result, whatever the upload's format."""
+    options = OutputOptions(allow_no_face=True, quality="medium", end=end)
+    edit_file(_Unedited(), source, output, options, progress)
+
+
+class _Unedited:
+    fingerprint = "unedited"
+
+    def edit(self, frames: Iterable[Frame], *, draw_from: float = -math.inf) -> Iterator[tuple[Frame, bool]]:
+        return ((frame, False) for frame in frames)

@@ -1,0 +1,123 @@
+"""Runs the studio."""
+
+import asyncio
+import socket
+import threading
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import uvicorn
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.types import ASGIApp
+
+from dmf_core.effects.choice import Choice
+from dmf_core.errors import DmfError
+from dmf_core.settings import Settings
+from dmf_plugins.studio.editing import editor_for, preview
+from dmf_plugins.studio.footage import SAMPLE, Footage
+from dmf_plugins.studio.gate import Gate
+from dmf_plugins.studio.guard import Guard
+from dmf_plugins.studio.options import StudioOptions
+from dmf_plugins.studio.routes import Routes
+from dmf_plugins.studio.shelf import Shelf
+from dmf_plugins.studio.studio import Studio
+from dmf_plugins.studio.visits import Visits
+from dmf_plugins.studio.wording import for_page
+
+SWEEP_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Running:
+    url: str
+    studio: Studio
+    _stopped: threading.Event
+
+    def wait(self) -> None:
+        while not self._stopped.wait(1):  # on Windows, Ctrl+C does not end a wait without a limit
+            pass
+
+
+@contextmanager
+def open_studio(options: StudioOptions | None = None) -> Iterator[Running]:
+    """Serve the studio until the block ends, and then delete every upload and result."""
+    options = options or StudioOptions()
+    shelf = Shelf(options)
+    with _listening(options) as listener, TemporaryDirectory(prefix="dmf-studio-") as folder:
+        studio = Studio(options, shelf, Visits(Path(folder)))
+        _warm_up(studio)
+        config = uvicorn.Config(_app(studio), log_level="error", ws="none", timeout_graceful_shutdown=5)
+        server, stopped = uvicorn.Server(config), threading.Event()
+
+        def serve() -> None:
+            try:
+                server.run([listener])
+            finally:
+                stopped.set()
+
+        threading.Thread(target=serve, name="dmf-studio", daemon=True).start()
+        try:
+            while not server.started:
+                if stopped.wait(0.02):
+                    raise DmfError("The studio's server did not start.")
+            host = f"[{options.host}]" if ":" in options.host else options.host
+            yield Running(f"http://{host}:{listener.getsockname()[1]}", studio, stopped)
+        finally:
+            studio.visits.end_idle(0)
+            server.should_exit = True
+            for connection in list(server.server_state.connections):  # open pages never hang up
+                connection.loop.call_soon_threadsafe(connection.transport.abort)
+            stopped.wait()
+
+
+def _listening(options: StudioOptions) -> socket.socket:
+    family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
+    try:
+        listener = socket.create_server((options.host, options.port), family=family)
+    except (OSError, TypeError) as error:
+        reason = str(getattr(error, "strerror", error)).partition(" (")[0]
+        raise DmfError(
+            f"Cannot listen on port {options.port} of {options.host}: {reason}. See --port and --host."
+        ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each small reply waits 40 ms
+    return listener
+
+
+def _warm_up(studio: Studio) -> None:
+    """Load the model now, so that the first preview need not."""
+    for effect in list(studio.shelf.effects.values())[:1]:
+        preview(editor_for([Choice(effect)], Settings()), Footage(SAMPLE, studio.options.limits), 0)
+
+
+def _app(studio: Studio) -> ASGIApp:
+    # Gradio takes seconds to import, which a wrong option should not wait for.
+    from fastapi import FastAPI
+
+    from dmf_plugins.studio.page import mount_page
+
+    async def sweep() -> None:
+        while True:
+            await asyncio.sleep(SWEEP_SECONDS)
+            await asyncio.to_thread(studio.visits.end_idle)
+
+    @asynccontextmanager
+    async def sweeping(_: FastAPI) -> AsyncIterator[None]:
+        task = asyncio.create_task(sweep())
+        yield
+        task.cancel()
+
+    def refuse(_: Request, error: Exception) -> Response:
+        text = getattr(error, "detail", None) or for_page(error, studio.visits.folder)
+        return PlainTextResponse(text, getattr(error, "status_code", 422))
+
+    app = FastAPI(routes=Routes(studio).all(), lifespan=sweeping, openapi_url=None)
+    for refusal in (DmfError, OSError, HTTPException):
+        app.add_exception_handler(refusal, refuse)
+    gradio = mount_page(app, studio)
+    gradio.app = Gate(gradio.app)
+    return Guard(app, studio.options)
