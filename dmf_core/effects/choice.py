@@ -25,14 +25,17 @@ class Choice:
     prompt: str = ""
 
 
-def choose(effects: Sequence[str | Path], prompt: str | None = None) -> list[Choice]:
-    """Each of `effects` is `NAME|FOLDER[@FACE]`. The prompt picks variants, or else the effects too."""
+def choose(effects: Sequence[str | Path], prompt: str | None = None, *, free: bool = False) -> list[Choice]:
+    """Each of `effects` is `NAME|FOLDER[@FACE]`. The prompt picks variants, or else the effects too.
+
+    A `free` prompt is one that the model itself will read, so it may ask for colours that are no variant.
+    """
     if prompt and len(prompt) > MAX_PROMPT_CHARACTERS:
         raise DmfError(f"The prompt is longer than the limit of {MAX_PROMPT_CHARACTERS} characters.")
     if effects:
-        return _choose_named(effects, prompt or "")
+        return _choose_named(effects, prompt or "", free)
     if prompt and prompt.strip():
-        return _choose_by_prompt(prompt)
+        return _choose_by_prompt(prompt, free)
     raise DmfError("Give an effect with --effect or --prompt. To see those installed, run: dmf effects list")
 
 
@@ -48,15 +51,15 @@ def means_folder(reference: str | Path) -> bool:
     return _is_folder(reference) and all(listing.name != reference for listing in list_effects())
 
 
-def _choose_named(references: Sequence[str | Path], prompt: str) -> list[Choice]:
+def _choose_named(references: Sequence[str | Path], prompt: str, free: bool) -> list[Choice]:
     picked = list(dict.fromkeys((resolve_effect(name), face) for name, face in map(_split_face, references)))
     reading = read_prompt(prompt, {effect.name: effect.manifest for effect, _ in picked})
     mentions = [mention for group in reading.groups for mention in group]
-    variants = requested_variants(reading.words, reading.effects, mentions)
+    variants = requested_variants(reading.words, reading.effects, mentions, free)
     return [Choice(effect, variants[effect.name], face, prompt) for effect, face in picked]
 
 
-def _choose_by_prompt(prompt: str) -> list[Choice]:
+def _choose_by_prompt(prompt: str, free: bool) -> list[Choice]:
     listings = {listing.name: listing for listing in reversed(list_effects())}
     manifests: dict[str, Manifest | None] = dict.fromkeys(published_names())
     manifests |= {
@@ -66,7 +69,7 @@ def _choose_by_prompt(prompt: str) -> list[Choice]:
     mentions = requested_mentions(reading, sorted(listings))
     vocabularies = {mention.effect.name: mention.effect for mention in mentions}
     effects = [usable(listings[name]) for name in vocabularies]
-    variants = requested_variants(reading.words, list(vocabularies.values()), mentions)
+    variants = requested_variants(reading.words, list(vocabularies.values()), mentions, free)
     return [Choice(effect, variants[effect.name], prompt=prompt) for effect in effects]
 
 

@@ -76,8 +76,10 @@ class Effect:
         project = project_folder(self.folder)
         folder = shlex.quote(str(project)) if project else "FOLDER"
         option = "" if backbone == DEFAULT_BACKBONE else f" --backbone {backbone}"
+        others = " or ".join(f"--backbone {name}" for name in self.manifest.adapters)
+        works = f" It works with {others}." if others else ""
         raise DmfError(
-            f"The effect {self.name} has no adapter for the {backbone} backbone. "
+            f"The effect {self.name} has no adapter for the {backbone} backbone.{works} "
             f"Train one with: dmf effects train {folder}{option}"
         )
 

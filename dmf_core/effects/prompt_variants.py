@@ -9,7 +9,7 @@ from dmf_core.errors import DmfError
 
 
 def requested_variants(
-    words: list[str], effects: list[Vocabulary], mentions: list[Mention]
+    words: list[str], effects: list[Vocabulary], mentions: list[Mention], free: bool = False
 ) -> dict[str, str | None]:
     """Each effect's variant, by the effect's name; None where the prompt gives none."""
     colours = COLOURS.union(*(effect.variants for effect in effects))
@@ -17,7 +17,8 @@ def requested_variants(
     for run in _colour_runs(words, colours):
         for effect in _owners(words, run, effects, mentions):
             asked[effect.name] += [words[index] for index in run]
-    return {effect.name: _variant(effect, asked[effect.name]) for effect in effects}
+    pick = _variant_if_clear if free else _variant
+    return {effect.name: pick(effect, asked[effect.name]) for effect in effects}
 
 
 def _colour_runs(words: list[str], colours: Collection[str]) -> Iterator[list[int]]:
@@ -67,6 +68,13 @@ def _those_with(colour: str, effects: list[Vocabulary]) -> list[Vocabulary]:
     return [effect for effect in effects if colour in effect.variants] or [
         max(effects, key=lambda effect: len(effect.variants))
     ]
+
+
+def _variant_if_clear(effect: Vocabulary, asked: list[str]) -> str | None:
+    try:
+        return _variant(effect, asked)
+    except DmfError:
+        return None
 
 
 def _variant(effect: Vocabulary, asked: list[str]) -> str | None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from dmf_core.hooks import hookimpl
-from dmf_plugins.authoring import commands
+from dmf_plugins.authoring import base_commands, commands, train_command
 
 if TYPE_CHECKING:
     from dmf_core.interfaces import Captioner
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 @hookimpl
 def dmf_commands(app: typer.Typer, effects: typer.Typer) -> None:
     app.command()(commands.dataset)
-    for command in (commands.preview, commands.template, commands.train):
+    app.add_typer(base_commands.base_app, name="base")
+    for command in (commands.preview, commands.template, train_command.train):
         effects.command()(command)
 
 

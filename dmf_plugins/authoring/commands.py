@@ -1,19 +1,17 @@
 """The authoring commands."""
 
-import sys
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from dmf_core.cli.output import printable, say
+from dmf_core.cli.output import say
 from dmf_core.cli.progress import progress_bar
 from dmf_core.effects.effect import load_effect
 from dmf_core.errors import DmfError
+from dmf_plugins.authoring.training_options import need_author_extra
 
 PREVIEW_FACES = 12
-TRAINING_FACES = 400  # more would spend the creator's minutes on finding faces
 
 Folder = Annotated[Path, Argument(help="The effect's project folder.")]
 Faces = Annotated[Path | None, Option(help="A folder of face photos. [default: a bundled portrait]")]
@@ -21,7 +19,7 @@ Faces = Annotated[Path | None, Option(help="A folder of face photos. [default: a
 
 def preview(folder: Folder, faces: Faces = None) -> None:
     """Show the art on faces at several angles, without training."""
-    _need_author_extra()
+    need_author_extra()
     from dmf_plugins.authoring.preview import preview_pack
     from dmf_plugins.collection import find_portraits
 
@@ -44,31 +42,6 @@ def template(output: Annotated[Path, Argument(help="A PNG file.")] = Path("face-
     say(f"Wrote {output}")
 
 
-def train(
-    folder: Folder,
-    pairs: Annotated[Path | None, Option(help="Learn from this folder's before/ and after/ photos.")] = None,
-    faces: Faces = None,
-    minutes: Annotated[float, Option(min=0.01, max=10_000, help="How long to train.")] = 6,
-    steps: Annotated[int | None, Option(min=1, help="Train this many steps instead.")] = None,
-    views: Annotated[int | None, Option(min=1, max=10_000, help="How many examples to render.")] = None,
-) -> None:
-    """Train an effect from its assets/ or from pairs. Run it again to resume."""
-    _need_author_extra()
-    name = load_effect(folder).name
-    from dmf_plugins.authoring.training import train_effect
-    from dmf_plugins.collection import find_portraits
-    from dmf_plugins.compact.training.loop import Budget
-
-    with progress_bar() as show:
-        portraits = find_portraits(faces, show, TRAINING_FACES) if faces else ()
-        budget = Budget(minutes, steps)
-        report = train_effect(
-            folder, budget, pairs=pairs, faces=portraits, views=views, progress=show, notify=_notify
-        )
-    say(f"Trained {name} for {report.steps} steps on {report.views} examples.")
-    say(f"On {report.held_out}: {report.psnr:.1f} dB inside the effect. Look at {report.sheet}")
-
-
 def dataset(
     folders: Annotated[list[Path], Argument(metavar="FOLDER...", help="Effects' project folders.")],
     faces: Annotated[Path, Option(help="A folder of face photos.")],
@@ -82,7 +55,7 @@ def dataset(
     seed: Annotated[int, Option(min=0, help="Fixes the mirroring and the wording.")] = 0,
 ) -> None:
     """Render source, edited image and prompt for each photo. Run it again to resume."""
-    _need_author_extra()
+    need_author_extra()
     from dmf_plugins.authoring.dataset import DatasetRecipe, make_dataset
 
     with progress_bar() as show:
@@ -92,14 +65,3 @@ def dataset(
     if report.unusable:
         count, first = len(report.unusable), report.unusable[0]
         say(f"Left out {count} photos that are unreadable or have no face, such as {first}.")
-
-
-def _notify(message: str) -> None:
-    print(printable(message), file=sys.stderr)
-
-
-def _need_author_extra() -> None:
-    if not all(map(find_spec, ("mitsuba", "scipy", "trimesh"))):
-        raise DmfError(
-            'Making effects needs the extra "author". In dmf\'s checkout, run: pip install ".[author]"'
-        )

@@ -12,21 +12,19 @@ from PIL import Image
 
 from dmf_core.effects.effect import load_effect
 from dmf_core.errors import DmfError
-from dmf_core.face import Face
 from dmf_core.interfaces import Captioner
 from dmf_core.media import read_photo
 from dmf_core.plugins import named
-from dmf_core.resample import warp
 from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.project import fingerprint
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.collection import largest_face, list_photos, person_of
 from dmf_plugins.compact.training.loop import Progress
+from dmf_plugins.face_crop import cropped
 from dmf_plugins.portraits import Portrait
 
 CONJUNCTIONS = ("with", "wearing", "and")
-CROP_FACE_WIDTHS = 2.7
 RECIPE_NAME = ".recipe.json"  # hidden, so that loaders do not take it for data
 SAMPLES = 25
 
@@ -126,11 +124,7 @@ def _cropped(path: Path, mirrored: bool, size: int) -> Portrait:
     pixels = np.ascontiguousarray(read_photo(path)[:, :: -1 if mirrored else 1])
     if not (face := largest_face(pixels)):
         raise DmfError(f"No face was found in {path}.")
-    width = min(CROP_FACE_WIDTHS * face.pose.scale, *pixels.shape[:2])
-    corner = face.pose.place(np.array([0, -0.2, 0.3]))[:2] - width / 2
-    corner = np.clip(corner, 0, np.subtract(pixels.shape[1::-1], width))
-    crop = warp(pixels, np.column_stack([np.eye(2) * width / size, corner]), (size, size))
-    return Portrait(person_of(path), crop, Face((face.mesh - (*corner, 0)) * size / width))
+    return cropped(Portrait(person_of(path), pixels, face), size)
 
 
 def _render_record(

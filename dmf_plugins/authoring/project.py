@@ -1,8 +1,11 @@
 """An effect's project folder, as training reads and writes it."""
 
+from __future__ import annotations
+
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 import tomlkit
@@ -10,9 +13,9 @@ import tomlkit
 from dmf_core.effects.effect import file_sha256, load_effect
 from dmf_core.effects.manifest import MANIFEST_NAME, AdapterSpec, ChartSpec
 from dmf_plugins.compact import BASE_ID, NAME
-from dmf_plugins.compact.adapter import Adapter
 
-ADAPTER_NAME = "compact.safetensors"
+if TYPE_CHECKING:
+    from dmf_plugins.compact.adapter import Adapter
 
 
 class Project:
@@ -23,13 +26,19 @@ class Project:
         self.work = self.package.parent / ".training"
 
     def store(self, adapter: Adapter, chart: ChartSpec, variants: tuple[str, ...], period: float) -> None:
-        """Write the adapter and its part of the manifest, keeping the creator's own lines and comments."""
-        weights, manifest = self.work / ADAPTER_NAME, self.work / MANIFEST_NAME
-        adapter.save(weights)
+        """Store the compact backbone's adapter."""
+        keys = {"variants": list(variants), "period": period, "chart": msgspec.to_builtins(chart)}
+        self.store_adapter(NAME, BASE_ID, adapter.save, **keys)
+
+    def store_adapter(self, backbone: str, base: str, save: Callable[[Path], None], **keys: object) -> None:
+        """Write an adapter and its part of the manifest, keeping other adapters and the creator's lines."""
+        weights, manifest = self.work / f"{backbone}.safetensors", self.work / MANIFEST_NAME
+        self.work.mkdir(exist_ok=True)
+        save(weights)
         document = tomlkit.parse((self.package / MANIFEST_NAME).read_text("utf-8-sig"))
-        document.update(variants=list(variants), period=period, chart=msgspec.to_builtins(chart))
+        document.update(keys)
         adapters = document.setdefault("adapters", tomlkit.table(is_super_table=True))
-        adapters[NAME] = msgspec.to_builtins(AdapterSpec(ADAPTER_NAME, file_sha256(weights), BASE_ID))
+        adapters[backbone] = msgspec.to_builtins(AdapterSpec(weights.name, file_sha256(weights), base))
         manifest.write_text(tomlkit.dumps(document), "utf-8")
         for finished in (weights, manifest):
             finished.replace(self.package / finished.name)

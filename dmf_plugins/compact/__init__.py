@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-import typer
-
 from dmf_core.hooks import hookimpl
-from dmf_plugins.compact.commands import base_app
 
 if TYPE_CHECKING:
     from dmf_core.interfaces import Backbone
@@ -29,8 +26,3 @@ class _Factory:
 @hookimpl
 def dmf_backbones() -> Mapping[str, Callable[[str], Backbone]]:
     return {NAME: _Factory()}
-
-
-@hookimpl
-def dmf_commands(app: typer.Typer) -> None:
-    app.add_typer(base_app, name="base")

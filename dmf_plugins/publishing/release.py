@@ -50,8 +50,16 @@ def _proven_wheel(project: Project, scratch: Path) -> Path:
     install_wheel(wheel, "--target", scratch / "site")
     installed = read_package(scratch / "site" / project.effect.folder.name, project.effect.version)
     for backbone in installed.manifest.adapters:
-        named("dmf_backbones", backbone)("cpu").load(installed)
+        _try_adapter(installed, backbone)
     return wheel
+
+
+def _try_adapter(effect: Effect, backbone: str) -> None:
+    factory = named("dmf_backbones", backbone)
+    if hasattr(factory, "check"):  # a backbone whose weights are a download checks without them
+        factory.check(effect)
+    else:
+        factory("cpu").load(effect)
 
 
 def _web_source(url: str, wheel: Path) -> Source:

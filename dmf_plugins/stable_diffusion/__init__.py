@@ -1,1 +1,59 @@
-"""The paper's own backbone."""
+"""The paper's own backbone: Stable Diffusion 1.x as a text-control and an image-control model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+import typer
+
+from dmf_core.errors import DmfError
+from dmf_core.hooks import hookimpl
+
+if TYPE_CHECKING:
+    from dmf_core.effects.effect import Effect
+    from dmf_core.interfaces import Backbone
+
+NAME = "stable-diffusion"
+# The architecture that every 1.x checkpoint shares. A manifest never says which weights to fetch.
+BASE_ID = "stable-diffusion-1"
+
+
+def need_extra() -> None:
+    if not all(map(find_spec, ("accelerate", "transformers"))):
+        raise DmfError(
+            f'This needs the extra "{NAME}". In dmf\'s checkout, run: pip install ".[{NAME}]"',
+        )
+
+
+class _Factory:
+    bases = (BASE_ID,)
+    preset = "paper"
+    takes_models = True
+    reads_prompts = True
+
+    def __call__(self, device: str, model: str | None = None, image_model: str | None = None) -> Backbone:
+        need_extra()
+        from dmf_plugins.stable_diffusion.backbone import StableDiffusionBackbone
+
+        return StableDiffusionBackbone(device, model, image_model)
+
+    def check(self, effect: Effect) -> None:
+        """Raise a DmfError unless the adapter fits. This needs no weights."""
+        from dmf_plugins.stable_diffusion.architecture import check_fit
+        from dmf_plugins.stable_diffusion.lora_files import effect_lora
+
+        check_fit(effect_lora(effect))
+
+
+@hookimpl
+def dmf_backbones() -> Mapping[str, Callable[[str], Backbone]]:
+    return {NAME: _Factory()}
+
+
+@hookimpl
+def dmf_commands(effects: typer.Typer) -> None:
+    from dmf_plugins.stable_diffusion.commands import import_lora
+
+    effects.command()(import_lora)

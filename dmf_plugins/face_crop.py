@@ -1,0 +1,28 @@
+"""The paper's picture of a face: a square with room for a hat. Datasets and the models on them share it."""
+
+import numpy as np
+
+from dmf_core.charts import SOURCE_STEP
+from dmf_core.effects.manifest import ChartSpec
+from dmf_core.face import Face
+from dmf_core.resample import warp
+from dmf_plugins.portraits import Portrait
+
+FACE_WIDTHS = 2.7
+CENTRE = (0.0, -0.2, 0.3)
+
+
+def cropped(portrait: Portrait, size: int) -> Portrait:
+    """The crop of a photo. It moves or narrows to stay inside, so that no model learns a smeared edge."""
+    pixels, face = portrait.pixels, portrait.face
+    width = min(FACE_WIDTHS * face.pose.scale, *pixels.shape[:2])
+    corner = face.pose.place(np.array(CENTRE))[:2] - width / 2
+    corner = np.clip(corner, 0, np.subtract(pixels.shape[1::-1], width))
+    crop = warp(pixels, np.column_stack([np.eye(2) * width / size, corner]), (size, size))
+    return Portrait(portrait.person, crop, Face((face.mesh - (*corner, 0)) * size / width))
+
+
+def crop_chart(size: int) -> ChartSpec:
+    """The chart whose source is that crop, levelled."""
+    half, side = FACE_WIDTHS / 2, size * SOURCE_STEP
+    return ChartSpec("billboard", (-half, -half, half, half), (side, side), CENTRE)

@@ -1,0 +1,44 @@
+"""Packages a LoRA that was trained elsewhere as an effect's adapter."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from dmf_core.effects.effect import Effect
+from dmf_core.errors import DmfError
+from dmf_core.media import read_photo
+from dmf_core.toml_files import convert_table
+from dmf_plugins.authoring.project import Project
+from dmf_plugins.stable_diffusion import BASE_ID, NAME
+from dmf_plugins.stable_diffusion.architecture import check_fit
+from dmf_plugins.stable_diffusion.lora_files import Usage, read_lora
+from dmf_plugins.stable_diffusion.previews import save_preview
+
+DIFFUSERS_FILE = "pytorch_lora_weights.safetensors"
+
+
+def import_lora(
+    folder: Path,
+    lora: Path,
+    token: str,
+    *,
+    size: int = 512,
+    preview: Path | None = None,
+    overwrite: bool = False,
+) -> Effect:
+    """`lora` is a safetensors file or the folder that diffusers wrote; `token` calls it up in a prompt."""
+    project = Project(folder)
+    usage = convert_table({"identifier": token, "size": size}, Usage, "--token and --size")
+    if not overwrite and NAME in project.effect.manifest.adapters:
+        raise DmfError(f"{project.effect.name} has an adapter for {NAME}. To replace it, add --overwrite.")
+    if not overwrite and preview and project.effect.preview:
+        raise DmfError(f"{project.effect.preview} exists. To replace it, add --overwrite.")
+    picture = read_photo(preview) if preview else None
+    path = lora / DIFFUSERS_FILE if lora.is_dir() else lora
+    adapter = replace(read_lora(path, str(path), token), **msgspec.structs.asdict(usage))
+    check_fit(adapter)
+    project.store_adapter(NAME, BASE_ID, adapter.save)
+    if picture is not None:
+        save_preview(picture, project.package / "preview.jpg")
+    return project.effect

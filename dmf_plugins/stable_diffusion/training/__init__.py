@@ -1,0 +1,1 @@
+"""Fine-tunes Stable Diffusion into the paper's two denoisers."""
