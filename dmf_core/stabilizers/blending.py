@@ -12,7 +12,7 @@ from dmf_core.layer import Layer
 
 # Differences of these sizes are change, not noise. The first two are in face widths.
 HEAD_MOVE = 0.016
-FEATURE_MOVE = 0.014
+FEATURE_MOVE = 0.007
 LAYER_CHANGE = 0.06  # of the layer's own size
 _USUAL_INTERVAL = 1 / 30
 _WHOLE_SHARE = 0.97  # beyond it, what is left of the old layer is not worth a pass over both

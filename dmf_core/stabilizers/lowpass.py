@@ -9,7 +9,7 @@ from dmf_core.effects.effect import Effect
 from dmf_core.interfaces import Carry, Drawing, Sighting, stay
 from dmf_core.stabilizers.blending import blend_layer, blend_mesh, gain
 
-MESH_SECONDS = 0.12
+MESH_SECONDS = 0.09
 LIGHT_SECONDS = 0.2
 LAYER_SECONDS = 0.03
 LIGHT_CHANGE = 0.25

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from enum import Enum, auto
 
 import cv2
 import numpy as np
@@ -10,31 +11,47 @@ from dmf_core.frame import Frame, Pixels, Rect
 from dmf_plugins.tracker.networks import Crop
 
 # Mean changes of a thumbnail, in levels. A hand can change a whole face at once, but little around it.
-WHOLE_LEVELS, SURROUNDINGS_LEVELS = 24, 4
-TIMES_RECENT = 3
-RECENT_SECONDS = 0.25
+CUT_LEVELS, SURROUNDINGS_LEVELS, JOLT_LEVELS = 24, 4, 2
+TIMES_RECENT = 2.5
+RECENT_SECONDS = 0.2
+
+
+class Change(Enum):
+    MOTION = auto()
+    JOLT = auto()  # sudden, but only at the faces: they must tell whether it is a cut
+    CUT = auto()
+
+
+class _Spikes:
+    def __init__(self, least: float) -> None:
+        self._least, self._recent = least, 0.0
+
+    def excess(self, change: float, elapsed: float) -> float:
+        """How far a change is above what recent ones allow."""
+        allowed = self._least + TIMES_RECENT * self._recent
+        # Capped, so that a cut hardly hides the next one, while a pan soon stops counting as cuts.
+        self._recent = max(min(change, allowed), self._recent * math.exp(-elapsed / RECENT_SECONDS))
+        return change - allowed
 
 
 class CutFinder:
     def __init__(self) -> None:
         self._scene: Pixels | None = None
         self._size = (0, 0)
-        self._recent = 0.0
+        self._whole, self._around = _Spikes(JOLT_LEVELS), _Spikes(SURROUNDINGS_LEVELS)
 
-    def is_cut(self, frame: Frame, scene: Pixels, faces: Iterable[Crop], elapsed: float) -> bool:
+    def change(self, frame: Frame, scene: Pixels, faces: Iterable[Crop], elapsed: float) -> Change:
         before, size = self._scene, self._size
         self._scene, self._size = scene, (frame.width, frame.height)
         if before is None or size != self._size:
-            return True
+            return Change.CUT
         change = cv2.absdiff(before, scene)
-        whole, motion = sum(cv2.mean(change)) / 3, TIMES_RECENT * self._recent
+        whole = self._whole.excess(sum(cv2.mean(change)) / 3, elapsed)
         for crop in faces:
             change[cells_of(frame, scene, crop).slices] = 0
-        around = sum(cv2.mean(change)) / 3
-        # Capped, so that a cut hardly hides the next one, while a pan soon stops counting as cuts.
-        capped = min(around, SURROUNDINGS_LEVELS + motion)
-        self._recent = max(capped, self._recent * math.exp(-elapsed / RECENT_SECONDS))
-        return around > capped or whole > WHOLE_LEVELS + motion
+        if self._around.excess(sum(cv2.mean(change)) / 3, elapsed) > 0 or whole > CUT_LEVELS:
+            return Change.CUT
+        return Change.JOLT if whole > 0 else Change.MOTION
 
 
 def cells_of(frame: Frame, scene: np.ndarray, crop: Crop, sides: float = 1.0) -> Rect:

@@ -17,7 +17,8 @@ INPUT_SIDE = 192
 DETECTOR_CELL = 4
 CROP_MARGIN = 1.5
 OUTER_EYE_CORNERS = (33, 263)
-MAX_FITS, FITTING_DISTANCE, HOPELESS_ODDS = 4, 0.08, -7.0
+MAX_FITS, HOPELESS_ODDS = 4, -7.0
+FITTING_DISTANCE, SETTLED_DISTANCE = 0.08, 0.015  # between a crop and the one that its mesh asks for
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Crop:
         return np.column_stack([linear, self.centre - linear @ np.full(2, INPUT_SIDE / 2)])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fit:
     """What the mesh network made of one view."""
 
@@ -89,11 +90,11 @@ def detect(picture: Pixels, min_score: float) -> list[Crop]:
     return [Crop(centres[i], sides[i], _angle(eye_lines[i])) for i in kept]
 
 
-def fit_mesh(frame: Frame, crop: Crop) -> Fit:
+def fit_mesh(frame: Frame, crop: Crop, within: float = FITTING_DISTANCE) -> Fit:
     """A mesh is only accurate from a crop that fits it, so after a jump it is taken again."""
     for _ in range(MAX_FITS):
         fit = _fit_once(frame, crop)
-        if fit.odds < HOPELESS_ODDS or fit.crop.distance(crop) < FITTING_DISTANCE:
+        if fit.odds < HOPELESS_ODDS or fit.crop.distance(crop) < within:
             break
         crop = fit.crop
     return fit

@@ -17,6 +17,8 @@ VELOCITY_SECONDS = 0.03
 # held at the limit neither blinks nor wears a ghost.
 PROFILE_DEGREES, RETURN_DEGREES, TURN_SECONDS = 64, 57, 0.07
 SURE_ODDS = 12.0  # the mesh understates a turn that it doubts, by about a degree for each step below this
+FAR, UNLIKENESS_OF_A_CROP = 2.5, 0.05  # weigh distance against appearance
+SAME_SHAPE = 0.012  # face widths
 REMEMBERED, REMEMBER_SECONDS, NEW_APPEARANCE = 12, 0.25, 0.06
 
 
@@ -40,6 +42,19 @@ class Track:
     def unlikeness(self, fit: Fit, *, lately: bool = True) -> float:
         """`lately` counts its last frame too, in which another face may have begun to cover it."""
         return unlikeness(fit.appearance, [*self._appearances, *[self.fit.appearance] * lately])
+
+    def doubt(self, fit: Fit, now: float, *, lately: bool = True) -> float:
+        """Lowest for the face that is most likely this one."""
+        distance = min(fit.crop.distance(self.expected(now)), FAR)
+        return self.unlikeness(fit, lately=lately) + UNLIKENESS_OF_A_CROP * distance
+
+    def is_recent(self, now: float, seconds: float) -> bool:
+        return self.in_shot and now - self.seen < seconds
+
+    def has_shape(self, fit: Fit) -> bool:
+        """Whether the mesh is as in its last frame, which outweighs a change of colours, as in a flash."""
+        moves = (fit.mesh - self.fit.mesh)[:, :2]
+        return bool(np.hypot(*(moves - moves.mean(0)).T).mean() < SAME_SHAPE * self.face.pose.scale)
 
     def see(self, fit: Fit, now: float, *, followed: bool) -> None:
         """`followed` says that it came here by moving, and was not found anew."""
