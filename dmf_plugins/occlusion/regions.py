@@ -1,0 +1,48 @@
+"""From the network's log odds to a mask: which regions to believe, and their soft edges."""
+
+import cv2
+import numpy as np
+
+from dmf_core.frame import Rect
+from dmf_core.occlusion import Occlusion
+from dmf_core.resample import warp
+from dmf_plugins.occlusion.segmenter import SURE
+from dmf_plugins.occlusion.window import SIDE, Window, corners_of, moved
+
+SHOWN, HIDDEN = -1.4, 0.2  # log odds; paint on a finger looks worse than a bare rim beside it
+CONVINCING = 2.0
+# In the window's pixels, of which a fingertip covers about 50.
+MIN_CONVINCING, MIN_ON_FACE, MIN_FOLLOWED = 60, 12, 40
+MAX_MASK_SIDE = 320
+RIM = 6  # pixels of the window, over which the mask fades out
+
+
+def believed(odds: np.ndarray, window: Window, before: np.ndarray | None) -> np.ndarray | None:
+    """The regions that convince and lie over the face, and those that go on from the ones `before`."""
+    count, labels = cv2.connectedComponents((odds > SHOWN).view(np.uint8))
+
+    def pixels(where: np.ndarray) -> np.ndarray:
+        return np.bincount(labels[where], minlength=count)
+
+    kept = (pixels(odds > CONVINCING) >= MIN_CONVINCING) & (
+        pixels((odds > 0) & window.face_area) >= MIN_ON_FACE
+    )
+    if before is not None:
+        kept |= pixels(before & (odds > 0)) >= MIN_FOLLOWED
+    return kept[labels] if kept.any() else None
+
+
+def occlusion_of(odds: np.ndarray, regions: np.ndarray, window: Window) -> Occlusion:
+    """The odds are enlarged before they are cut, which gives edges finer than the window's pixels."""
+    odds = np.where(regions | (odds <= SHOWN), odds, np.float32(-SURE))
+    inward = np.minimum(np.arange(SIDE), np.arange(SIDE)[::-1]).astype(np.float32)
+    odds = np.minimum(odds, SHOWN + (HIDDEN - SHOWN) * np.minimum.outer(inward, inward) / RIM)
+    left, top, width, height = cv2.boundingRect(regions.view(np.uint8))
+    rect = Rect.around(moved(corners_of(width + 2, height + 2) + np.array([left, top]) - 1, window.to_frame))
+    zoom = min(1, MAX_MASK_SIDE / max(rect.width, rect.height))
+    size = max(1, round(rect.width * zoom)), max(1, round(rect.height * zoom))
+    mask_to_frame = np.array(
+        [[rect.width / size[0], 0, rect.left], [0, rect.height / size[1], rect.top], [0, 0, 1]]
+    )
+    enlarged = warp(odds, cv2.invertAffineTransform(window.to_frame) @ mask_to_frame, size)
+    return Occlusion(rect, ((enlarged - SHOWN) / (HIDDEN - SHOWN)).clip(0, 1))
