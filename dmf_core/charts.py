@@ -1,7 +1,7 @@
 """Charts: views fixed to the head, in which the model draws. Tracking carries the motion."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -10,13 +10,14 @@ from dmf_core import head
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels, Rect
-from dmf_core.raster import rasterize, signed_areas
+from dmf_core.raster import OUTSIDE, rasterize, signed_areas
 from dmf_core.resample import pixel_centres, read_around, sample, shrink
 
 SOURCE_STEP = 2  # the model sees the source at half the chart's resolution
 WING_FLARE = 0.1  # a head widens behind the eyes
 WING_DENSITY = 0.3  # wings are seen at a slant, so they need fewer pixels
 MAX_LEAN = 0.8  # radians; a chart bends no further
+MESH_DETAIL = 130  # samples in a face width that are enough to map the skin
 RING_DISTANCES = (0.35, 3.0)  # carry the skin chart past the face's outline, for beards and warps
 
 
@@ -34,21 +35,27 @@ class Chart(ABC):
     def chart_points(self, rect: Rect) -> np.ndarray:
         """Where in the chart each pixel of a frame's rectangle lies."""
 
+    def quick_points(self, rect: Rect) -> np.ndarray:
+        """`chart_points`, to within a fraction of a pixel."""
+        return self.chart_points(rect)
+
+    @property
+    def stretch(self) -> float:
+        """How many times the magnification a chart pixel may cover."""
+        return 1 / WING_DENSITY if self.spec.wings else 1
+
     @property
     def magnification(self) -> float:
         """Frame pixels in a chart pixel, for a face that looks at the camera."""
         _, top, _, bottom = self.spec.box
         return self.face.pose.scale * (bottom - top) / self.spec.size[1]
 
-    @cached_property
-    def source_points(self) -> np.ndarray:
-        return self.frame_points(SOURCE_STEP)
-
     def source(self, frame: Frame) -> Pixels:
         """The frame seen through the chart, at the resolution that the model reads."""
-        pixels, origin = read_around(frame, self.source_points)
+        points = self.frame_points(SOURCE_STEP)
+        pixels, origin = read_around(frame, points)
         pixels, scale = shrink(pixels, self.magnification * SOURCE_STEP)
-        return sample(pixels, (self.source_points - origin) * scale)
+        return sample(pixels, cv2.subtract(points, (*origin.tolist(), 0, 0)), scale=scale)
 
     def _blocks(self, step: int) -> Rect:
         return Rect(0, 0, self.spec.size[0] // step, self.spec.size[1] // step)
@@ -144,27 +151,53 @@ def _with_rings(points: np.ndarray, offsets: np.ndarray) -> np.ndarray:
 _RING_OFFSETS, _SKIN_TRIANGLES, _RING_TRIANGLES = _skin_mesh()
 
 
+@lru_cache(64)
+def _in_chart(spec: ChartSpec) -> np.ndarray:
+    """The corners of every triangle."""
+    low, high = np.reshape(spec.box, (2, 2))
+    return ((_with_rings(head.FLAT, _RING_OFFSETS) - low) / (high - low) * spec.size)[_SKIN_TRIANGLES]
+
+
+@lru_cache(16)
+def _blend_of_corners(spec: ChartSpec, step: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each block of a chart, the three points of the mesh around it, and the share of each."""
+    corners, blocks = _in_chart(spec) / step, Rect(0, 0, spec.size[0] // step, spec.size[1] // step)
+    numbers = np.broadcast_to(np.arange(len(corners))[:, None, None], corners.shape)
+    triangle = rasterize(corners, numbers, blocks)[..., 0].round().astype(np.intp)
+    shares = rasterize(corners, np.broadcast_to(np.eye(3, 2), corners.shape), blocks)
+    shares = np.dstack([shares, 1 - shares.sum(2)])
+    shares[triangle < 0] = 1, 0, 0
+    points = np.where(triangle[..., None] < 0, -1, _SKIN_TRIANGLES[triangle.clip(0)])
+    return points.transpose(2, 0, 1).copy(), shares.transpose(2, 0, 1).copy()
+
+
 class SkinChart(Chart):
     """The face template, which follows the mesh through speech and blinks."""
 
     @cached_property
-    def _corners(self) -> tuple[np.ndarray, np.ndarray]:
-        """Every triangle in the frame and in the chart."""
-        low, high = np.reshape(self.spec.box, (2, 2))
-        in_chart = (_with_rings(head.FLAT, _RING_OFFSETS) - low) / (high - low) * self.spec.size
-        in_frame = _with_rings(self.face.mesh[:, :2], _RING_OFFSETS @ self.face.pose.screen_axes.T)
-        return in_frame[_SKIN_TRIANGLES], in_chart[_SKIN_TRIANGLES]
+    def _in_frame(self) -> np.ndarray:
+        return _with_rings(self.face.mesh[:, :2], _RING_OFFSETS @ self.face.pose.screen_axes.T)
 
     def frame_points(self, step: int = 1) -> np.ndarray:
-        in_frame, in_chart = self._corners
-        return rasterize(in_chart / step, in_frame, self._blocks(step))
+        corners, shares = _blend_of_corners(self.spec, step)
+        points = np.append(self._in_frame @ (1, 1j), OUTSIDE * (1 + 1j)).astype(np.complex64)
+        return (points[corners] * shares).sum(0)[..., None].view(np.float32)
 
     def chart_points(self, rect: Rect) -> np.ndarray:
-        in_frame, in_chart = self._corners
+        return self._points(rect, 1)
+
+    def quick_points(self, rect: Rect) -> np.ndarray:
+        step = max(1, round(self.face.pose.scale / MESH_DETAIL))
+        coarse = Rect(*(edge // step + grown for edge, grown in zip(rect, (-1, -1, 2, 2), strict=True)))
+        points = cv2.resize(self._points(coarse, step), None, fx=step, fy=step)
+        return points[rect.relative_to(Rect(*(edge * step for edge in coarse))).slices]
+
+    def _points(self, rect: Rect, step: int) -> np.ndarray:
+        in_frame = self._in_frame[_SKIN_TRIANGLES] / step
         depth = self.face.mesh[_SKIN_TRIANGLES[_RING_TRIANGLES:], 2].sum(1)
         far_to_near = np.concatenate([np.arange(_RING_TRIANGLES), _RING_TRIANGLES + np.argsort(-depth)])
         shown = far_to_near[signed_areas(in_frame[far_to_near]) > 0]
-        return rasterize(in_frame[shown], in_chart[shown], rect)
+        return rasterize(in_frame[shown], _in_chart(self.spec)[shown], rect)
 
 
 def place_chart(spec: ChartSpec, face: Face) -> Chart:

@@ -1,87 +1,98 @@
 """Puts a layer on a frame, at the frame's own resolution. Pixels that it does not reach stay exact."""
 
-from typing import NamedTuple
+from collections.abc import Callable
 
 import cv2
 import numpy as np
 
-from dmf_core.charts import SOURCE_STEP, Chart
+from dmf_core.charts import Chart
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels, Rect
-from dmf_core.layer import ALPHA, SHIFT, SHIFT_UNIT, TINT, Layer
+from dmf_core.layer import SHIFT_UNIT, Layer
 from dmf_core.resample import pixel_centres, read_around, sample, shrink
+from dmf_core.sprite import BLOCK, Part, Sprite
 
 SEAM_BLUR = 0.02  # face widths; a turned cheek hides part of the skin chart, which would tear a warp
+SHIFT_DETAIL = 100  # samples of a warp in a face width; it is smooth
 
-
-class _Parts(NamedTuple):
-    """A layer's channels in the groups that OpenCV resamples fastest; None where a group is all zero."""
-
-    paint: np.ndarray | None  # colour and alpha
-    tint: np.ndarray | None
-    shift: np.ndarray | None
-
-    @classmethod
-    def of(cls, layer: Layer) -> "_Parts":
-        planes = cv2.split(layer)
-        groups = (planes[: ALPHA.stop], planes[TINT], planes[SHIFT])
-        return cls(*(cv2.merge(group) if any(map(cv2.hasNonZero, group)) else None for group in groups))
+# Gives the rectangle of the frame that a part reaches, and the part's value at each of its pixels.
+_Placing = Callable[[Part], tuple[Rect, np.ndarray]]
 
 
 def composite(frame: Frame, chart: Chart, layer: Layer) -> None:
-    parts = _Parts.of(layer)
-    rect = _reach(chart, parts).within(frame.width, frame.height)
-    if rect.empty:
+    sprite = Sprite.of(layer)
+    paste(frame, chart, sprite.enlarged() if is_magnified(chart) else sprite)
+
+
+def is_magnified(chart: Chart) -> bool:
+    """Whether `paste` wants an enlarged sprite."""
+    return chart.magnification > 1
+
+
+def paste(frame: Frame, chart: Chart, sprite: Sprite) -> None:
+    block_centres = chart.frame_points(BLOCK)
+    margin = 2 + BLOCK * chart.magnification * chart.stretch / 2
+
+    def reach(part: Part) -> Rect:
+        return Rect.around(block_centres[part.blocks], margin).within(frame.width, frame.height)
+
+    reaches = {id(part): reach(part) for part in (sprite.paint, sprite.tint, sprite.shift) if part}
+    if not (visible := [rect for rect in reaches.values() if not rect.empty]):
         return
-    points = chart.chart_points(rect)
+    whole = Rect.around(np.array(visible))
+    points = chart.quick_points(whole)
 
-    def in_frame(part: np.ndarray | None) -> np.ndarray | None:
-        if part is None:
-            return None
-        small, scale = shrink(part, 1 / chart.magnification)
-        return sample(
-            small, points if scale == 1 else points * scale, cv2.BORDER_CONSTANT, part is parts.paint
-        )
+    def placed(part: Part) -> tuple[Rect, np.ndarray]:
+        rect, density = reaches[id(part)], part.values.shape[1] / chart.spec.size[0]
+        if rect.empty or part is sprite.shift:
+            rect = whole
+        step = _shift_step(chart.face) if part is sprite.shift else 1
+        values, scale = shrink(part.values, 1 / chart.magnification)
+        places = points[rect.relative_to(whole).slices][step // 2 :: step, step // 2 :: step]
+        cubic = part is sprite.paint and density == 1
+        return rect, sample(values, places if places.size else points, part.blank, cubic, scale * density)
 
-    _put(frame, rect, chart.face, _Parts(*map(in_frame, parts)))
+    _put(frame, whole, chart.face, sprite, placed)
 
 
 def composite_flat(frame: Frame, rect: Rect, face: Face, layer: Layer) -> None:
     """Composite a layer that already has one pixel for each of the rectangle's."""
-    _put(frame, rect, face, _Parts.of(layer))
+    _put(frame, rect, face, Sprite.of(layer), lambda part: (rect, part.values))
 
 
-def _reach(chart: Chart, parts: _Parts) -> Rect:
-    """The rectangle of the frame that holds all that is drawn."""
-    drawn = [np.abs(part) @ np.ones(part.shape[2], np.float32) for part in parts if part is not None]
-    if not drawn:
-        return Rect(0, 0, 0, 0)
-    blocks = cv2.resize(
-        np.sum(drawn, 0), None, fx=1 / SOURCE_STEP, fy=1 / SOURCE_STEP, interpolation=cv2.INTER_AREA
-    )
-    mask = (blocks > 0).view(np.uint8)
-    extremes = [cv2.minMaxLoc(axis, mask)[:2] for axis in cv2.split(chart.source_points)]
-    return Rect.around(np.transpose(extremes), margin=2 + 4 * chart.magnification)
-
-
-def _put(frame: Frame, rect: Rect, face: Face, parts: _Parts) -> None:
-    pixels: np.ndarray = frame.read(rect) if parts.shift is None else _warped(frame, rect, face, parts.shift)
-    if parts.tint is not None:
-        pixels = cv2.multiply(pixels, parts.tint + 1, dtype=cv2.CV_32F)
+def _put(frame: Frame, whole: Rect, face: Face, sprite: Sprite, placed: _Placing) -> None:
+    pixels = _warped(frame, whole, face, placed(sprite.shift)[1]) if sprite.shift else frame.read(whole)
+    if sprite.tint:
+        rect, factors = placed(sprite.tint)
+        target = pixels[rect.relative_to(whole).slices]
+        cv2.multiply(target, cv2.cvtColor(factors, cv2.COLOR_RGBA2RGB), target, 1 / sprite.tint.blank)
     cover = None
-    if parts.paint is not None:
+    if sprite.paint:
+        rect, paint = placed(sprite.paint)
+        inner, opacity = rect.relative_to(whole).slices, cv2.extractChannel(paint, 3)
+        target, alpha = pixels[inner], cv2.cvtColor(opacity, cv2.COLOR_GRAY2RGB)
         # Cubic interpolation overshoots at edges, which would show as a halo.
-        cover = np.clip(cv2.extractChannel(parts.paint, 3), 0, 1)
-        alpha = cv2.cvtColor(cover, cv2.COLOR_GRAY2RGB)
-        colour = cv2.min(cv2.cvtColor(parts.paint, cv2.COLOR_RGBA2RGB), alpha).clip(min=0)
-        pixels = cv2.scaleAdd(colour, 255, cv2.multiply(pixels, 1 - alpha, dtype=cv2.CV_32F))
-    frame.write(rect, np.asarray(cv2.convertScaleAbs(pixels), np.uint8), cover)
+        colour = cv2.min(cv2.cvtColor(paint, cv2.COLOR_RGBA2RGB), alpha)
+        cv2.add(cv2.multiply(target, cv2.bitwise_not(alpha), scale=1 / 255), colour, target)
+        cover = np.zeros(pixels.shape[:2], np.float32)
+        np.divide(opacity, np.float32(255), out=cover[inner])
+    frame.write(whole, pixels, cover)
+
+
+def _shift_step(face: Face) -> int:
+    return 2 * int(face.pose.scale / SHIFT_DETAIL / 2) + 1  # odd, so that a sample lies mid-block
 
 
 def _warped(frame: Frame, rect: Rect, face: Face, shift: np.ndarray) -> Pixels:
-    side = 2 * round(SEAM_BLUR * face.pose.scale) + 1
+    """`shift` has a value for each pixel, or for each block of them."""
+    step = 1 if shift.shape[:2] == (rect.height, rect.width) else _shift_step(face)
+    side = 2 * round(SEAM_BLUR * face.pose.scale / step) + 1
     smooth = cv2.blur(cv2.blur(shift, (side, side)), (side, side))
-    points = pixel_centres(rect) + cv2.transform(smooth, face.pose.screen_axes * SHIFT_UNIT)
-    farthest = float(np.abs(smooth).max()) * 1.5 * SHIFT_UNIT * face.pose.scale
+    moves = cv2.transform(smooth, face.pose.screen_axes * SHIFT_UNIT)
+    farthest = cv2.norm(moves, cv2.NORM_INF)
     pixels, origin = read_around(frame, np.reshape(rect, (2, 2)) + np.array([[-farthest], [farthest]]))
-    return sample(pixels, points - origin, cubic=True)
+    if step > 1:
+        padded = cv2.copyMakeBorder(moves, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
+        moves = cv2.resize(padded, None, fx=step, fy=step)[: rect.height, : rect.width]
+    points = pixel_centres(rect.relative_to(Rect(*map(int, origin), 0, 0)))
+    return sample(pixels, cv2.add(points, moves), cubic=True)

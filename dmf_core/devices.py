@@ -33,7 +33,14 @@ def fast_dtype(device: torch.device) -> torch.dtype:
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        native = native and torch.ops.mkldnn._is_mkldnn_bf16_supported()  # ONEDNN_MAX_CPU_ISA may forbid it
     return torch.bfloat16 if native else torch.float32
+
+
+def inference_dtype(device: torch.device) -> torch.dtype:
+    """Every GPU has half precision of one kind; only training needs bf16's range."""
+    dtype = fast_dtype(device)
+    return torch.float16 if device.type != "cpu" and dtype == torch.float32 else dtype
 
 
 def keep_freed_memory() -> None:

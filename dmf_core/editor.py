@@ -26,8 +26,9 @@ if TYPE_CHECKING:
 
 AnyFrame = TypeVar("AnyFrame", bound=Frame)
 
-# The model draws two frames while the next is tracked, so that no core waits for another stage.
-FRAMES_IN_FLIGHT, MODEL_THREADS = 3, 2
+LOOK_AHEAD = 10  # frames that a file waits for the next key frame
+DRAWING_FRAMES = 3  # are tracked while the model draws, so that no core waits for another stage
+MODEL_THREADS = 2
 WARM_UP_SECONDS = 0.5  # of layers drawn and thrown away, so that the stabilizers resume where they were
 
 
@@ -41,9 +42,19 @@ class Editor:
         settings: Settings | None = None,
     ) -> None:
         """Each effect is `NAME|FOLDER[@FACE]`; a prompt picks variants or, on its own, the effects too."""
-        self.choices = choose([effects] if isinstance(effects, str | Path) else effects, prompt)
         self.settings = settings or Settings()
         self._backbone_type = named("dmf_backbones", self.settings.backbone)
+        free = getattr(self._backbone_type, "reads_prompts", False)
+        self.choices = choose([effects] if isinstance(effects, str | Path) else effects, prompt, free=free)
+        if strangers := self.settings.strengths.keys() - {choice.effect.name for choice in self.choices}:
+            raise DmfError(f"A strength is given for {min(strangers)}, which is not among the effects.")
+        models = {"model": self.settings.model, "image_model": self.settings.image_model}
+        self._models = {name: model for name, model in models.items() if model}
+        if self._models and not getattr(self._backbone_type, "takes_models", False):
+            raise DmfError(f"The {self.settings.backbone} backbone takes no --model or --image-model.")
+        named("dmf_trackers", self.settings.tracker)
+        if self.settings.occluder != "none":
+            named("dmf_occluders", self.settings.occluder)
         for name in self.settings.stabilizers:
             named("dmf_stabilizers", name)
         for choice in self.choices:
@@ -56,7 +67,9 @@ class Editor:
 
     @property
     def fingerprint(self) -> str:
-        chosen = [(choice.effect.manifest, choice.variant, choice.face) for choice in self.choices]
+        chosen = [
+            (choice.effect.manifest, choice.variant, choice.face, choice.prompt) for choice in self.choices
+        ]
         return repr((version("dmf-core"), chosen, self.settings))
 
     def apply_file(
@@ -85,18 +98,23 @@ class Editor:
     def apply_frames(self, frames: Iterable[tuple[float, Pixels]]) -> Iterator[Pixels]:
         """Edited copies of a stream of (seconds, RGB array), each given before the next is asked for."""
         arrays = (_frame_of(image, time) for time, image in frames)
-        return (frame.pixels for frame, _ in self._run(arrays, -math.inf, in_flight=1))
+        return (frame.pixels for frame, _ in self.edit_live(arrays))
 
     def edit(self, frames: Iterable[Frame], *, draw_from: float = -math.inf) -> Iterator[tuple[Frame, bool]]:
         """Edit frames in place, and say for each whether a face was edited; see `jobs.FrameEditor`."""
-        return self._run(frames, draw_from, FRAMES_IN_FLIGHT)
+        return self._run(frames, draw_from, live=False)
+
+    def edit_live(self, frames: Iterable[AnyFrame]) -> Iterator[tuple[AnyFrame, bool]]:
+        """Like `edit`, but each frame is given back before the next is asked for."""
+        return self._run(frames, -math.inf, live=True)
 
     def _run(
-        self, frames: Iterable[AnyFrame], draw_from: float, in_flight: int
+        self, frames: Iterable[AnyFrame], draw_from: float, live: bool
     ) -> Iterator[tuple[AnyFrame, bool]]:
         from dmf_core.devices import model_threads
 
-        pipeline = Pipeline(self.effects, self.settings)
+        batch = max(effect.batch_size for effect in self.effects)
+        in_flight = 1 if live else max(LOOK_AHEAD + DRAWING_FRAMES, MODEL_THREADS * batch)
         waiting: deque[tuple[AnyFrame, bool, list[Started]]] = deque()
 
         def finish_oldest() -> tuple[AnyFrame, bool]:
@@ -104,10 +122,11 @@ class Editor:
             pipeline.finish(frame, started, visible=frame.time >= draw_from)
             return frame, has_face
 
-        with model_threads(min(in_flight, MODEL_THREADS)) as pool:
+        with model_threads(MODEL_THREADS) as pool:
+            pipeline = Pipeline(self.effects, self.settings, pool, 0 if live else LOOK_AHEAD)
             for frame in frames:
                 sightings = pipeline.follow(frame)
-                started = pipeline.start(sightings, pool) if frame.time >= draw_from - WARM_UP_SECONDS else []
+                started = pipeline.start(sightings) if frame.time >= draw_from - WARM_UP_SECONDS else []
                 waiting.append((frame, bool(sightings), started))
                 if len(waiting) == in_flight:
                     yield finish_oldest()
@@ -119,7 +138,7 @@ class Editor:
         # This imports torch, which checks of the input need not wait for.
         from dmf_core.drawing import LoadedEffect
 
-        backbone = self._backbone_type(self.settings.device)
+        backbone = self._backbone_type(self.settings.device, **self._models)
         return [LoadedEffect(choice, backbone, self.settings.sampling) for choice in self.choices]
 
 

@@ -1,5 +1,6 @@
 """The picture that the pipeline edits, whatever its pixel format."""
 
+import math
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -37,10 +38,14 @@ class Rect(NamedTuple):
     @classmethod
     def around(cls, points: np.ndarray, margin: float = 0) -> "Rect":
         """The smallest rectangle that holds the points (x, y in the last axis) and a margin."""
-        flat = points.reshape(-1, 2)
-        left, top = np.floor(flat.min(0) - margin)
-        right, bottom = np.ceil(flat.max(0) + margin)
-        return cls(int(left), int(top), int(right), int(bottom))
+        x, y = points.reshape(-1, 2).T
+        left, top = (math.floor(axis.min() - margin) for axis in (x, y))
+        return cls(left, top, *(math.ceil(axis.max() + margin) for axis in (x, y)))
+
+    def relative_to(self, other: "Rect") -> "Rect":
+        return Rect(
+            self.left - other.left, self.top - other.top, self.right - other.left, self.bottom - other.top
+        )
 
     def within(self, width: int, height: int) -> "Rect":
         return Rect(max(self.left, 0), max(self.top, 0), min(self.right, width), min(self.bottom, height))

@@ -3,14 +3,15 @@
 import cv2
 import numpy as np
 
-from dmf_core.frame import Frame, Rect
+from dmf_core.frame import Frame, Pixels, Rect
 
 SIDE = 17  # a grade is a table of SIDE^3 colours from 0 to 1, indexed by red, green and blue
+_FINE_SIDE = 33  # RGB fills only a quarter of the YUV cube
 _BAND = 64  # rows graded at a time, which stay in the processor's cache
 
 
-def identity_table() -> np.ndarray:
-    levels = np.linspace(0, 1, SIDE, dtype=np.float32)
+def identity_table(side: int = SIDE) -> np.ndarray:
+    levels = np.linspace(0, 1, side, dtype=np.float32)
     return np.stack(np.meshgrid(levels, levels, levels, indexing="ij"), -1)
 
 
@@ -23,21 +24,38 @@ class Grade:
         self._slice_top = np.arange(256, dtype=np.float32) * side
         weights = np.maximum(0, 1 - np.abs(self._place[:, None] - np.arange(side)))
         slices = np.tensordot(weights, table, 1).reshape(256 * side, side, 3)
-        self._slices = np.clip(slices * 255, 0, 255).round().astype(np.uint8)
+        self._slices = cv2.cvtColor(
+            np.clip(slices * 255, 0, 255).round().astype(np.uint8), cv2.COLOR_RGB2RGBA
+        )
+        self._in_spaces: dict[bytes, Grade] = {}
 
     def apply(self, frame: Frame, strength: float = 1.0) -> None:
-        whole = Rect(0, 0, frame.width, frame.height)
-        pixels = frame.read(whole)
-        for top in range(0, frame.height, _BAND):
+        if hasattr(frame, "regrade"):
+            frame.regrade(self, strength)
+        else:
+            whole = Rect(0, 0, frame.width, frame.height)
+            frame.write(whole, self.look_up(frame.read(whole), strength))
+
+    def look_up(self, pixels: Pixels, strength: float = 1.0) -> Pixels:
+        result = np.empty_like(pixels)
+        for top in range(0, len(pixels), _BAND):
             band = pixels[top : top + _BAND]
             red, green, blue = cv2.split(band)
             rows = cv2.add(cv2.LUT(red, self._slice_top), cv2.LUT(green, self._place))
-            graded = cv2.remap(
-                self._slices,
-                cv2.LUT(blue, self._place),
-                rows,
-                cv2.INTER_LINEAR,
-                borderMode=cv2.BORDER_REPLICATE,
-            )
-            band[:] = cv2.addWeighted(graded, strength, band, 1 - strength, 0)
-        frame.write(whole, pixels)
+            columns = cv2.LUT(blue, self._place)
+            graded = cv2.remap(self._slices, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            cv2.cvtColor(graded, cv2.COLOR_RGBA2RGB, result[top : top + _BAND])
+        return (
+            result
+            if strength == 1
+            else np.asarray(cv2.addWeighted(result, strength, pixels, 1 - strength, 0))
+        )
+
+    def in_space(self, to_rgb: np.ndarray) -> "Grade":
+        """The same grade for values that a 3x4 map takes to RGB."""
+        if (key := to_rgb.tobytes()) not in self._in_spaces:
+            values = identity_table(_FINE_SIDE).reshape(-1, _FINE_SIDE, 3) * 255
+            pixels = cv2.transform(values, to_rgb).round().clip(0, 255).astype(np.uint8)
+            change = (self.look_up(pixels) - pixels.astype(np.float32)) @ np.linalg.inv(to_rgb[:, :3]).T
+            self._in_spaces[key] = Grade((values + change).reshape(*[_FINE_SIDE] * 3, 3) / 255)
+        return self._in_spaces[key]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
@@ -60,7 +60,10 @@ class Drawing:
 
 
 class Stabilizer(Protocol):
-    """Steadies one face. Each method sees the frames in order, and changes nothing in place."""
+    """Steadies one face. Each method sees the frames in order, and changes nothing in place.
+
+    If the factories of all stabilizers say `allows_gaps = True`, `steady_layer` sees key frames only.
+    """
 
     def steady_face(self, sighting: Sighting) -> Sighting: ...
 
@@ -99,7 +102,16 @@ class Painter(Protocol):
     def decode(self, latent: Tensor, view: View) -> Layer: ...
 
 
-@runtime_checkable
+class Tolerance(NamedTuple):
+    """How far yaw, pitch, roll, the light's five numbers and the time may each change unnoticed.
+
+    A painter that has a `tolerance` is run on key frames only.
+    """
+
+    hold: np.ndarray  # while one layer is shown
+    blend: np.ndarray  # between two layers that are blended
+
+
 class BatchPainter(Protocol):
     """A painter that is faster with several views at once. Its latents have a row for each."""
 

@@ -2,27 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from concurrent.futures import Executor, Future
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
+from dmf_core.batching import Batcher
 from dmf_core.charts import Chart, place_chart
-from dmf_core.composite import composite
+from dmf_core.composite import is_magnified, paste
 from dmf_core.face import Face
 from dmf_core.frame import Frame
-from dmf_core.grade import Grade
 from dmf_core.interfaces import Drawing, Occluder, Sighting, Stabilizer, Tracker
-from dmf_core.layer import SHIFT, Layer
+from dmf_core.keyframes import EveryFrame, KeyFrames, Loop, Slot
 from dmf_core.light import measure_light, scene_of
 from dmf_core.occlusion import Behind, Occlusion
 from dmf_core.plugins import named
 from dmf_core.settings import Settings
+from dmf_core.sprite import Sprite
 
 if TYPE_CHECKING:
     from dmf_core.drawing import LoadedEffect
 
 # Another face must be this much wider to take over as the largest, or the effect would hop between equals.
 LARGEST_MARGIN = 1.25
+LOOP_PIXELS = 20_000_000  # of an animation's layers kept at once, at about 8 bytes each
+
+
+@dataclass
+class _Memory:
+    """What is remembered of one face."""
+
+    stabilizers: list[Stabilizer]
+    schedules: dict[LoadedEffect, EveryFrame] = field(default_factory=dict)
 
 
 class Started(NamedTuple):
@@ -30,66 +43,102 @@ class Started(NamedTuple):
 
     effect: LoadedEffect
     chart: Chart
-    stabilizers: Sequence[Stabilizer]
-    layer: Future[Layer]
+    slot: Slot
+    schedule: EveryFrame
     occlusion: Occlusion | None
 
 
 class Pipeline:
     """Frames go through `follow`, `start` and `finish` in order; later ones may start before one finishes."""
 
-    def __init__(self, effects: Sequence[LoadedEffect], settings: Settings) -> None:
-        self._effects, self._settings = effects, settings
-        self._grades = {
-            effect: Grade(effect.painter.grade) for effect in effects if effect.painter.grade is not None
-        }
+    def __init__(
+        self, effects: Sequence[LoadedEffect], settings: Settings, pool: Executor, look_ahead: int = 0
+    ) -> None:
+        self._effects, self._settings, self._look_ahead = effects, settings, look_ahead
         self._tracker: Tracker = named("dmf_trackers", settings.tracker)()
         self._occluder: Occluder | None = None
         if settings.occluder != "none":
             self._occluder = named("dmf_occluders", settings.occluder)()
         self._stabilizer_types = [named("dmf_stabilizers", name) for name in settings.stabilizers]
-        self._stabilizers: dict[int, list[Stabilizer]] = {}
+        self._batchers = {effect: Batcher(effect, pool) for effect in effects}
+        skips = not settings.every_frame and all(
+            getattr(stabilizer, "allows_gaps", False) for stabilizer in self._stabilizer_types
+        )
+        self._tolerances = {effect: effect.tolerance for effect in effects if skips and effect.tolerance}
+        self._loops = {
+            effect: Loop(tolerance, LOOP_PIXELS // int(np.prod(effect.painter.chart.size)))
+            for effect, tolerance in self._tolerances.items()
+            if effect.period
+        }
+        self._memories: dict[int, _Memory] = {}
         self._largest = 0
 
     def follow(self, frame: Frame) -> list[Sighting]:
         """The faces that get an effect, steadied."""
         faces = [face for face in self._chosen(self._tracker.track(frame)) if self._effects_on(face)]
-        self._stabilizers = {
-            face.number: self._stabilizers.get(face.number) or [new() for new in self._stabilizer_types]
-            for face in faces
-        }
+        self._memories = {face.number: self._memory_of(face) for face in faces}
         scene, sightings = scene_of(frame), []
         for face in faces:
             sighting = Sighting(frame, face, measure_light(frame, face, scene))
-            for stabilizer in self._stabilizers[face.number]:
+            for stabilizer in self._memories[face.number].stabilizers:
                 sighting = stabilizer.steady_face(sighting)
             sightings.append(sighting)
         return sightings
 
-    def start(self, sightings: Sequence[Sighting], pool: Executor) -> list[Started]:
-        """Hand each layer to the model. All are drawn from the frame before any edit."""
-        started, faces = [], [sighting.face for sighting in sightings]
+    def start(self, sightings: Sequence[Sighting]) -> list[Started]:
+        faces = [sighting.face for sighting in sightings]
         hidden = self._occluder.find(sightings[0].frame, faces) if self._occluder and faces else {}
-        for sighting in sightings:
-            number = sighting.face.number
-            for effect in self._effects_on(sighting.face):
-                chart = place_chart(effect.painter.chart, sighting.face)
-                layer = pool.submit(effect.draw, effect.view(sighting.frame, chart, sighting.light))
-                started.append(Started(effect, chart, self._stabilizers[number], layer, hidden.get(number)))
-        return started
+        return [
+            self._started(effect, sighting, hidden.get(sighting.face.number))
+            for sighting in sightings
+            for effect in self._effects_on(sighting.face)
+        ]
 
     def finish(self, frame: Frame, started: Sequence[Started], *, visible: bool = True) -> None:
         """Steady the layers and, if they are to be `visible`, put them on the frame."""
-        layers = [(job, _steadied(job, frame.time)) for job in started]
+        for job in started:  # first, since every layer is drawn from the frame before any edit
+            if job.slot.keys is None:
+                job.schedule.settle()
+        sprites = [(job, job.slot.sprite(is_magnified(job.chart))) for job in started]
         if not visible:
             return
-        for job, layer in sorted(layers, key=lambda drawn: _depth((drawn[0].chart, drawn[1]))):
-            opacity = self._settings.strength * job.chart.face.presence
+        for job, sprite in sorted(sprites, key=_depth):
             target = Behind(frame, job.occlusion) if job.occlusion else frame
-            composite(target, job.chart, layer if opacity == 1 else layer * opacity)
-        for effect, grade in self._grades.items():
-            if presences := [job.chart.face.presence for job in started if job.effect is effect]:
-                grade.apply(frame, self._settings.strength * max(presences))
+            paste(target, job.chart, Sprite().towards(sprite, self._opacity(job)))
+        for effect in self._effects:
+            opacities = [self._opacity(job) for job in started if job.effect is effect]
+            if effect.grade and opacities:
+                effect.grade.apply(frame, max(opacities))
+
+    def _started(self, effect: LoadedEffect, sighting: Sighting, occlusion: Occlusion | None) -> Started:
+        frame, face = sighting.frame, sighting.face
+        chart, memory = place_chart(effect.painter.chart, face), self._memories[face.number]
+        stabilizers, batcher = memory.stabilizers, self._batchers[effect]
+
+        def draw() -> Callable[[], Sprite]:
+            layer, time = batcher.draw(effect.view(frame, chart, sighting.light)), frame.time
+            return lambda: _steadied(Drawing(effect.choice.effect, time, layer()), stabilizers)
+
+        slot = Slot(np.array([*face.pose.angles, *sighting.light, frame.time]), draw)
+        if effect in self._loops:
+            self._loops[effect].add(slot, effect.phase(frame.time, face))
+        else:
+            memory.schedules[effect].add(slot)
+        return Started(effect, chart, slot, memory.schedules[effect], occlusion)
+
+    def _memory_of(self, face: Face) -> _Memory:
+        if face.number in self._memories and not face.fresh:
+            return self._memories[face.number]
+        schedules = {
+            effect: KeyFrames(self._tolerances[effect], self._look_ahead)
+            if effect in self._tolerances
+            else EveryFrame()
+            for effect in self._effects
+        }
+        return _Memory([new() for new in self._stabilizer_types], schedules)
+
+    def _opacity(self, job: Started) -> float:
+        return self._settings.strength_of(job.effect.choice.effect.name) * job.chart.face.presence
 
     def _effects_on(self, face: Face) -> list[LoadedEffect]:
         return [effect for effect in self._effects if effect.choice.face in (None, face.number)]
@@ -105,15 +154,14 @@ class Pipeline:
         return [face for face in faces if isinstance(wanted, str) or face.number in wanted]
 
 
-def _steadied(job: Started, time: float) -> Layer:
-    drawing = Drawing(job.effect.choice.effect, time, job.layer.result())
-    for stabilizer in job.stabilizers:
+def _steadied(drawing: Drawing, stabilizers: Sequence[Stabilizer]) -> Sprite:
+    for stabilizer in stabilizers:
         drawing = stabilizer.steady_layer(drawing)
-    return drawing.layer
+    return Sprite.of(drawing.layer)
 
 
-def _depth(drawn: tuple[Chart, Layer]) -> tuple[float, bool, int]:
+def _depth(drawn: tuple[Started, Sprite]) -> tuple[float, bool, int, float]:
     """Far faces first; on each, warps, skin, props that lie on the face, then those that stand off it."""
-    chart, layer = drawn
+    (_, chart, *_), sprite = drawn
     on_the_face = ("skin", "plane", "billboard").index(chart.spec.anchor)
-    return chart.face.pose.scale, not layer[::8, ::8, SHIFT].any(), on_the_face
+    return chart.face.pose.scale, not sprite.shift, on_the_face, -chart.spec.centre[2]

@@ -20,8 +20,10 @@ def rasterize(corners: np.ndarray, values: np.ndarray, rect: Rect) -> np.ndarray
     """
     solid = np.abs(signed_areas(corners)) > 1e-6
     corners, values = corners[solid] - (rect.left + 0.5, rect.top + 0.5), values[solid] @ np.array([1, 1j])
-    homogeneous = np.concatenate([corners, np.ones_like(corners[..., :1])], axis=2)
-    per_x, per_y, constant = (np.linalg.inv(homogeneous) @ values[..., None])[..., 0].T
+    (x1, y1), (x2, y2) = (corners[:, 1:] - corners[:, :1]).transpose(1, 2, 0)
+    first, second = (values[:, 1:] - values[:, :1]).T / (x1 * y2 - y1 * x2)
+    per_x, per_y = first * y2 - second * y1, second * x1 - first * x2
+    constant = values[:, 0] - per_x * corners[:, 0, 0] - per_y * corners[:, 0, 1]
 
     triangle, y, left, right = _spans(corners, rect)
     lengths = right - left

@@ -4,6 +4,9 @@ Coordinates are continuous everywhere in dmf: pixel (i, j) covers i to i + 1 and
 pixel centres on whole numbers, so the half-pixel shift between the two is made here alone.
 """
 
+import math
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
@@ -23,11 +26,21 @@ def shrink(image: np.ndarray, factor: float) -> tuple[np.ndarray, float]:
 
 
 def sample(
-    image: np.ndarray, points: np.ndarray, border: int = cv2.BORDER_REPLICATE, cubic: bool = False
+    image: np.ndarray,
+    points: np.ndarray,
+    outside: float | None = None,
+    cubic: bool = False,
+    scale: float = 1.0,
 ) -> np.ndarray:
-    """The image's values at a grid of points, height x width x 2."""
-    centres = np.asarray(points, np.float32) - np.float32(0.5)
-    return cv2.remap(image, centres, None, cv2.INTER_CUBIC if cubic else cv2.INTER_LINEAR, borderMode=border)
+    """The image's values at `scale` times a grid of points, height x width x 2.
+
+    Beyond the image lies the value `outside`, or else its edge.
+    """
+    points = np.asarray(points, np.float32)
+    centres = cv2.addWeighted(points, scale, points, 0, -0.5)
+    border = cv2.BORDER_REPLICATE if outside is None else cv2.BORDER_CONSTANT
+    interpolation = cv2.INTER_CUBIC if cubic else cv2.INTER_LINEAR
+    return cv2.remap(image, centres, None, interpolation, borderMode=border, borderValue=(outside or 0,) * 4)
 
 
 def warp(image: np.ndarray, to_image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
@@ -41,21 +54,33 @@ def warp(image: np.ndarray, to_image: np.ndarray, size: tuple[int, int]) -> np.n
 
 def read_around(frame: Frame, points: np.ndarray) -> tuple[Pixels, np.ndarray]:
     """The part of the frame nearest to the points, never empty, and its top left corner."""
-    inside = np.clip(points, 0, (frame.width - 1, frame.height - 1))
+    inside = np.clip(np.reshape(Rect.around(points), (2, 2)), 0, (frame.width - 1, frame.height - 1))
     rect = Rect.around(inside, margin=2).within(frame.width, frame.height)
     return frame.read(rect), np.array([rect.left, rect.top], np.float32)
 
 
 def view_of(frame: Frame, to_frame: np.ndarray, size: tuple[int, int]) -> Pixels:
-    """Like `warp`, converting only the part of the frame that the view covers."""
-    corners = np.array([[0, 0, 1], [size[0], 0, 1], [0, size[1], 1], [*size, 1]]) @ to_frame.T
-    pixels, origin = read_around(frame, corners)
-    return warp(pixels, np.column_stack([to_frame[:, :2], to_frame[:, 2] - origin]), size)
+    """Like `warp`, converting only what the view needs."""
+    if hasattr(frame, "view"):
+        return frame.view(to_frame, size)
+    return warp_part(frame.read, (frame.width, frame.height), to_frame, size)
+
+
+def warp_part(
+    read: Callable[[Rect], np.ndarray], bounds: tuple[int, int], to_image: np.ndarray, size: tuple[int, int]
+) -> np.ndarray:
+    """Like `warp`, reading only the rectangle of an image that the view covers."""
+    spans = []
+    for (across, down, start), length in zip(to_image.tolist(), bounds, strict=True):
+        ends = [start + across * x + down * y for x in (0, size[0]) for y in (0, size[1])]
+        low = min(max(math.floor(min(ends)) - 2, 0), length - 1)
+        spans.append((low, min(max(math.ceil(max(ends)) + 2, low + 1), length)))
+    (left, right), (top, bottom) = spans
+    return warp(read(Rect(left, top, right, bottom)), to_image - ((0, 0, left), (0, 0, top)), size)
 
 
 def pixel_centres(rect: Rect) -> np.ndarray:
     """The centre of every pixel of a rectangle, height x width x 2."""
-    centres = np.empty((rect.height, rect.width, 2), np.float32)
-    centres[..., 0] = np.arange(rect.left, rect.right) + 0.5
-    centres[..., 1] = np.arange(rect.top, rect.bottom)[:, None] + 0.5
-    return centres
+    x = np.arange(rect.left + 0.5, rect.right, dtype=np.float32)
+    y = np.arange(rect.top + 0.5, rect.bottom, dtype=np.float32)
+    return (x.astype(np.complex64) + y[:, None] * np.complex64(1j))[..., None].view(np.float32)

@@ -1,15 +1,19 @@
 """How effects are applied."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from dmf_core.errors import DmfError
+from dmf_core.plugins import factories
 from dmf_core.sampling import Sampling
+
+_THE_BACKBONES_OWN = Sampling()
 
 
 @dataclass(frozen=True)
 class Settings:
-    sampling: Sampling = field(default_factory=Sampling)
+    sampling: Sampling = _THE_BACKBONES_OWN
     stabilizers: tuple[str, ...] = ("flow", "lowpass")
     faces: Literal["all", "largest"] | tuple[int, ...] = "all"
     strength: float = 1.0
@@ -17,12 +21,26 @@ class Settings:
     tracker: str = "mesh"
     device: str = "auto"
     occluder: str = "none"
+    strengths: Mapping[str, float] = field(default_factory=dict, hash=False)  # of single effects, by name
+    every_frame: bool = False  # run the model on every frame, even where its answer cannot have changed
+    model: str | None = None  # weights, for a backbone that takes them
+    image_model: str | None = None
 
     def __post_init__(self) -> None:
-        if not 0 <= self.strength <= 1:
-            raise DmfError(f"The strength must be from 0 to 1, not {self.strength}.")
+        for strength in (self.strength, *self.strengths.values()):
+            if not 0 <= strength <= 1:
+                raise DmfError(f"The strength must be from 0 to 1, not {strength}.")
         numbered = isinstance(self.faces, tuple) and self.faces and min(self.faces) >= 1
         if not numbered and self.faces not in ("all", "largest"):
             raise DmfError(
                 f"The faces must be all, largest, or numbers from 1 such as 1,3; not {self.faces!r}."
             )
+        if self.sampling is _THE_BACKBONES_OWN and self.backbone != Settings.backbone:
+            object.__setattr__(self, "sampling", Sampling.preset(preset_of(self.backbone)))
+
+    def strength_of(self, effect: str) -> float:
+        return self.strengths.get(effect, self.strength)
+
+
+def preset_of(backbone: str) -> str:
+    return getattr(factories("dmf_backbones").get(backbone), "preset", "fast")

@@ -8,11 +8,14 @@ import cv2
 import numpy as np
 
 from dmf_core.frame import Pixels, Rect
+from dmf_core.grade import Grade
 from dmf_core.media.colour import Colour
 from dmf_core.media.planes import paint_on_transparent, planes_of
 from dmf_core.media.timeline import TICKS_PER_SECOND
+from dmf_core.resample import warp_part
 from dmf_core.resizing import halved, resized
 
+_GREYS = np.array([[(level, 128, 128) for level in range(256)]], np.uint8)
 _BAND_PIXELS = 100_000  # larger scratch arrays leave the cache, and come from the system as fresh pages
 
 
@@ -27,6 +30,7 @@ class VideoFrame(ABC):
         self.time = ticks / TICKS_PER_SECOND
         self.width, self.height = image.width, image.height
         self.planes = planes_of(image)
+        self._thumbnails: dict[tuple[int, int], Pixels] = {}
 
     @abstractmethod
     def read(self, rect: Rect) -> Pixels: ...
@@ -41,6 +45,7 @@ class VideoFrame(ABC):
         # The decoder may still be predicting later frames from this memory.
         self.image.make_writable()
         self.planes = planes_of(self.image)
+        self._thumbnails.clear()
 
 
 class RgbaFrame(VideoFrame):
@@ -75,14 +80,37 @@ class YuvFrame(VideoFrame):
             self._write_band(band, pixels[rows])
 
     def thumbnail(self, width: int, height: int) -> Pixels:
-        return self._to_rgb(cv2.merge([resized(plane, width, height) for plane in self.planes]))
+        if (width, height) not in self._thumbnails:  # cuts and light both ask for one
+            planes = [resized(plane, width, height) for plane in self.planes]
+            self._thumbnails[width, height] = self._to_rgb(cv2.merge(planes))
+        return self._thumbnails[width, height]
+
+    def view(self, to_frame: np.ndarray, size: tuple[int, int]) -> Pixels:
+        """`resample.view_of`, which is mostly smaller than what it shows and so is converted last."""
+
+        def warped(plane: np.ndarray, spacing: int) -> np.ndarray:
+            return warp_part(
+                lambda rect: plane[rect.slices], (plane.shape[1], len(plane)), to_frame / spacing, size
+            )
+
+        return self._to_rgb(cv2.merge(list(map(warped, self.planes, (1, 2, 2)))))
+
+    def regrade(self, grade: Grade, strength: float) -> None:
+        """`Grade.apply`. Colours are looked up at the chroma's size; finer detail takes the curve of grey."""
+        self._own_pixels()
+        in_yuv, (luma, *chroma) = grade.in_space(self.colour.to_rgb), self.planes
+        curve = in_yuv.look_up(_GREYS, strength)[0, :, 0].copy()
+        coarse = halved(luma)
+        graded, chroma[0][:], chroma[1][:] = cv2.split(in_yuv.look_up(cv2.merge([coarse, *chroma]), strength))
+        from_colour = cv2.addWeighted(graded, 1, cv2.LUT(coarse, curve), -1, 128)
+        from_colour = cv2.resize(from_colour, None, fx=2, fy=2)[: self.height, : self.width]
+        cv2.addWeighted(cv2.LUT(luma, curve), 1, from_colour, 1, -128, luma)
 
     def _write_band(self, rect: Rect, pixels: Pixels) -> None:
         block, inner = self._on_chroma_grid(rect)
         yuv = self._yuv(block)
         target = yuv[inner.slices]
-        differs = np.not_equal(self._to_rgb(target), pixels).view(np.uint8) * np.uint8(255)
-        changed = cv2.cvtColor(differs, cv2.COLOR_RGB2GRAY)
+        changed = cv2.cvtColor(cv2.compare(self._to_rgb(target), pixels, cv2.CMP_NE), cv2.COLOR_RGB2GRAY)
         cv2.copyTo(cv2.transform(pixels, self.colour.from_rgb), changed, target)
         luma, *chroma = cv2.split(yuv)
         self.planes[0][block.slices] = luma

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from dmf_core.charts import place_chart
@@ -45,7 +44,7 @@ class FittedLayer:
             return self.layer
         rect = Rect.around(canvas.points)
         points = sample(place_chart(self.spec, canvas.face).chart_points(rect), canvas.points - rect[:2])
-        return sample(self.layer, points, cv2.BORDER_CONSTANT)
+        return sample(self.layer, points, outside=0)
 
 
 def learn_from_pairs(

@@ -33,8 +33,10 @@ def drawn_on(portrait: Portrait, effect: LoadedEffect, time: float = 0.0) -> Pix
 
 
 def try_on(portrait: Portrait, renderer: Renderer, effect: LoadedEffect, phase: float) -> Trial:
+    time = phase * renderer.period
+    phase = effect.phase(time, portrait.face)
     rendered = renderer.on_photo(portrait, Shot(effect.choice.variant, phase, samples=REFERENCE_SAMPLES))
-    drawn = drawn_on(portrait, effect, phase * renderer.period)
+    drawn = drawn_on(portrait, effect, time)
     return Trial(portrait, graded(portrait.pixels, renderer.grade), rendered, drawn)
 
 

@@ -49,14 +49,17 @@ class Adapter:
     @classmethod
     def load(cls, path: Path, base: Denoiser, variants: int) -> "Adapter":
         """Raises a DmfError unless the file holds exactly the tensors that its configuration calls for."""
-        try:
-            with safe_open(path, "pt") as file:
-                shape = msgspec.json.decode((file.metadata() or {}).get("lora_config", "{}"), type=LoraShape)
-                tensors = {name: file.get_tensor(name).float() for name in file.keys()}  # noqa: SIM118
-        except (SafetensorError, msgspec.DecodeError) as error:
-            raise DmfError(f"it is not an adapter for this backbone ({error})") from error
-        tensors.setdefault("senses", torch.tensor(ALL_SENSES))
+        shape, tensors = _read(path)
         _check(tensors, _expected_shapes(shape, base, variants, "grade" in tensors))
+        return cls._of(shape, tensors)
+
+    @classmethod
+    def read(cls, path: Path) -> "Adapter":
+        """For a file that `load` has accepted before."""
+        return cls._of(*_read(path))
+
+    @classmethod
+    def _of(cls, shape: LoraShape, tensors: dict[str, Tensor]) -> "Adapter":
         lora = {name: tensor for name, tensor in tensors.items() if name.startswith(PREFIX)}
         tokens, senses = (
             (tensors["identifier"], tensors["variants"]),
@@ -83,6 +86,16 @@ def adaptable_layers(model: Denoiser) -> dict[str, Tensor]:
 
 def lora_keys(layer_name: str) -> tuple[str, str]:
     return f"{PREFIX}{layer_name}.lora_A.weight", f"{PREFIX}{layer_name}.lora_B.weight"
+
+
+def _read(path: Path) -> tuple[LoraShape, dict[str, Tensor]]:
+    try:
+        with safe_open(path, "pt") as file:
+            shape = msgspec.json.decode((file.metadata() or {}).get("lora_config", "{}"), type=LoraShape)
+            tensors = {name: file.get_tensor(name).float() for name in file.keys()}  # noqa: SIM118
+    except (SafetensorError, msgspec.DecodeError) as error:
+        raise DmfError(f"it is not an adapter for this backbone ({error})") from error
+    return shape, {"senses": torch.tensor(ALL_SENSES)} | tensors
 
 
 def _expected_shapes(

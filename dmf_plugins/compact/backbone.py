@@ -1,41 +1,83 @@
 """The compact model behind the sampler's interface."""
 
 from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
 
 from dmf_core import layer
-from dmf_core.devices import fast_dtype, pick_device
+from dmf_core.charts import SOURCE_STEP
+from dmf_core.devices import inference_dtype, pick_device
 from dmf_core.effects.effect import Effect
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.errors import DmfError
-from dmf_core.interfaces import View
+from dmf_core.interfaces import Tolerance, View
 from dmf_core.layer import Layer
-from dmf_core.sampler import Denoise, Denoisers, geometric_sigmas
+from dmf_core.light import NEUTRAL
+from dmf_core.sampler import Denoisers, geometric_sigmas, seeded_noise
 from dmf_plugins.compact import BASE_ID, NAME
 from dmf_plugins.compact.adapter import Adapter
-from dmf_plugins.compact.network import LATENT_SCALE, MAX_ANGLES, SIGMA_MAX, SIGMA_MIN, Condition, Denoiser
+from dmf_plugins.compact.graph_cache import graph_path, load_graph, save_graph
+from dmf_plugins.compact.network import LATENT_SCALE, SIGMA_MAX, SIGMA_MIN, Denoiser
+from dmf_plugins.compact.text_model import Drawer, TextModel, condition_of, drawer_inputs
+from dmf_plugins.compact.tolerance import measure_tolerance
 from dmf_plugins.compact.weights import load_base
 
 FAINTEST = 0.006  # what is weaker than this is the model's rounding, and must not touch the frame
+GPU_BATCH = 16
 
 
 class CompactBackbone:
-    def __init__(self, device: str = "auto") -> None:
+    """Builds the shared model only when something needs it; a cached graph does not."""
+
+    def __init__(self, device: str = "auto", *, graphs: bool = True) -> None:
         self.device = pick_device(device)
-        self._base = load_base()
-        self._image_model = self._base.for_inference(self.device, fast_dtype(self.device))
+        self.dtype = inference_dtype(self.device)
+        self.uses_graphs = graphs and self.device.type == "cpu"
+
+    @cached_property
+    def base(self) -> Denoiser:
+        return load_base()
+
+    @cached_property
+    def image_model(self) -> Denoiser:
+        return self.base.for_inference(self.device, self.dtype)
 
     def load(self, effect: Effect, variant: str | None = None) -> "CompactPainter":
-        manifest, adapter = effect.manifest, read_adapter(effect, self._base)
+        manifest, path = effect.manifest, effect.adapter_file(NAME, BASE_ID)
         if manifest.chart is None:
             raise DmfError(f"The effect {effect.name} has an adapter but no [chart]. Train it again.")
         if variant is not None and variant not in manifest.variants:
             raise DmfError(f"The effect {effect.name} has no variant {variant!r}.")
         row = manifest.variants.index(variant) if variant else 0
-        return CompactPainter(self._base, self._image_model, adapter, manifest.chart, row, self.device)
+        graph = graph_path(manifest.adapters[NAME], manifest.chart, manifest.variants, row, self.dtype)
+        # A graph is only made from an adapter that has been checked.
+        cached = load_graph(graph) if self.uses_graphs else None
+        adapter = Adapter.read(path) if cached else read_adapter(effect, self.base)
+        painter = CompactPainter(self, adapter, manifest.chart, row)
+        painter.text_model = cached or self._text_model(painter, adapter, graph if self.uses_graphs else None)
+        return painter
+
+    @torch.no_grad()
+    def _text_model(self, painter: "CompactPainter", adapter: Adapter, graph: Path | None) -> TextModel:
+        drawer = Drawer(adapter.merged_into(self.base).for_inference(self.device, self.dtype))
+        noise = SIGMA_MAX * seeded_noise(painter.latent_shape, 0).to(self.device)
+
+        def inputs(view: View) -> tuple[Tensor, ...]:
+            return drawer_inputs(noise, [view], adapter.senses, painter.tokens)
+
+        width, height = painter.chart.size
+        blank = View(
+            np.zeros((height // SOURCE_STEP, width // SOURCE_STEP, 3), np.uint8), NEUTRAL, (0, 0, 0), 0
+        )
+        tolerance = measure_tolerance(
+            lambda view: painter.decode(drawer(*inputs(view)), view), blank, adapter.senses
+        )
+        return save_graph(graph, drawer, inputs(blank), tolerance) if graph else TextModel(drawer, tolerance)
 
 
 def read_adapter(effect: Effect, base: Denoiser) -> Adapter:
@@ -47,51 +89,40 @@ def read_adapter(effect: Effect, base: Denoiser) -> Adapter:
 
 
 class CompactPainter:
-    def __init__(
-        self,
-        base: Denoiser,
-        image_model: Denoiser,
-        adapter: Adapter,
-        chart: ChartSpec,
-        variant: int,
-        device: torch.device,
-    ) -> None:
+    text_model: TextModel
+
+    def __init__(self, backbone: CompactBackbone, adapter: Adapter, chart: ChartSpec, variant: int) -> None:
         self.chart = chart
         self.grade = None if adapter.grade is None else adapter.grade.numpy()
         self.latent_shape = (1, layer.CHANNELS, chart.size[1], chart.size[0])
-        self._device = device
-        self._text_model = adapter.merged_into(base).for_inference(device, fast_dtype(device))
-        self._image_model = image_model
-        self._tokens = torch.stack([adapter.identifier, adapter.variants[variant]])[None].to(device)
-        self._senses = adapter.senses
-        self._unused = np.flatnonzero(adapter.channels.numpy() == 0)
+        self.batch_size = 1 if backbone.device.type == "cpu" else GPU_BATCH
+        self.tokens = torch.stack([adapter.identifier, adapter.variants[variant]])[None].to(backbone.device)
+        self._backbone, self._senses, self._used = backbone, adapter.senses, adapter.channels.tolist()
+
+    @property
+    def tolerance(self) -> Tolerance:
+        return self.text_model.tolerance
 
     def sigmas(self, steps: int) -> list[float]:
         return geometric_sigmas(SIGMA_MAX, SIGMA_MIN, steps)
 
-    def denoisers(self, view: View) -> Denoisers:
-        def row(values: object) -> Tensor:
-            return torch.tensor(np.array([values], np.float32), device=self._device)
-
-        def image_control(condition: Condition) -> Denoise:
-            no_text = self._image_model.no_text[None]
-            return lambda latent, sigma: self._image_model(latent, row(sigma), condition, no_text)
-
-        def condition_of(view: View) -> Condition:
-            source = row(view.source).permute(0, 3, 1, 2) / 255
-            angles = np.clip(view.angles, np.negative(MAX_ANGLES), MAX_ANGLES)
-            return Condition(source, row(view.light), row(angles), row([view.phase]), row([1]))
-
-        seeing, noticed = condition_of(view), condition_of(self._senses.noticed(view))
-        return Denoisers(
+    def denoisers(self, *views: View) -> Denoisers:
+        def text(latent: Tensor, _: float) -> Tensor:
             # The view decides an effect, so the best estimate is the same at every noise level. An adapter
             # that reads the latent at low noise feeds on its own errors.
-            text=lambda latent, sigma: self._text_model.draw(latent, noticed, self._tokens),
-            image=image_control(seeing),
-            blind=image_control(replace(seeing, has_source=row([0]))),
-        )
+            return self.text_model.network(*drawer_inputs(latent, views, self._senses, self.tokens))
+
+        def image(latent: Tensor, sigma: float, has_source: bool = True) -> Tensor:
+            model, seeing = self._backbone.image_model, condition_of(views, latent.device)
+            condition = replace(seeing, has_source=seeing.has_source * has_source)
+            no_text = model.no_text.expand(len(views), -1, -1)
+            return model(latent, latent.new_full([len(views)], sigma), condition, no_text)
+
+        return Denoisers(text, image, partial(image, has_source=False))
 
     def decode(self, latent: Tensor, view: View) -> Layer:
         planes = torch.nn.functional.hardshrink(latent[0] / LATENT_SCALE, FAINTEST).cpu().numpy()
-        planes[self._unused] = 0
-        return np.ascontiguousarray(planes.transpose(1, 2, 0))
+        kept = [
+            plane if used else np.zeros_like(plane) for plane, used in zip(planes, self._used, strict=True)
+        ]
+        return np.asarray(cv2.merge(kept), np.float32)

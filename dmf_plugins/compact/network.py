@@ -5,7 +5,6 @@ import math
 from dataclasses import dataclass
 
 import torch
-from diffusers import UNet2DConditionModel
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -39,6 +38,8 @@ class Denoiser(nn.Module):
     waves: Tensor
 
     def __init__(self, widths: tuple[int, ...] = (96, 128, 128)) -> None:
+        from diffusers import UNet2DConditionModel  # takes seconds, which a cached graph saves
+
         super().__init__()
         source_channels = 3 * (PATCH // SOURCE_STEP) ** 2
         scalars = 3 + len(light.NEUTRAL) + 1 + 4 * len(_ANGLE_FREQUENCIES) + 2 * _PHASE_HARMONICS

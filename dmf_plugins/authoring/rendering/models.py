@@ -78,14 +78,14 @@ class ModelDrawer:
         for opacity, glazed in self._glazed:
             samples = max(4, round(shot.samples * opacity))
             rgba += opacity * (glazed.render(camera._replace(samples=samples)) - rgba)
-        rgba = sample(rgba, (level - window[0]) * canvas.density, cv2.BORDER_CONSTANT, cubic=True)
+        rgba = sample(rgba, (level - window[0]) * canvas.density, outside=0, cubic=True)
         layer[..., ALPHA] = np.clip(rgba[..., 3:], 0, 1)
         layer[..., COLOUR] = np.clip(rgba[..., :3], 0, layer[..., ALPHA])
 
         if self.part.shadow:
             window, size = _window(proxy_head().vertices @ rotation[:2].T, SHADOW_DENSITY)
             shadow = self._shadow(camera._replace(window=window, size=size))
-            shadow = sample(shadow, (level - window[0]) * SHADOW_DENSITY, cv2.BORDER_CONSTANT)
+            shadow = sample(shadow, (level - window[0]) * SHADOW_DENSITY, outside=0)
             layer[..., TINT] = (
                 -self.part.shadow * shadow[..., None] * np.array([0.92, 1, 1])
             )  # skin glows red

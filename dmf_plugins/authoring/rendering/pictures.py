@@ -58,7 +58,7 @@ class Frames:
         if self.period and len(self._frames) / self.period >= FLUID_FPS - 0.5:
             picture += between * (self._resized((int(index) + 1) % len(self._frames), width) - picture)
         points = places * np.array(picture.shape[1::-1], np.float32)
-        return np.clip(sample(picture / 255, points, cv2.BORDER_CONSTANT), 0, 1)
+        return np.clip(sample(picture / 255, points, outside=0), 0, 1)
 
     def _resize(self, index: int, width: int) -> np.ndarray:
         size = width, max(1, round(self.height * width / self.width))

@@ -1,0 +1,75 @@
+"""A layer in the form that composites fastest."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from dmf_core.layer import ALPHA, SHIFT, TINT, Layer
+
+BLOCK = 8  # chart pixels; where a part is drawn is kept block by block
+_FINEST_UNIT = 16  # so a tint brightens 16 times at most
+
+
+@dataclass(frozen=True)
+class Part:
+    values: np.ndarray
+    blocks: np.ndarray  # true where anything is drawn, and next to it
+    blank: int = 0  # the value that changes nothing; for a tint, it stands for the factor 1
+
+    @classmethod
+    def of(cls, values: np.ndarray, blank: int = 0) -> "Part | None":
+        height, width, channels = values.shape
+        drawn = np.not_equal(values, blank).view(np.uint8).reshape(height, width * channels)
+        if not cv2.hasNonZero(drawn):
+            return None
+        rows = np.maximum.reduceat(drawn, range(0, height, BLOCK))
+        blocks = np.maximum.reduceat(rows, range(0, width * channels, BLOCK * channels), axis=1)
+        return cls(values, cv2.dilate(blocks, np.ones((3, 3), np.uint8)) > 0, blank)
+
+
+@dataclass(frozen=True)
+class Sprite:
+    """Paint and tint have four channels of 8 bits, which OpenCV resamples fastest. None draws nothing."""
+
+    paint: Part | None = None  # premultiplied colour, and alpha
+    tint: Part | None = None
+    shift: Part | None = None
+
+    @classmethod
+    def of(cls, layer: Layer) -> "Sprite":
+        planes = cv2.split(layer)
+        paint = cv2.convertScaleAbs(cv2.merge(planes[: ALPHA.stop]).clip(min=0), alpha=255)
+        tint = cv2.merge([*planes[TINT], np.zeros_like(planes[0])]).clip(min=-1)
+        unit = max(int(255 / (1 + tint.max())), _FINEST_UNIT)
+        factors = cv2.convertScaleAbs(tint, alpha=unit, beta=unit)
+        return cls(Part.of(paint), Part.of(factors, unit), Part.of(cv2.merge(planes[SHIFT])))
+
+    def towards(self, other: "Sprite", share: float) -> "Sprite":
+        """A blend of two sprites of one size. Towards `Sprite()`, it fades."""
+        if share in (0, 1):
+            return other if share else self
+        pairs = (self.paint, other.paint), (self.tint, other.tint), (self.shift, other.shift)
+        return Sprite(*(_blend([(first, 1 - share), (second, share)]) for first, second in pairs))
+
+    def enlarged(self) -> "Sprite":
+        """With its paint doubled in size, linear sampling is as sharp as cubic and five times as fast."""
+        if self.paint is None:
+            return self
+        doubled = cv2.resize(self.paint.values, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
+        return replace(self, paint=replace(self.paint, values=doubled))
+
+
+def _blend(shares: list[tuple[Part | None, float]]) -> Part | None:
+    drawn = [(part, share) for part, share in shares if part is not None]
+    if not drawn:
+        return None
+    (first, first_share), (second, second_share) = (*drawn, (drawn[0][0], 0.0))[:2]
+    blank = min(first.blank, second.blank)
+    first_gain, second_gain = (
+        share * (blank / part.blank if blank else 1)
+        for part, share in ((first, first_share), (second, second_share))
+    )
+    rest = blank * (1 - first_share - second_share)
+    values = cv2.addWeighted(first.values, first_gain, second.values, second_gain, rest)
+    return Part(values, first.blocks | second.blocks, blank)

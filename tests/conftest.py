@@ -1,0 +1,9 @@
+import pytest
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache_of_their_own(tmp_path_factory):
+    """Tests neither read nor crowd out the user's cached graphs."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("dmf_plugins.compact.graph_cache.CACHE", tmp_path_factory.mktemp("graphs"))
+        yield
