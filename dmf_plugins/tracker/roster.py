@@ -49,7 +49,7 @@ class Roster:
 
     def _number(self, frame: Frame, fits: list[Fit], matches: dict[Fit, Track], now: float) -> None:
         for fit, track in matches.items():
-            track.see(fit, now, followed=False)
+            track.find_again(fit, now)
         new = _admitted(frame, [fit for fit in fits if fit not in matches], MAX_FACES - len(self.seen(now)))
         for fit in sorted(new, key=lambda fit: fit.crop.centre[0]):
             self._numbers_given += 1

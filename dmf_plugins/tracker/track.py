@@ -12,14 +12,15 @@ from dmf_plugins.tracker.appearance import unlikeness
 from dmf_plugins.tracker.networks import Crop, Fit
 
 HOLD_SECONDS, FADE_SECONDS, COAST_SECONDS = 0.2, 0.15, 0.4
-VELOCITY_SECONDS = 0.03
+COVERED_FADE_SECONDS = 0.06  # what still shows lies on the face in front
+VELOCITY_SECONDS, CROWDED_VELOCITY_SECONDS = 0.03, 0.4
 # The mesh slides off a face in profile. It is let go and taken back at different angles, so that a head
 # held at the limit neither blinks nor wears a ghost.
 PROFILE_DEGREES, RETURN_DEGREES, TURN_SECONDS = 64, 57, 0.07
 SURE_ODDS = 12.0  # the mesh understates a turn that it doubts, by about a degree for each step below this
 FAR, UNLIKENESS_OF_A_CROP = 2.5, 0.05  # weigh distance against appearance
 SAME_SHAPE = 0.012  # face widths
-REMEMBERED, REMEMBER_SECONDS, NEW_APPEARANCE = 12, 0.25, 0.06
+REMEMBERED, REMEMBER_SECONDS, NEW_APPEARANCE = 24, 0.25, 0.05
 
 
 class Track:
@@ -56,21 +57,20 @@ class Track:
         moves = (fit.mesh - self.fit.mesh)[:, :2]
         return bool(np.hypot(*(moves - moves.mean(0)).T).mean() < SAME_SHAPE * self.face.pose.scale)
 
-    def see(self, fit: Fit, now: float, *, followed: bool) -> None:
-        """`followed` says that it came here by moving, and was not found anew."""
-        if followed:
-            elapsed = now - self.seen
-            velocity = (fit.crop.centre - self.fit.crop.centre) / elapsed
-            self._velocity += -math.expm1(-elapsed / VELOCITY_SECONDS) * (velocity - self._velocity)
-        else:
-            self._velocity = np.zeros(2)
-        self.fit, self.seen, self.in_shot, self.covered = fit, now, True, False
-
-    def remember_appearance(self, now: float) -> None:
-        if now - self._remembered >= REMEMBER_SECONDS and self.fit.odds > SURE_ODDS / 2:
+    def follow(self, fit: Fit, now: float, *, crowded: bool) -> None:
+        """Beside another face, neither its moves nor its colours are surely its own."""
+        elapsed, patience = now - self.seen, CROWDED_VELOCITY_SECONDS if crowded else VELOCITY_SECONDS
+        velocity = (fit.crop.centre - self.fit.crop.centre) / elapsed
+        self._velocity += -math.expm1(-elapsed / patience) * (velocity - self._velocity)
+        self.fit, self.seen, self.covered = fit, now, False
+        if not crowded and now - self._remembered >= REMEMBER_SECONDS and fit.odds > SURE_ODDS / 2:
             self._remembered = now
-            if self.unlikeness(self.fit, lately=False) > NEW_APPEARANCE:
-                self._appearances.append(self.fit.appearance)
+            if self.unlikeness(fit, lately=False) > NEW_APPEARANCE:
+                self._appearances.append(fit.appearance)
+
+    def find_again(self, fit: Fit, now: float) -> None:
+        self.fit, self.seen, self.in_shot, self.covered = fit, now, True, False
+        self._velocity = np.zeros(2)
 
     def leave_shot(self) -> None:
         self.face, self.in_shot, self._in_profile = replace(self.face, presence=0.0), False, False
@@ -81,20 +81,19 @@ class Track:
         before = self.face.presence
         # Mostly the presence stays, and then this face, with its pose worked out, is the one given.
         self.face = Face(self.fit.mesh + np.append(self._coasted(now), 0), self.number, before)
-        wanted = (
-            self._faces_us(math.inf if cut else elapsed) if self.seen == now else self._is_held(frame, now)
-        )
-        step = 1 if cut else elapsed / FADE_SECONDS
-        presence = min(max(before + (step if wanted else -step), 0.0), 1.0)
+        step = 1 if cut else elapsed / (COVERED_FADE_SECONDS if self.covered else FADE_SECONDS)
+        if self.seen == now:
+            change = step if self._faces_us(math.inf if cut else elapsed) else -step
+        else:
+            change = 0 if self._is_held(frame, now) else -step
+        presence = min(max(before + change, 0.0), 1.0)
         if presence != before:
             self.face = replace(self.face, presence=presence, fresh=not before)
 
     def _is_held(self, frame: Frame, now: float) -> bool:
         x, y = self.expected(now).centre
-        gone = (
-            self.covered or self._turn > RETURN_DEGREES or not (0 < x < frame.width and 0 < y < frame.height)
-        )
-        return now - self.seen <= HOLD_SECONDS and not gone
+        hidden = self.covered or self._turn > RETURN_DEGREES
+        return now - self.seen <= HOLD_SECONDS and not hidden and 0 < x < frame.width and 0 < y < frame.height
 
     def _faces_us(self, elapsed: float) -> bool:
         turn = abs(math.degrees(self.face.pose.yaw)) + max(SURE_ODDS - self.fit.odds, 0)

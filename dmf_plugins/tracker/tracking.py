@@ -57,11 +57,9 @@ def _follow(fits: dict[Track, Fit], now: float) -> None:
         fit = fits[track]
         if fit.odds < KEPT_FACE_ODDS or _is_behind(fit, taken):
             track.covered |= track in crowded
-            continue
-        taken.append(fit.crop)
-        track.see(fit, now, followed=True)
-        if track not in crowded:
-            track.remember_appearance(now)
+        else:
+            taken.append(fit.crop)
+            track.follow(fit, now, crowded=track in crowded)
 
 
 def _is_behind(fit: Fit, taken: list[Crop]) -> bool:
