@@ -1,0 +1,64 @@
+"""Evaluates one video file against another."""
+
+from collections.abc import Generator
+from contextlib import closing
+from os import PathLike
+from pathlib import Path
+
+from dmf_core.errors import DmfError
+from dmf_core.frame import Frame
+from dmf_core.jobs import OutputOptions, Progress
+from dmf_core.media import is_photo
+from dmf_core.media.timeline import WHOLE, Span
+from dmf_core.media.video_reader import VideoSource
+from dmf_plugins.evaluation.comparison import compare
+from dmf_plugins.evaluation.embedders import Embedder, arcface_embedder, dlib_embedder
+from dmf_plugins.evaluation.reference import Reference, references
+from dmf_plugins.evaluation.scores import Evaluation
+
+SPARE_FRAMES = 2  # other programs drop or repeat a frame at the end
+SHAPE_TOLERANCE = 0.01
+
+
+def evaluate(
+    source: str | PathLike[str],
+    edited: str | PathLike[str],
+    *,
+    start: float | None = None,
+    end: float | None = None,
+    arcface: str | PathLike[str] | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """`start` and `end` say which seconds of the source the edit shows; `arcface` is an ONNX file."""
+    before, after = _open(Path(source), OutputOptions(start=start, end=end).span), _open(Path(edited), WHOLE)
+    sizes = [(video.picture.width, video.picture.height) for video in (before, after)]
+    if abs(sizes[0][0] * sizes[1][1] / (sizes[0][1] * sizes[1][0]) - 1) > SHAPE_TOLERANCE:
+        first, second = ("x".join(map(str, size)) for size in sizes)
+        raise DmfError(f"{source} is {first} and {edited} is {second}; an edit must have its source's shape.")
+    _check_lengths(before, after)
+    embedder = dlib_embedder() if arcface is None else arcface_embedder(Path(arcface))
+    with closing(_pairs(before, after, embedder, progress or (lambda *_: None))) as pairs:
+        return compare(pairs, embedder)
+
+
+def _open(path: Path, span: Span) -> VideoSource:
+    if is_photo(path):
+        raise DmfError(f"{path} is a photo; consistency is measured between two videos.")
+    return VideoSource(path, span)
+
+
+def _pairs(
+    before: VideoSource, after: VideoSource, embedder: Embedder, progress: Progress
+) -> Generator[tuple[list[Reference], Frame], None, None]:
+    with closing(before.frames()) as sources, closing(after.frames()) as edits:
+        for done, pair in enumerate(zip(references(sources, embedder), edits, strict=False), 1):
+            progress(done, max(done, before.frame_count))
+            yield pair
+
+
+def _check_lengths(before: VideoSource, after: VideoSource) -> None:
+    if abs(before.frame_count - after.frame_count) > SPARE_FRAMES:
+        raise DmfError(
+            f"{before.path} has {before.frame_count} frames and {after.path} has {after.frame_count}. "
+            "If the edit shows only a part, give its --start and --end."
+        )
