@@ -20,6 +20,8 @@ STILL_LAYER = 0.04  # below this change there is no motion worth measuring
 
 
 class OpticalFlow:
+    allows_gaps = True
+
     def __init__(self) -> None:
         self._last: tuple[float, Patch, np.ndarray] | None = None
         self._layers: dict[Effect, Drawing] = {}

@@ -32,6 +32,8 @@ class _TwoPasses:
 
 
 class LowPass:
+    allows_gaps = True
+
     def __init__(self) -> None:
         self._mesh, self._light = _TwoPasses(_blend_mesh), _TwoPasses(_blend_light)
         self._layers: dict[Effect, _TwoPasses] = {}
