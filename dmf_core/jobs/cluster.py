@@ -34,6 +34,8 @@ def edit_on_cluster(
     """One outcome for each (source, output) pair, as they finish. A bad file does not stop the rest."""
     if (scheduler is None) == (workers is None):
         raise DmfError("Give either --scheduler or --workers.")
+    if scheduler == "":  # Dask would start a cluster of its own, with a dashboard open to all
+        raise DmfError("The scheduler's address is empty.")
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise DmfError(f"The workers must be from 1 to {MAX_WORKERS}, not {workers}.")
     clusters: list[Cluster] = call_each("dmf_cluster", lambda cluster: cluster)

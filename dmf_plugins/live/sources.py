@@ -19,7 +19,8 @@ from dmf_plugins.live.options import CAMERA, LiveOptions
 from dmf_plugins.live.recording import Recording
 
 SCHEMES = ("rtmp", "rtmps", "rtsp", "http", "https", "tcp", "udp")
-_PROBING = {"analyzeduration": "1000000", "fpsprobesize": "3"}  # or a silent stream is probed for a minute
+# Seconds of listening for tracks. A server may hold the picture back until its next key frame.
+_PROBES = (2.5, 11)
 
 
 def source_opener(source: str | Path, options: LiveOptions) -> Callable[[], Source]:
@@ -46,16 +47,20 @@ def _video(path: Path) -> VideoSource:
 
 
 def _stream(address: Address, timeout: float) -> Source:
-    options = {**address.protocol_options(timeout), **_PROBING, "rtsp_flags": "prefer_tcp"}
-    with explained_discreetly(f"Cannot read {address.name}", "Check the URL, and that it is on air."):
-        container = av.open(
-            address.url,
-            "r",
-            options=DECODER_OPTIONS,
-            container_options=options,
-            metadata_errors="replace",
-            timeout=timeout,
-        )
+    options = {**address.protocol_options(timeout), "rtsp_flags": "prefer_tcp"}
+    for seconds in _PROBES:
+        with explained_discreetly(f"Cannot read {address.name}", "Check the URL, and that it is on air."):
+            container = av.open(
+                address.url,
+                "r",
+                options=DECODER_OPTIONS,
+                container_options={**options, "analyzeduration": str(round(seconds * 1e6))},
+                metadata_errors="replace",
+                timeout=(timeout + seconds, timeout),
+            )
+        if container.streams.video or seconds == _PROBES[-1]:
+            break
+        container.close()
     return Feed(address.name, container, timeout, on_arrival=container.format.name == "mpjpeg")
 
 

@@ -1,0 +1,59 @@
+import socket
+import sys
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+from samples import GLASSES, PORTRAIT, changed, photo, run_dmf
+
+from dmf_core import DmfError, Editor, OutputOptions
+from dmf_core.media import read_photo
+from dmf_plugins.cluster.task import Recipe, edit
+
+dask = pytest.importorskip("dask", reason='needs the extra "cluster"')
+
+
+def test_a_local_worker_draws_a_real_effect(tmp_path, capfd):
+    Image.fromarray(photo()).save(tmp_path / "in.png")
+    arguments = ["apply", tmp_path / "in.png", "-e", GLASSES, "-o", tmp_path / "out.png", "--workers", 2]
+    status, out, err = run_dmf(capfd, *arguments)
+    assert (status, err) == (0, "") and "edited 1 of 1" in out
+    drawn = changed(photo(), read_photo(tmp_path / "out.png"), 60)
+    assert drawn.sum() > 200 and not drawn[:90].any()
+
+
+def test_a_worker_with_other_versions_refuses_the_file(tmp_path):
+    recipe = replace(Recipe.of(Editor(f"{GLASSES}@2")), fingerprint="older")
+    assert recipe.effects[0].endswith("@2")
+    with pytest.raises(DmfError, match="another version"):
+        edit(recipe, PORTRAIT, tmp_path / "out.jpg", OutputOptions())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--workers", 0], "from 1 to"),
+        (["--workers", 1, "--scheduler", "127.0.0.1:1"], "either"),
+        (["--scheduler", "nonsense://127.0.0.1:1"], "Cannot reach"),
+        (["--scheduler", ""], "address"),
+    ],
+)
+def test_bad_options_get_one_line(capfd, tmp_path, arguments, message):
+    status, _, err = run_dmf(capfd, "apply", PORTRAIT, "-e", GLASSES, "-o", tmp_path, *arguments)
+    assert (status, err.count("\n")) == (1, 1) and message in err
+
+
+def test_an_unreachable_scheduler_gets_one_line(capfd, tmp_path):
+    with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "1s"}):
+        deaf.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        status, _, err = run_dmf(
+            capfd, "apply", PORTRAIT, "-e", GLASSES, "-o", tmp_path, "--scheduler", address
+        )
+    assert (status, err.count("\n")) == (1, 1) and f"Cannot reach the scheduler '{address}'" in err
+
+
+def test_a_missing_extra_gives_the_command_that_installs_it(capfd, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    status, _, err = run_dmf(capfd, "apply", PORTRAIT, "-e", GLASSES, "-o", tmp_path, "--workers", 1)
+    assert status == 1 and 'pip install ".[cluster]"' in err
