@@ -22,10 +22,6 @@ def dmf_backbones():
     return {"slow": slow}
 
 @hookimpl
-def dmf_occluders():
-    return {"leaves": object}
-
-@hookimpl
 def dmf_commands(app):
     @app.command()
     @with_editor
@@ -36,10 +32,8 @@ def dmf_commands(app):
 
 @pytest.fixture
 def settings_of(site, dmf, monkeypatch):
-    """Runs a plugin's command that takes the shared options, beside dmf's own parts."""
+    """Runs a plugin's command that takes the shared options."""
     site.add_plugin("shows_settings", SHOWS_SETTINGS)
-    parts = {name: f"dmf_plugins.{name}" for name in ("compact", "tracker", "occlusion")}
-    site.add_distribution("parts", "dmf.plugins", parts)
     monkeypatch.setattr("dmf_core.editor.Editor", lambda effects, prompt, settings: settings)
     return lambda *arguments: dmf("settings", *arguments)
 
@@ -53,10 +47,20 @@ def test_the_preset_defaults_to_the_backbones_own(settings_of):
     assert repr(PRESETS["fast"]) in settings_of("--backbone", "slow", "--preset", "fast")[1]
 
 
-def test_an_occluder_is_chosen_by_name(settings_of):
-    assert settings_of("--occluder", "leaves", "--loud")[1] == f"{Settings(occluder='leaves')} True\n"
-    status, _, err = settings_of("--occluder", "laeves")
-    assert status == 1 and "no occluder named 'laeves'" in err
+def test_each_option_reaches_its_setting(settings_of):
+    given = (
+        "--occluder leaves --every-frame --model a --image-model b --strength hat=0.2 --strength .8 --loud"
+    )
+    expected = Settings(
+        occluder="leaves", every_frame=True, model="a", image_model="b", strength=0.8, strengths={"hat": 0.2}
+    )
+    assert settings_of(*given.split())[1] == f"{expected} True\n"
+
+
+@pytest.mark.parametrize("strength", ["half", "hat=", "hat=2", "nan", "-1"])
+def test_a_bad_strength_gets_one_line(settings_of, strength):
+    status, _, err = settings_of("--strength", strength)
+    assert (status, err.count("\n")) == (1, 1) and "The strength must be" in err
 
 
 @pytest.mark.parametrize(

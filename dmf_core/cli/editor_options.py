@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from dmf_core.cli.completion import effect_names, one_of, plugin_names
-from dmf_core.plugins import named
+from dmf_core.effects.catalog import plain_name
+from dmf_core.errors import DmfError
 from dmf_core.sampling import PRESETS, Sampling
-from dmf_core.settings import Settings
+from dmf_core.settings import Settings, preset_of
 
 if TYPE_CHECKING:
     from dmf_core.editor import Editor
@@ -50,8 +51,11 @@ def _editor(
         str, Option(help="all, largest, or numbers such as 1,3.", autocompletion=one_of("all", "largest"))
     ] = str(DEFAULTS.faces),
     strength: Annotated[
-        float, Option(help="From 0 to 1; less than 1 fades the effects.")
-    ] = DEFAULTS.strength,
+        list[str] | None,
+        Option(
+            metavar="[NAME=]NUMBER", help="From 0 to 1; less than 1 fades every effect, or the named one."
+        ),
+    ] = None,
     occluder: Annotated[
         str,
         Option(
@@ -75,9 +79,16 @@ def _editor(
         str,
         Option(help="Stabilizers in order, or none.", autocompletion=plugin_names("dmf_stabilizers", "none")),
     ] = ",".join(DEFAULTS.stabilizers),
+    every_frame: Annotated[
+        bool, Option("--every-frame", help="Run the model on every frame, not just on key frames.")
+    ] = DEFAULTS.every_frame,
     backbone: Annotated[
         str, Option(help="The diffusion model.", autocompletion=plugin_names("dmf_backbones"))
     ] = DEFAULTS.backbone,
+    model: Annotated[str | None, Option(help="stable-diffusion: the model, by hub name or folder.")] = None,
+    image_model: Annotated[
+        str | None, Option(help="stable-diffusion: what `dmf base train` wrote. [default: InstructPix2Pix]")
+    ] = None,
     tracker: Annotated[
         str, Option(help="The face tracker.", autocompletion=plugin_names("dmf_trackers"))
     ] = DEFAULTS.tracker,
@@ -88,19 +99,37 @@ def _editor(
     from dmf_core.editor import Editor
 
     sampling = Sampling.preset(
-        getattr(named("dmf_backbones", backbone), "preset", "fast") if preset is None else preset,
+        preset_of(backbone) if preset is None else preset,
         steps=steps,
         image_steps=image_steps,
         text_weight=text_weight,
         image_guidance=image_guidance,
         seed=seed,
     )
-    if occluder != "none":
-        named("dmf_occluders", occluder)  # once, and not as each file's failure
-    named("dmf_trackers", tracker)
-    stabilizers = () if _items(stabilize) == ("none",) else _items(stabilize)
-    settings = Settings(sampling, stabilizers, _faces(faces), strength, backbone, tracker, device, occluder)
+    strengths = dict(map(_strength, strength or ()))
+    settings = Settings(
+        sampling,
+        stabilizers=() if _items(stabilize) == ("none",) else _items(stabilize),
+        faces=_faces(faces),
+        strength=strengths.pop("", DEFAULTS.strength),
+        strengths=strengths,
+        backbone=backbone,
+        tracker=tracker,
+        device=device,
+        occluder=occluder,
+        every_frame=every_frame,
+        model=model,
+        image_model=image_model,
+    )
     return Editor(effect or (), prompt, settings)
+
+
+def _strength(text: str) -> tuple[str, float]:
+    name, _, number = text.rpartition("=")
+    try:
+        return plain_name(name), float(number)
+    except ValueError:
+        raise DmfError(f"The strength must be like 0.5 or burning-fire=0.5, not {text!r}.") from None
 
 
 def _items(text: str) -> tuple[str, ...]:
