@@ -14,12 +14,12 @@ from dmf_plugins.authoring.pair_files import MIN_PAIRS
 from dmf_plugins.authoring.preview import preview_pack
 from dmf_plugins.publishing.release import build_project
 from dmf_plugins.publishing.scaffold import create_project
-from dmf_plugins.studio.create_layout import CreateLayout
+from dmf_plugins.studio.create_layout import NO_STICKER, CreateLayout
 from dmf_plugins.studio.sticker import STARTER, Placement, model, write_assets
 from dmf_plugins.studio.studio import Studio
 from dmf_plugins.studio.tab import Changes, Event, Tab
 from dmf_plugins.studio.trainer import train_apart
-from dmf_plugins.studio.visits import Visit
+from dmf_plugins.studio.visit import Visit
 from dmf_plugins.studio.widgets import note
 
 MOST = 10_000  # minutes or examples, as in `dmf effects train`
@@ -39,7 +39,7 @@ class CreateActions(Tab):
             "origin": (pose.place(np.zeros(3))[:2] / side).tolist(),
             "scale": float(pose.scale) / side,
         }
-        return {self.page.place: gr.update(scene=scene), self.page.sticker: art.name if art else gr.skip()}
+        return {self.page.place: gr.update(scene=scene), self.page.sticker: art.name if art else NO_STICKER}
 
     def show_angles(self, event: Event) -> Changes:
         visit = event.visit

@@ -11,6 +11,7 @@ from dmf_plugins.studio.widgets import note, widget
 
 KINDS = [("A sticker", "sticker"), ("Before and after photos", "pairs")]
 FACING = [("Turns with the head", "head"), ("Faces the camera", "camera")]
+NO_STICKER = "Cat ears, until you add your own"
 PAIRS_ADVICE = (
     "Edit some portraits in any program, and give each before and its after the same name. "
     "It takes three pairs; ten are better. The photos are not put in the project or the wheel."
@@ -25,7 +26,7 @@ class CreateLayout:
                 self.kind = gr.Radio(KINDS, value="sticker", label="1. Teach it with", elem_id="kind")
                 with gr.Column(elem_classes="dmf-stage") as self.for_sticker:
                     self._sticker()
-                with gr.Column(visible=False) as self.for_pairs:
+                with gr.Column(visible="hidden") as self.for_pairs:
                     self._pairs()
                 self.hint = widget("note", note(), name="art-hint")
             with gr.Column(scale=4, min_width=320):
@@ -33,7 +34,7 @@ class CreateLayout:
 
     def _sticker(self) -> None:
         self.sticker = self._drop(
-            "Cat ears, until you add your own",
+            NO_STICKER,
             name="sticker",
             upload_kind="sticker",
             hint="A PNG, WebP or GIF with a clear background; it may be animated",

@@ -9,7 +9,10 @@ from dmf_plugins.studio.edit_tab import EditTab
 from dmf_plugins.studio.studio import Studio
 from dmf_plugins.studio.tab import Changes, Event
 
-SHOW_KIND = "kind => ['sticker', 'pairs'].map(one => ({__type__: 'update', visible: one === kind}))"
+# "hidden" leaves a widget on the page; one that is made anew forgets its properties.
+SHOW_KIND = (
+    "kind => ['sticker', 'pairs'].map(one => ({__type__: 'update', visible: one === kind || 'hidden'}))"
+)
 SHAPE_STICKER = """(width, turn) => {
     document.body.style.setProperty('--sticker-width', width);
     document.body.style.setProperty('--sticker-turn', turn + 'deg');
@@ -43,7 +46,9 @@ class CreateTab(CreateActions):
         )
         angles = self.action(self.show_angles, self._placing, [page.angles], page.hint, queue="angles")
         showing = self.action(self.show_sticker, [], [page.place, page.sticker], page.hint)
-        gr.on([tab.select, page.sticker.upload], **showing).then(**angles, trigger_mode="always_last")
+        gr.on([tab.select, page.sticker.upload], **showing, trigger_mode="always_last").then(
+            **angles, trigger_mode="always_last"
+        )
         gr.on([control.input for control in self._placing], **angles, trigger_mode="always_last")
         counting = self.action(self.count_pairs, [], sides, page.hint)
         gr.on([side.upload for side in sides], **counting, trigger_mode="always_last")
@@ -60,4 +65,4 @@ class CreateTab(CreateActions):
         train.then(**self.action(self.end_training, [], buttons, page.status))
         page.cancel.click(**self.action(self.cancel_training, [], buttons, page.status), cancels=[train])
         trying = self.action(self.try_it, [], [self._tabs, edit.gallery, edit.prompt], page.status)
-        self._edit.then_preview(page.try_it.click(**trying))
+        self._edit.with_sample(page.try_it.click(**trying).then)

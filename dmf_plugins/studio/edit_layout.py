@@ -49,6 +49,7 @@ class EditLayout:
         self.strength = gr.Slider(0, 1, 1, step=0.05, label="Strength", elem_id="strength")
         self.which = gr.Radio(FACES, value="all", label="Faces", elem_id="which")
         self.faces = widget("faces", "", portraits=[])
+        self.search = widget("note", note(), name="search")
         self.render = gr.Button("Render", variant="primary", size="lg", interactive=False)
         self.cancel = gr.Button("Cancel", size="lg", visible=False)
         self.status = widget("note", note(), name="status")

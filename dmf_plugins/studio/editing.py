@@ -1,7 +1,6 @@
 """Previews and renders, through the same `Editor` as `dmf apply`."""
 
 import math
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -12,6 +11,7 @@ from dmf_core.frame import ArrayFrame, Frame, Pixels
 from dmf_core.jobs import OutputOptions, Progress, edit_file
 from dmf_core.settings import Settings
 from dmf_plugins.studio.footage import Footage
+from dmf_plugins.studio.job import Job
 
 
 def editor_for(choices: Sequence[Choice], settings: Settings) -> Editor:
@@ -20,12 +20,13 @@ def editor_for(choices: Sequence[Choice], settings: Settings) -> Editor:
     return editor
 
 
-def preview(editor: Editor, footage: Footage, moment: float) -> tuple[Pixels, bool]:
+def preview(editor: Editor, footage: Footage, moment: float, job: Job) -> tuple[Pixels, bool]:
     """The edited picture at that second, and whether a face in it was edited."""
     frame = ArrayFrame(footage.still(moment).copy(), moment)
     # A face's number depends on who came before it.
     earlier = footage.leading_up_to(moment) if isinstance(editor.settings.faces, tuple) else ()
-    [(_, edited)] = deque(editor.edit(chain(earlier, [frame]), draw_from=moment), maxlen=1)
+    for _, edited in editor.edit(chain(earlier, [frame]), draw_from=moment):  # noqa: B007  the last one counts
+        job.check()
     return frame.pixels, edited
 
 

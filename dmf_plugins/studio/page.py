@@ -1,5 +1,6 @@
 """The page, and its place on the server."""
 
+import os
 from typing import cast
 
 import gradio as gr
@@ -18,13 +19,15 @@ PRIVACY = "Your files are not shown to other visitors, and are deleted when you 
 
 
 def mount_page(app: FastAPI, studio: Studio) -> Mount:
+    # Or Gradio sums up all past events, for a page that we don't serve, after each new one.
+    os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(10**9))
     # Each of these is on by default or by an environment variable.
     off = dict.fromkeys(
         ("run_history", "show_error", "ssr_mode", "enable_monitoring", "pwa", "mcp_server"), False
     )
     gr.mount_gradio_app(
         app,
-        _page(studio).queue(api_open=False, max_size=MAX_WAITING, default_concurrency_limit=1),
+        _page(studio).queue(api_open=False, max_size=MAX_WAITING),
         "/",
         footer_links=[],
         theme=_theme(),
@@ -69,7 +72,7 @@ def _page(studio: Studio) -> gr.Blocks:
 
 
 def _theme() -> gr.Theme:
-    fonts = [gr.themes.LocalFont("IBM Plex Sans"), "system-ui", "sans-serif"]
+    fonts = ["Segoe UI", "Roboto", "Helvetica Neue", "Arial", "sans-serif"]
     return gr.themes.Base(
         primary_hue="orange",
         secondary_hue="orange",
@@ -85,5 +88,7 @@ def _theme() -> gr.Theme:
         block_title_text_color="*body_text_color",
         block_title_text_color_dark="*body_text_color",
         block_title_text_weight="600",
+        block_radius="*radius_lg",
+        input_radius="*radius_md",
         body_text_color_subdued="*neutral_500",
     )

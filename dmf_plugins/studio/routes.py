@@ -14,7 +14,8 @@ from dmf_core.errors import DmfError
 from dmf_plugins.studio.live import MAX_FRAME_BYTES
 from dmf_plugins.studio.studio import Studio
 from dmf_plugins.studio.uploads import receivers
-from dmf_plugins.studio.visits import FULL, Visit, session_of
+from dmf_plugins.studio.visit import Visit
+from dmf_plugins.studio.visits import FULL, session_of
 
 STATIC = Path(__file__).with_name("static")
 PRIVATE = {"Cache-Control": "no-store"}

@@ -17,9 +17,10 @@ from starlette.types import ASGIApp
 
 from dmf_core.effects.choice import Choice
 from dmf_core.errors import DmfError
+from dmf_core.media import read_photo
 from dmf_core.settings import Settings
-from dmf_plugins.studio.editing import editor_for, preview
-from dmf_plugins.studio.footage import SAMPLE, Footage
+from dmf_plugins.studio.editing import editor_for
+from dmf_plugins.studio.footage import SAMPLE
 from dmf_plugins.studio.gate import Gate
 from dmf_plugins.studio.guard import Guard
 from dmf_plugins.studio.options import StudioOptions
@@ -89,9 +90,13 @@ def _listening(options: StudioOptions) -> socket.socket:
 
 
 def _warm_up(studio: Studio) -> None:
-    """Load the model now, so that the first preview need not."""
-    for effect in list(studio.shelf.effects.values())[:1]:
-        preview(editor_for([Choice(effect)], Settings()), Footage(SAMPLE, studio.options.limits), 0)
+    """Load each effect once now, so that a visitor's first preview need not wait for it."""
+    for effect in studio.shelf.effects.values():
+        try:
+            editor_for([Choice(effect)], Settings()).apply_image(read_photo(SAMPLE))
+        except DmfError:
+            if studio.options.effects:  # otherwise the page says so when that effect is picked
+                raise
 
 
 def _app(studio: Studio) -> ASGIApp:

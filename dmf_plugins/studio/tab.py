@@ -1,5 +1,6 @@
 """What the tabs share: events whose errors appear as text."""
 
+import traceback
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ import gradio as gr
 from dmf_core.errors import DmfError
 from dmf_plugins.studio.job import Cancelled
 from dmf_plugins.studio.studio import Studio
-from dmf_plugins.studio.visits import Visit
+from dmf_plugins.studio.visit import Visit
 from dmf_plugins.studio.widgets import note
 from dmf_plugins.studio.wording import for_page
 
@@ -47,6 +48,7 @@ class Tab:
         says: gr.HTML,
         *,
         queue: str | None = None,
+        at_once: int = 1,
         bar: bool = False,
     ) -> dict[str, Any]:
         """Arguments for a listener. Problems go to `says`, and actions in one `queue` take turns."""
@@ -59,6 +61,9 @@ class Tab:
                 return gr.skip()
             except (DmfError, OSError) as error:
                 return {says: note(for_page(error, self.studio.visits.folder), problem=True)}
+            except Exception:
+                traceback.print_exc()
+                return {says: note("That failed. The studio's terminal says why.", problem=True)}
 
         handle.__name__ = act.__name__
         return {
@@ -67,6 +72,7 @@ class Tab:
             "outputs": list(dict.fromkeys([*outputs, says])),
             "queue": queue is not None,
             "concurrency_id": queue,
+            "concurrency_limit": at_once,
             "show_progress": "full" if bar else "hidden",
             "show_progress_on": says,
             "api_visibility": "private",

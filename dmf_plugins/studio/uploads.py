@@ -7,7 +7,7 @@ from dmf_core.errors import DmfError
 from dmf_core.media import is_photo
 from dmf_plugins.studio.footage import Footage
 from dmf_plugins.studio.options import Limits, StudioOptions
-from dmf_plugins.studio.visits import Visit
+from dmf_plugins.studio.visit import Visit
 
 Receiver = Callable[[Visit, Path, Limits], None]
 
@@ -25,8 +25,8 @@ def receivers(options: StudioOptions) -> dict[str, Receiver]:
 
 def receive_footage(visit: Visit, path: Path, limits: Limits) -> None:
     visit.footage = Footage(path, limits)
-    visit.rendering.cancel()
-    visit.searching.cancel()
+    for job in (visit.previewing, visit.searching, visit.rendering):
+        job.cancel()
     visit.drop("result", "unedited")
     visit.drop_all("face/")
     visit.keep("footage", path)
