@@ -34,6 +34,7 @@ def examine() -> list[Finding]:
         "device": _device,
         "codecs": _codecs,
         "tracker": _tracker,
+        "cache": _cache,
         "extra": _extras,
         "plugin": _plugins,
         "effect": _effects,
@@ -84,6 +85,14 @@ def _tracker() -> Iterator[_Row]:
     for name, factory in factories("dmf_trackers").items():
         factory().track(ArrayFrame(np.zeros((64, 64, 3), np.uint8)))
         yield name, "runs", False
+
+
+def _cache() -> Iterator[_Row]:
+    from platformdirs import user_cache_path
+
+    folder = user_cache_path("dmf", appauthor=False)
+    size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+    yield "folder", f"{folder} ({size / 1e6:.0f} MB; safe to delete)", False
 
 
 def _extras() -> Iterator[_Row]:

@@ -28,7 +28,6 @@ _MUXING = {
 }
 _BITS_PER_PIXEL = 0.16  # 4.4 Mbit/s at 720p30, about what streaming sites ask for
 _KEY_FRAME_TICKS = to_ticks(2)  # by time, since frames may be dropped
-_LEAD = Fraction(1, 10)  # room before the first frame for the sound encoder's lead-in
 _EARLY_PACKETS = 500
 
 
@@ -56,25 +55,27 @@ class Broadcast:
         if self._start is None:
             self._start = self._next_key = frame.ticks
         image = self._converter.convert(frame)
-        image.pts, image.duration = frame.ticks - self._start + to_ticks(_LEAD), frame.duration
+        image.pts, image.duration = frame.ticks - self._start, frame.duration
         image.pict_type = PictureType.NONE
         if frame.ticks >= self._next_key:
             image.pict_type, self._next_key = PictureType.I, frame.ticks + _KEY_FRAME_TICKS
-        while self._early:
-            self.play(self._early.popleft())
         with explained_discreetly(f"Cannot encode the picture for {self.name}"):
             self._send(self._video.encode(image))
+        while self._early:  # only now, since FLV refuses anything earlier than its first packet
+            self.play(self._early.popleft())
 
     def play(self, packet: av.Packet) -> None:
-        if self._start is None or self._sound is None:
+        if self._sound is None:
+            return
+        if self._start is None:
             self._early.append(packet)
             return
         if packet.pts is not None:
             time = packet.pts * packet.time_base - self._source.origin - self._start * TICK
             if time < 0:
                 return
-            packet.pts = packet.dts = round((time + _LEAD) / packet.time_base)
-        self._send(self._sound.carry(packet))
+            packet.pts = packet.dts = round(time / packet.time_base)
+        self._send(made for made in self._sound.carry(packet) if (made.pts or 0) >= 0)  # without a lead-in
 
     def close(self) -> None:
         with suppress(av.FFmpegError):  # a lost connection has been reported already

@@ -54,7 +54,7 @@ def test_a_file_plays_at_its_own_pace_with_its_sound(server, url, tmp_path, name
 
 
 def test_a_slow_editor_drops_frames_and_keeps_up(server, url, tmp_path):
-    clip = numbered_clip(tmp_path / "in.flv", 30)
+    clip = numbered_clip(tmp_path / "in.flv", 30, sound=["aac"])
     before, after = server.watch("in"), server.watch("out")
     session = LiveSession(Painter(seconds_a_frame=0.2), f"{url}/in", f"{url}/out", PATIENT)
     running = in_background(session)
@@ -64,6 +64,7 @@ def test_a_slow_editor_drops_frames_and_keeps_up(server, url, tmp_path):
         report = running.result(60)
     went_in = {number_of(picture): arrival for arrival, _, picture in before.pictures()}
     *_, (arrival, _, last) = after.pictures()
+    assert np.diff([packet.pts for _, packet in after.audio]).max() < 25  # no sound is dropped
     assert report.dropped > 3 * report.frames
     assert arrival - went_in[number_of(last)] < 2  # queueing would have cost over three seconds
 
