@@ -189,7 +189,9 @@ class SkinChart(Chart):
     def quick_points(self, rect: Rect) -> np.ndarray:
         step = max(1, round(self.face.pose.scale / MESH_DETAIL))
         coarse = Rect(*(edge // step + grown for edge, grown in zip(rect, (-1, -1, 2, 2), strict=True)))
-        points = cv2.resize(self._points(coarse, step), None, fx=step, fy=step)
+        points = cv2.resize(
+            _with_soft_folds(self._points(coarse, step), step / self.magnification), None, fx=step, fy=step
+        )
         return points[rect.relative_to(Rect(*(edge * step for edge in coarse))).slices]
 
     def _points(self, rect: Rect, step: int) -> np.ndarray:
@@ -198,6 +200,15 @@ class SkinChart(Chart):
         far_to_near = np.concatenate([np.arange(_RING_TRIANGLES), _RING_TRIANGLES + np.argsort(-depth)])
         shown = far_to_near[signed_areas(in_frame[far_to_near]) > 0]
         return rasterize(in_frame[shown], _in_chart(self.spec)[shown], rect)
+
+
+def _with_soft_folds(points: np.ndarray, spacing: float) -> np.ndarray:
+    """Where a cheek hides the skin behind it, the map jumps, and the effect's edge would be a staircase."""
+    smooth = cv2.GaussianBlur(points, (5, 5), 0)
+    jump = cv2.magnitude(*cv2.split(cv2.subtract(smooth, points)))
+    share = np.clip(jump / spacing - 0.5, 0, 1)
+    share = cv2.dilate(share, None) * (jump < -OUTSIDE / 500)  # type: ignore[call-overload]
+    return points + cv2.merge([share, share]) * (smooth - points)
 
 
 def place_chart(spec: ChartSpec, face: Face) -> Chart:

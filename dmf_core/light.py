@@ -37,7 +37,8 @@ def measure_light(frame: Frame, face: Face, scene: Pixels) -> np.ndarray:
     skin_bright, around_bright = _bright(skin), _bright(scene)
     skin_level = float(skin_bright.max())
     lit = min(max(around_bright.max() / 0.7, skin_level / 0.75), 1)
-    level = math.sqrt(lit * min(1, skin_level / 0.55))
+    # In a bright scene, a face is taken to be in shade only if it is darker than dark skin is.
+    level = math.sqrt(lit * min(1, skin_level / (0.55 - 0.18 * lit)))
 
     colourfulness = min(max((max(_chroma(skin), _chroma(scene)) / level - 0.015) / 0.07, 0), 1)
     skin_cast = _cast(skin_bright) - _SKIN_CAST

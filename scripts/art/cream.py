@@ -2,7 +2,7 @@
 
 import cv2
 import numpy as np
-from painting import PIXEL, X, Y, blur, both_sides, inside, noise, outline, ramp, save, spot
+from painting import PIXEL, X, Y, blur, both_sides, from_outline, inside, noise, outline, ramp, save, spot
 
 EYE_AND_BROW = [
     (0.1, 0.02),
@@ -21,7 +21,7 @@ def strokes():
     flow = blur(np.minimum(np.hypot(np.abs(X) - 0.24, Y + 0.06), np.hypot(0.75 * X, Y - 0.5) + 0.08), 0.04)
     down, across = np.gradient(flow + 0.012 * noise(5, 0.06))
     length = np.hypot(down, across) + 1e-9
-    grain, (rows, columns) = noise(2, 0.006), np.indices(X.shape, np.float32)
+    grain, (rows, columns) = noise(2, 0.008), np.indices(X.shape, np.float32)
     smeared = sum(
         cv2.remap(
             grain,
@@ -36,10 +36,22 @@ def strokes():
 
 if __name__ == "__main__":
     free = np.maximum(both_sides(inside(EYE_AND_BROW)), inside(outline("lips")) + 0.022)
-    depth = blur(np.minimum(inside(outline("face")) - 0.03, -free), 0.008) + ramp(-np.abs(X), -0.5, -0.3) * (
-        0.003 * noise(1, 0.02) + 0.001 * strokes()
+    # The template squeezes the sides of the face, where any unevenness shows three times as large.
+    uneven = ramp(-np.abs(X), -0.4, -0.25) * (0.003 * noise(1, 0.02) + 0.001 * strokes())
+    depth = (
+        blur(
+            np.minimum(
+                from_outline() - np.interp(Y, (-0.25, 0.1, 0.6, 0.8), (0.03, 0.115, 0.115, 0.045)), -free
+            ),
+            0.004,
+        )
+        + uneven
     )
     nostrils = np.minimum(3 * spot(0.055, 0.308, 0.055, 0.028), 1)
-    save("creamy-facial-mask", "cream.png", ramp(depth, -0.002, 0.007) * (1 - nostrils) * 0.97)
-    height = np.sqrt(np.clip(depth / 0.025, 0, 1)) * (0.42 + 0.05 * strokes() + 0.06 * noise(3, 0.025))
+    cover = ramp(depth, -0.001, 0.005) * (1 - nostrils)
+    ridges = np.tanh(blur(strokes(), 0.003))
+    height = np.sqrt(np.clip(depth / 0.03, 0, 1)) * (0.5 + 0.075 * ridges + 0.07 * noise(3, 0.025))
+    hollows = np.clip(1 + 1.2 * (height - blur(height, 0.012)), 0.85, 1.04) / 1.04
+    save("creamy-facial-mask", "cream.png", cover * 0.98, hollows[..., None])
     save("creamy-facial-mask", "strokes.png", np.ones_like(height), height[..., None])
+    save("creamy-facial-mask", "shadow.png", np.roll(blur(cover, 0.006), round(0.005 / PIXEL), 0))

@@ -5,8 +5,10 @@ import numpy as np
 from PIL import Image
 from shapes import EFFECTS, curve
 
-from dmf_core.head import FLAT
+from dmf_core.frame import Rect
+from dmf_core.head import FLAT, OVAL, POINTS, TRIANGLES
 from dmf_core.landmarks import OUTLINES
+from dmf_core.raster import rasterize
 from dmf_plugins.authoring.template import TEMPLATE_CORNER, TEMPLATE_WIDTH, on_template
 
 SIDE = 1024
@@ -25,6 +27,13 @@ def inside(points, smooth=True):
     cv2.fillPoly(mask, [np.round(on_template(points, 2 * SIDE) - 0.5).astype(np.int32)], 1)
     distance = cv2.distanceTransform(mask, cv2.DIST_L2, 0) - cv2.distanceTransform(1 - mask, cv2.DIST_L2, 0)
     return cv2.resize(distance, (SIDE, SIDE), interpolation=cv2.INTER_AREA) * PIXEL / 2
+
+
+def from_outline():
+    """How far from the face's edge each pixel is on the head itself, where the template is squeezed."""
+    distances = np.linalg.norm(POINTS[:, None] - POINTS[OVAL], axis=2).min(1)
+    values = np.column_stack([distances, distances])[TRIANGLES]
+    return rasterize(on_template(FLAT, SIDE)[TRIANGLES], values, Rect(0, 0, SIDE, SIDE))[..., 0].clip(min=0)
 
 
 def ramp(values, low, high):
