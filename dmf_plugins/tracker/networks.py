@@ -18,7 +18,7 @@ DETECTOR_CELL = 4
 CROP_MARGIN = 1.5
 OUTER_EYE_CORNERS = (33, 263)
 MAX_FITS, HOPELESS_ODDS = 4, -7.0
-FITTING_DISTANCE, SETTLED_DISTANCE = 0.08, 0.015  # between a crop and the one that its mesh asks for
+FITTING_DISTANCE, SETTLED_DISTANCE = 0.04, 0.015  # between a crop and the one that its mesh asks for
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ VELOCITY_SECONDS, CROWDED_VELOCITY_SECONDS = 0.03, 0.4
 # held at the limit neither blinks nor wears a ghost.
 PROFILE_DEGREES, RETURN_DEGREES, TURN_SECONDS = 64, 57, 0.07
 SURE_ODDS = 12.0  # the mesh understates a turn that it doubts, by about a degree for each step below this
+KEPT_ODDS, DOUBTFUL_REACH, REACH_PER_ODDS = -1.0, 0.13, 0.02
 FAR, UNLIKENESS_OF_A_CROP = 2.5, 0.05  # weigh distance against appearance
 SAME_SHAPE = 0.012  # face widths
 REMEMBERED, REMEMBER_SECONDS, NEW_APPEARANCE = 24, 0.25, 0.05
@@ -57,10 +58,18 @@ class Track:
         moves = (fit.mesh - self.fit.mesh)[:, :2]
         return bool(np.hypot(*(moves - moves.mean(0)).T).mean() < SAME_SHAPE * self.face.pose.scale)
 
+    def believes(self, fit: Fit, now: float) -> bool:
+        """The less sure a mesh is, the nearer it must be: a doubtful one wanders off on a passing arm."""
+        if fit.odds < KEPT_ODDS:
+            return False
+        reach = DOUBTFUL_REACH + REACH_PER_ODDS * fit.odds
+        return fit.odds > SURE_ODDS or self.distance(fit.crop, now) < reach
+
     def follow(self, fit: Fit, now: float, *, crowded: bool) -> None:
         """Beside another face, neither its moves nor its colours are surely its own."""
         elapsed, patience = now - self.seen, CROWDED_VELOCITY_SECONDS if crowded else VELOCITY_SECONDS
-        velocity = (fit.crop.centre - self.fit.crop.centre) / elapsed
+        trust = min(max(min(fit.odds, self.fit.odds) / SURE_ODDS, 0), 1) ** 2
+        velocity = trust * (fit.crop.centre - self.fit.crop.centre) / elapsed
         self._velocity += -math.expm1(-elapsed / patience) * (velocity - self._velocity)
         self.fit, self.seen, self.covered = fit, now, False
         if not crowded and now - self._remembered >= REMEMBER_SECONDS and fit.odds > SURE_ODDS / 2:

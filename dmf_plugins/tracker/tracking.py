@@ -15,9 +15,9 @@ from dmf_plugins.tracker.search import (
     smallest_width,
     usual_looks,
 )
-from dmf_plugins.tracker.track import SURE_ODDS, Track
+from dmf_plugins.tracker.track import KEPT_ODDS, SURE_ODDS, Track
 
-NEW_FACE_ODDS, KEPT_FACE_ODDS = 3.0, -1.0  # log odds from the mesh network
+NEW_FACE_ODDS = 3.0  # log odds from the mesh network
 MISSING_SECONDS = 1.0  # how long a lost face is looked for
 CROWDED_GAP, BEHIND_GAP = 0.7, 0.45  # in crops
 UNCHANGED = 0.07  # the unlikeness of one face from frame to frame
@@ -55,7 +55,7 @@ def _follow(fits: dict[Track, Fit], now: float) -> None:
     # When two people cross, both meshes land on the one in front, which goes to whom it looks like.
     for track in sorted(fits, key=lambda t: t.doubt(fits[t], now, lately=False) if t in crowded else 0):
         fit = fits[track]
-        if fit.odds < KEPT_FACE_ODDS or _is_behind(fit, taken):
+        if not track.believes(fit, now) or _is_behind(fit, taken):
             track.covered |= track in crowded
         else:
             taken.append(fit.crop)
@@ -82,7 +82,7 @@ def _all_faces(frame: Frame, fits: dict[Track, Fit]) -> list[Fit]:
     kept = [
         fit
         for track, fit in fits.items()
-        if fit.odds >= (KEPT_FACE_ODDS if track.unlikeness(fit) < UNCHANGED else NEW_FACE_ODDS)
+        if fit.odds >= (KEPT_ODDS if track.unlikeness(fit) < UNCHANGED else NEW_FACE_ODDS)
     ]
     found = kept + _new_fits(frame, usual_looks(frame), [fit.crop for fit in kept if fit.odds > SURE_ODDS])
     return _distinct(frame, found or _new_fits(frame, sideways_tiles(frame), []), [])
