@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
-from typing import cast
 
 import av
 from av.codec.context import ThreadType
@@ -29,6 +28,7 @@ _MUXING = {
 _BITS_PER_PIXEL = 0.16  # 4.4 Mbit/s at 720p30, about what streaming sites ask for
 _KEY_FRAME_TICKS = to_ticks(2)  # by time, since frames may be dropped
 _EARLY_PACKETS = 500
+_BUFFERED_SECONDS = 0.3
 
 
 class Broadcast:
@@ -40,10 +40,14 @@ class Broadcast:
         self._early: deque[av.Packet] = deque(maxlen=_EARLY_PACKETS)
         self._sound: CopiedSound | EncodedSound | None = None
         self.sound = "absent"
+        pixels = self._converter.width * self._converter.height * source.rate
+        bits = 1000 * (options.bitrate or max(round(_BITS_PER_PIXEL * pixels / 1000), 500))
+        # A slow line must block us, so that frames are dropped, before seconds of them queue in the socket.
+        buffering = {"send_buffer_size": str(max(round(bits / 8 * _BUFFERED_SECONDS), 2**16))}
         with explained_discreetly(f"Cannot send to {self.name}", "Check the URL and its stream key."):
-            settings = address.protocol_options(options.timeout) | _MUXING
+            settings = address.protocol_options(options.timeout) | _MUXING | buffering
             self._container = av.open(address.url, "w", MUXERS[address.scheme], container_options=settings)
-            self._video = self._add_picture(options.bitrate)
+            self._video = self._add_picture(bits)
             if source.sound and source.sound.codec_context.codec.canonical_name == "aac":
                 self._sound, self.sound = CopiedSound(source.sound, self._container, Fraction()), "copied"
             elif source.sound:
@@ -86,12 +90,11 @@ class Broadcast:
             for packet in packets:
                 self._container.mux(packet)
 
-    def _add_picture(self, bitrate: int | None) -> av.VideoStream:
+    def _add_picture(self, bits: int) -> av.VideoStream:
         width, height, rate = self._converter.width, self._converter.height, self._source.rate
-        bits = bitrate * 1000 if bitrate else max(round(_BITS_PER_PIXEL * width * height * rate), 500_000)
         options = {"preset": "superfast", "tune": "zerolatency", "crf": "20", "forced-idr": "1"}
         options |= {"maxrate": str(bits), "bufsize": str(bits), "sc_threshold": "0"}
-        stream = cast(av.VideoStream, self._container.add_stream("libx264", rate, options, time_base=TICK))
+        stream = self._container.add_stream("libx264", rate, options, time_base=TICK)
         stream.width, stream.height, stream.pix_fmt, stream.bit_rate = width, height, "yuv420p", 0
         stream.codec_context.time_base, stream.thread_type = TICK, ThreadType.SLICE
         self._converter.colour.tag(stream.codec_context)

@@ -22,6 +22,7 @@ from dmf_plugins.live.threads import Crew, Handover
 _USUAL_RATE, _FASTEST_RATE = Fraction(30), 240
 # With more packets than the first waiting, the decoder skips to a key frame; with the second, anywhere.
 _BEHIND, _HOPELESS = 3, 600
+_LONGEST_CATCHING_UP = 2  # seconds
 
 
 class Feed:
@@ -52,14 +53,15 @@ class Feed:
         if microphone and self.sound:
             self._readers.append(PacketReader("the microphone", microphone, [self.sound], on_arrival))
         self._backlog: Handover[av.Packet] | None = None
+        self._left_out: int | None = None  # packets skipped in catching up; None until that is done
         self.picture = Straightener(self._first_image(), self._video.sample_aspect_ratio or Fraction(1))
 
     @property
     def skipped(self) -> int:
-        return 0 if self._backlog is None else self._backlog.dropped
+        return 0 if self._backlog is None else self._backlog.dropped - (self._left_out or 0)
 
     def play(self, crew: Crew, frames: Handover[VideoFrame], sound: Outgoing) -> None:
-        self._backlog = backlog = Handover(crew.stopping)
+        self._backlog = backlog = Handover[av.Packet](crew.stopping)
 
         def read(reader: PacketReader) -> None:
             pace = Pace(crew.stopping)
@@ -101,16 +103,18 @@ class Feed:
     def _current_images(self, backlog: Handover[av.Packet]) -> Iterator[av.VideoFrame]:
         """Leaves out what piled up while we were connecting, which would put viewers behind for good."""
         began = idle_since = time.monotonic()
-        caught_up, latest = False, None
+        latest = None
         try:
             for packet in backlog.taken(self._timeout):
                 now = time.monotonic()
-                caught_up |= (latest is not None and now - idle_since > 0.25 / self.rate) or now - began > 2
+                waited = latest is not None and now - idle_since > 0.25 / self.rate
+                if self._left_out is None and (waited or now - began > _LONGEST_CATCHING_UP):
+                    self._left_out = backlog.dropped
                 for image in self._decoded(packet):
                     ticks = image.pts or 0
                     latest = ticks if latest is None else max(ticks, latest + MILLISECOND)
                     image.pts, image.time_base = latest, TICK
-                    if caught_up:
+                    if self._left_out is not None:
                         yield image
                 idle_since = time.monotonic()
         except TimeoutError:

@@ -1,8 +1,10 @@
 import socket
 import sys
+import threading
 from dataclasses import replace
 
 import pytest
+from live.rtmp import wait_until
 from PIL import Image
 from samples import GLASSES, PORTRAIT, changed, photo, run_dmf
 
@@ -57,3 +59,27 @@ def test_a_missing_extra_gives_the_command_that_installs_it(capfd, tmp_path, mon
     monkeypatch.setitem(sys.modules, "distributed", None)
     status, _, err = run_dmf(capfd, "apply", PORTRAIT, "-e", GLASSES, "-o", tmp_path, "--workers", 1)
     assert status == 1 and 'pip install ".[cluster]"' in err
+
+
+def test_a_prompt_alone_gives_workers_the_same_effects():
+    recipe = Recipe.of(Editor(prompt="blue burning fire and black full frame glasses"))
+    assert recipe.effects == ("burning-fire", "black-full-frame-glasses")
+    assert Editor(recipe.effects, recipe.prompt, recipe.settings).fingerprint == recipe.fingerprint
+
+
+def test_a_lost_scheduler_gets_one_line(capfd, tmp_path):
+    from distributed import LocalCluster
+
+    quiet = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(host="127.0.0.1", n_workers=0, scheduler_kwargs=quiet) as cluster:
+
+        def close_once_busy():
+            wait_until(lambda: cluster.scheduler.tasks)
+            cluster.close()
+
+        (closer := threading.Thread(target=close_once_busy)).start()
+        arguments = ["-e", GLASSES, "-o", tmp_path, "--scheduler", cluster.scheduler_address]
+        with dask.config.set({"distributed.comm.timeouts.connect": "3s"}):
+            status, _, err = run_dmf(capfd, "apply", PORTRAIT, *arguments)
+        closer.join()
+    assert status == 1 and "no workers yet" in err and "Lost the scheduler" in err and "Traceback" not in err

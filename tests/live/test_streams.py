@@ -69,6 +69,19 @@ def test_a_slow_editor_drops_frames_and_keeps_up(server, url, tmp_path):
     assert arrival - went_in[number_of(last)] < 2  # queueing would have cost over three seconds
 
 
+def test_a_server_that_stops_reading_is_given_up_on(server, url, tmp_path):
+    noise = np.random.default_rng(0).integers(0, 256, (8, 240, 320, 3), np.uint8)
+    clip = make_video(
+        tmp_path / "in.mp4", [*noise] * 25, rate=8, options={"preset": "ultrafast", "crf": "35"}
+    )
+    session = LiveSession(Painter(), clip, f"{url}/out", LiveOptions(bitrate=4000, timeout=2))
+    running = in_background(session)
+    wait_until(lambda: session.report.frames or running.done())
+    server.process.send_signal(signal.SIGSTOP)
+    with pytest.raises(DmfError, match=r"Lost the connection.*timed out"):
+        running.result(60)
+
+
 def test_a_stream_is_joined_between_key_frames_and_at_its_present(server, url, tmp_path):
     clip = numbered_clip(tmp_path / "in.flv", 30, sound=["aac"], options={**LOW_DELAY, "g": "150"})
     before, after = server.watch("in"), server.watch("out")
