@@ -58,7 +58,7 @@ class Embedder:
         return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
 
     def embed_all(self, frames: Iterable[tuple[Item, Sequence[Pixels]]]) -> Iterator[tuple[Item, np.ndarray]]:
-        """Swaps each frame's faces for their vectors, a few frames at a time, which is nearly twice as fast."""
+        """Swaps each frame's faces for their vectors, a few frames at a time for speed."""
         remaining = iter(frames)
         while batch := list(islice(remaining, BATCH_FRAMES)):
             chips = [chip for _, chips in batch for chip in chips]

@@ -33,7 +33,7 @@ def write_clip(path: Path, pictures: Iterable[Pixels], fps: int = 30, crf: int =
 
 
 def shimmer(editor: Editor, photo: Pixels, frames: int = 60, fps: int = 30) -> float:
-    """The standard deviation over time, in levels, of the effect's edge on a still photo with sensor noise."""
+    """The standard deviation over time, in levels, of the effect's edge on a still, noisy photo."""
     rng = np.random.default_rng(0)
     noisy = (photo + rng.normal(0, NOISE_LEVELS, photo.shape) for _ in range(frames))
     with tempfile.TemporaryDirectory() as folder:

@@ -17,7 +17,7 @@ INPUT_SIDE = 192
 DETECTOR_CELL = 4
 CROP_MARGIN = 1.5
 OUTER_EYE_CORNERS = (33, 263)
-MAX_FITS, HOPELESS_ODDS = 4, -7.0
+MAX_FITS, HOPELESS_ODDS, SURE_ODDS = 4, -7.0, 12.0
 FITTING_DISTANCE, SETTLED_DISTANCE = 0.04, 0.015  # between a crop and the one that its mesh asks for
 
 
@@ -94,7 +94,8 @@ def fit_mesh(frame: Frame, crop: Crop, within: float = FITTING_DISTANCE) -> Fit:
     """A mesh is only accurate from a crop that fits it, so after a jump it is taken again."""
     for _ in range(MAX_FITS):
         fit = _fit_once(frame, crop)
-        if fit.odds < HOPELESS_ODDS or fit.crop.distance(crop) < within:
+        enough = within if fit.odds > SURE_ODDS else 2 * within  # a doubtful mesh never quite settles
+        if fit.odds < HOPELESS_ODDS or fit.crop.distance(crop) < enough:
             break
         crop = fit.crop
     return fit

@@ -9,7 +9,7 @@ import numpy as np
 from dmf_core.face import Face
 from dmf_core.frame import Frame
 from dmf_plugins.tracker.appearance import unlikeness
-from dmf_plugins.tracker.networks import Crop, Fit
+from dmf_plugins.tracker.networks import SURE_ODDS, Crop, Fit
 
 HOLD_SECONDS, FADE_SECONDS, COAST_SECONDS = 0.2, 0.15, 0.4
 COVERED_FADE_SECONDS = 0.06  # what still shows lies on the face in front
@@ -17,7 +17,6 @@ VELOCITY_SECONDS, CROWDED_VELOCITY_SECONDS = 0.03, 0.4
 # The mesh slides off a face in profile. It is let go and taken back at different angles, so that a head
 # held at the limit neither blinks nor wears a ghost.
 PROFILE_DEGREES, RETURN_DEGREES, TURN_SECONDS = 64, 57, 0.07
-SURE_ODDS = 12.0  # the mesh understates a turn that it doubts, by about a degree for each step below this
 KEPT_ODDS, DOUBTFUL_REACH, REACH_PER_ODDS = -1.0, 0.13, 0.02
 FAR, UNLIKENESS_OF_A_CROP = 2.5, 0.05  # weigh distance against appearance
 SAME_SHAPE = 0.012  # face widths
@@ -105,6 +104,7 @@ class Track:
         return now - self.seen <= HOLD_SECONDS and not hidden and 0 < x < frame.width and 0 < y < frame.height
 
     def _faces_us(self, elapsed: float) -> bool:
+        # The mesh understates a turn that it doubts, by about a degree for each step of its odds.
         turn = abs(math.degrees(self.face.pose.yaw)) + max(SURE_ODDS - self.fit.odds, 0)
         self._turn += -math.expm1(-elapsed / TURN_SECONDS) * (turn - self._turn)
         self._in_profile = self._turn > (RETURN_DEGREES if self._in_profile else PROFILE_DEGREES)

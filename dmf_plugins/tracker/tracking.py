@@ -6,7 +6,7 @@ from dmf_core.light import scene_of
 from dmf_plugins.tracker.appearance import unlikeness
 from dmf_plugins.tracker.cuts import Change, CutFinder
 from dmf_plugins.tracker.lookout import Lookout
-from dmf_plugins.tracker.networks import SETTLED_DISTANCE, Crop, Fit, fit_mesh
+from dmf_plugins.tracker.networks import SETTLED_DISTANCE, SURE_ODDS, Crop, Fit, fit_mesh
 from dmf_plugins.tracker.roster import Roster
 from dmf_plugins.tracker.search import (
     Look,
@@ -15,7 +15,7 @@ from dmf_plugins.tracker.search import (
     smallest_width,
     usual_looks,
 )
-from dmf_plugins.tracker.track import KEPT_ODDS, SURE_ODDS, Track
+from dmf_plugins.tracker.track import KEPT_ODDS, Track
 
 NEW_FACE_ODDS = 3.0  # log odds from the mesh network
 MISSING_SECONDS = 1.0  # how long a lost face is looked for
@@ -79,11 +79,8 @@ def _faces_changed(frame: Frame, fits: dict[Track, Fit]) -> bool:
 
 def _all_faces(frame: Frame, fits: dict[Track, Fit]) -> list[Fit]:
     # A flash or a sudden pan passes for a cut too, and must not lose a half-hidden face.
-    kept = [
-        fit
-        for track, fit in fits.items()
-        if fit.odds >= (KEPT_ODDS if track.unlikeness(fit) < UNCHANGED else NEW_FACE_ODDS)
-    ]
+    # Anything else in an old place needs the detector's word: the mesh sees a face in half of one.
+    kept = [fit for track, fit in fits.items() if fit.odds >= KEPT_ODDS and track.unlikeness(fit) < UNCHANGED]
     found = kept + _new_fits(frame, usual_looks(frame), [fit.crop for fit in kept if fit.odds > SURE_ODDS])
     return _distinct(frame, found or _new_fits(frame, sideways_tiles(frame), []), [])
 

@@ -1,12 +1,18 @@
+import json
+
+import cv2
 import numpy as np
 import pytest
-from samples import SHARED, needs_shared, photo
+from samples import SHARED, needs_shared, photo, run_dmf
 
 from dmf_core.frame import ArrayFrame
 from dmf_core.light import COLOURFULNESS, SIDE, WHITE
-from dmf_core.media import read_frames
+from dmf_core.media import read_frames, read_photo
 from dmf_plugins.collection import largest_face
+from dmf_plugins.evaluation.trials import write_clip
 from dmf_plugins.portraits import Portrait
+from dmf_plugins.tracker import networks
+from dmf_plugins.tracker.census import list_faces
 from dmf_plugins.tracker.tracking import MeshTracker
 
 EYES = (128, 139)  # between them, in `photo()`
@@ -25,11 +31,86 @@ def test_a_face_is_found_whichever_way_up_it_is(turns):
     assert np.exp(1j * face.pose.angles[2]) == pytest.approx((-1j) ** turns, abs=0.15)
 
 
-def test_a_small_face_is_found_in_1080p():
-    picture = np.full((1080, 1920, 3), 120, np.uint8)
-    picture[700:956, 1500:1756] = photo(zoom=0.6)
+def numbers(frames):
+    return [[face.number for face in faces] for faces in frames]
+
+
+def stranger():
+    """The portrait mirrored, with dark skin and reddish hair."""
+    return (255 * (photo()[:, ::-1] / 255) ** (1.3, 2.2, 2.6) * 0.8).astype(np.uint8)
+
+
+def heads(*placed, size=(640, 256)):
+    """Each (picture, x) as a head on a plain wall, the last in front."""
+    wall = np.full((size[1], size[0], 3), 120, np.uint8)
+    outline = cv2.ellipse(np.zeros((256, 256), np.uint8), (128, 140), (62, 85), 0, 0, 360, 1, -1)
+    for picture, x in placed:
+        move = np.array([[1, 0, x - 128], [0, 1, 0]], float)
+        cv2.copyTo(cv2.warpAffine(picture, move, size), cv2.warpAffine(outline, move, size), wall)
+    return wall
+
+
+@pytest.mark.parametrize(("height", "zoom", "turns"), [(1080, 0.42, 0), (2160, 0.6, 0), (1080, 0.5, 1)])
+def test_a_small_face_is_found_in_a_large_frame(height, zoom, turns):
+    picture = np.full((height, height * 16 // 9, 3), 120, np.uint8)
+    picture[700:956, 1500:1756] = np.rot90(photo(zoom=zoom), turns)
     [[face]] = tracked([picture])
-    assert face.pose.offset[:2] == pytest.approx((1628, 835), abs=6)
+    assert face.pose.offset[:2] == pytest.approx((1628, 828), abs=10)
+
+
+def test_a_face_below_the_size_limit_is_left_alone():
+    picture = np.full((1080, 1920, 3), 120, np.uint8)
+    picture[700:956, 1500:1756] = photo(zoom=0.3)
+    assert tracked([picture]) == [[]]
+
+
+@pytest.mark.parametrize(("fps", "behind"), [(12, stranger), (30, stranger), (30, photo)])
+def test_people_who_cross_keep_their_numbers(fps, behind):
+    front, back, places = photo(), behind(), [*np.linspace(170, 470, round(1.3 * fps)), *[470] * 4]
+    frames = tracked((heads((back, 640 - x), (front, x)) for x in places), fps)
+    for faces, x in zip(frames, places, strict=True):
+        assert (faces[0].number, faces[0].presence) == (1, 1)
+        assert faces[0].pose.offset[0] == pytest.approx(x, abs=6)
+    assert numbers(frames)[len(places) // 2 - 2] == [1]
+    assert numbers(frames)[-1] == [1, 2]
+
+
+def test_a_face_fades_in_as_it_enters_and_goes_with_it():
+    face = photo()
+    frames = tracked(heads((face, x), size=(400, 256)) for x in range(-80, 580, 16))
+    presence = [sum(face.presence for face in faces) for faces in frames]
+    assert 0 < next(filter(None, presence)) < 1
+    assert presence[16:28] == [1] * 12
+    assert presence[-3:] == [0] * 3
+
+
+def test_a_cut_between_like_shots_is_noticed_and_each_person_keeps_a_number():
+    shots = [heads((photo(), 320)), heads((stranger(), 324)), heads((photo(), 250))]
+    frames = tracked(shot for shot in shots for _ in range(3))
+    assert numbers(frames) == [[1]] * 3 + [[2]] * 3 + [[1]] * 3
+    assert [(face.fresh, face.presence) for [face] in frames] == [(True, 1), (False, 1), (False, 1)] * 3
+
+
+def test_a_flash_or_a_black_frame_changes_no_number():
+    frames = tracked([photo(), cv2.add(photo(), (70,) * 4), photo(), photo() * 0, photo()])
+    assert numbers(frames) == [[1], [1], [1], [], [1]]
+
+
+def test_a_fast_pan_is_not_a_cut_on_every_frame():
+    frames = tracked(photo((x, 0)) for x in range(-66, 70, 12))
+    assert numbers(frames) == [[1]] * 12
+    assert not any(face.fresh for [face] in frames[4:])
+
+
+def test_the_detector_rests_while_only_a_known_face_moves(monkeypatch):
+    runs, run_model = [], networks.run_model
+    monkeypatch.setattr(
+        networks, "run_model", lambda name, image: runs.append(name) or run_model(name, image)
+    )
+    face = photo()
+    tracked(heads((face, 300 + n)) for n in range(30))
+    after_the_first_frame = runs[runs.index("face_landmark") :]
+    assert sum("detection" in name for name in after_the_first_frame) <= 2
 
 
 def test_faces_are_numbered_from_the_left_and_keep_their_numbers():
@@ -38,21 +119,42 @@ def test_faces_are_numbered_from_the_left_and_keep_their_numbers():
     assert [face.pose.offset[0] for face in frames[-1]] == pytest.approx((149, 363), abs=5)
 
 
-def test_a_brief_loss_is_bridged_and_a_long_one_fades():
+@pytest.mark.parametrize("fps", [12, 30, 60])
+def test_a_brief_loss_is_bridged_and_a_long_one_fades(fps):
     hidden = photo()
     hidden[100:215, 75:180] = hidden[100:215, 75:180].mean((0, 1))
-    frames = tracked([photo()] + [hidden] * 3 + [photo()] + [hidden] * 12)
+    brief = fps // 6
+    frames = tracked([photo()] + [hidden] * brief + [photo()] + [hidden] * (fps * 5 // 12), fps)
     presence = [sum(face.presence for face in faces) for faces in frames]
-    assert presence[:7] == [1] * 7
+    assert presence[: 2 * brief + 2] == [1] * (2 * brief + 2)
     assert any(0 < value < 1 for value in presence)
     assert presence[-1] == 0
-    assert frames[4][0].number == 1
+    assert frames[brief + 1][0].number == 1
 
 
 def test_at_a_cut_nothing_lingers_and_the_new_face_is_there_at_once():
     blank = np.zeros_like(photo())
     _, [face] = tracked([np.hstack([photo(), blank]), np.hstack([blank, photo()])])
     assert (face.presence, face.pose.offset[0]) == pytest.approx((1, 384), abs=5) and face.presence == 1
+
+
+def test_dmf_faces_lists_and_shows_the_numbers(tmp_path, capfd):
+    pictures = [heads((photo(), 450))] * 3 + [heads((stranger(), 150), (photo(), 450))] * 3
+    clip, sheet = write_clip(tmp_path / "clip.mp4", pictures, fps=10), tmp_path / "faces.png"
+    status, output, _ = run_dmf(capfd, "faces", clip, "-o", sheet, "--json")
+    listed = [(face["number"], face["first"], round(face["centre"][0], -1)) for face in json.loads(output)]
+    assert (status, listed) == (0, [(1, 0, 450), (2, 0.3, 150)])
+    first, second = np.hsplit(read_photo(sheet), 2)
+    assert first[60:110, 60:100].mean() > 1.3 * second[60:110, 60:100].mean()
+    assert [face.centre[0] < 300 for face in list_faces(clip, start=0.3)] == [True, False]
+    status, _, error = run_dmf(capfd, "faces", clip, "-o", sheet)
+    assert status == 1 and "--overwrite" in error
+
+
+def test_dmf_faces_fails_without_a_face(tmp_path, capfd):
+    cv2.imwrite(tmp_path / "wall.png", heads())
+    status, _, error = run_dmf(capfd, "faces", tmp_path / "wall.png")
+    assert status == 1 and "No face" in error
 
 
 def light_of(pixels):
@@ -67,6 +169,14 @@ def test_the_light_follows_the_scene():
     assert light_of(photo().mean(2, keepdims=True).repeat(3, 2))[COLOURFULNESS] == 0
     ramp = np.linspace(0.1, 1, 256)[:, None]
     assert light_of(photo() * ramp[::-1])[SIDE] < plain[SIDE] < light_of(photo() * ramp)[SIDE]
+
+
+@needs_shared
+def test_a_turn_to_full_profile_fades_out_and_comes_back():
+    views = ["front", "left_3quarter", "left_profile", "left_3quarter"]
+    photos = [read_photo(SHARED / "faces" / "london" / f"001_neutral_{view}.jpg") for view in views]
+    frames = tracked(picture for picture in photos for _ in range(14))
+    assert [[face.presence for face in faces] for faces in frames[13::14]] == [[1], [1], [], [1]]
 
 
 @needs_shared
