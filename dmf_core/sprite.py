@@ -8,6 +8,7 @@ import numpy as np
 from dmf_core.layer import ALPHA, SHIFT, TINT, Layer
 
 BLOCK = 8  # chart pixels; where a part is drawn is kept block by block
+_ONE_BLOCK = np.ones((BLOCK, BLOCK), np.uint8)
 _FINEST_UNIT = 16  # so a tint brightens 16 times at most
 
 
@@ -19,13 +20,10 @@ class Part:
 
     @classmethod
     def of(cls, values: np.ndarray, blank: int = 0) -> "Part | None":
-        height, width, channels = values.shape
-        drawn = np.not_equal(values, blank).view(np.uint8).reshape(height, width * channels)
-        if not cv2.hasNonZero(drawn):
-            return None
-        rows = np.maximum.reduceat(drawn, range(0, height, BLOCK))
-        blocks = np.maximum.reduceat(rows, range(0, width * channels, BLOCK * channels), axis=1)
-        return cls(values, cv2.dilate(blocks, np.ones((3, 3), np.uint8)) > 0, blank)
+        untouched = cv2.inRange(values, (blank,) * 4, (blank,) * 4)  # type: ignore[call-overload]
+        corners = cv2.erode(untouched, _ONE_BLOCK, anchor=(0, 0))[::BLOCK, ::BLOCK]
+        blocks = cv2.erode(corners, np.ones((3, 3), np.uint8)) == 0
+        return cls(values, blocks, blank) if blocks.any() else None
 
 
 @dataclass(frozen=True)

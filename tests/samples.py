@@ -21,6 +21,7 @@ ROOT = Path(__file__).parents[1]
 PORTRAIT = ROOT / "dmf_plugins" / "authoring" / "portrait.jpg"
 GLASSES = ROOT / "effects" / "black-full-frame-glasses"
 FIRE = ROOT / "effects" / "burning-fire"
+EFFECTS = sorted(path.parents[1] for path in ROOT.glob("effects/*/*/compact.safetensors"))
 SHARED = ROOT.parent / "shared" / "data"
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the sample data in ../shared/data")

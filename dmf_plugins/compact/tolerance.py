@@ -8,8 +8,8 @@ from dmf_core.interfaces import Tolerance, View
 from dmf_core.layer import ALPHA, COLOUR, SHIFT, TINT, Layer
 from dmf_plugins.compact.senses import GREY, Senses
 
-HOLD_LEVELS, BLEND_LEVELS = 1.2, 1.8  # the error allowed inside the effect, as a root mean square
-SOURCE_SECONDS = 0.05, 0.21  # to hold and to blend, if the model reads the pixels, which are not compared
+HOLD_LEVELS, BLEND_LEVELS = 1.8, 3.0  # the error allowed inside the effect, as a root mean square
+SOURCE_SECONDS = 0.07, 0.35  # to hold and to blend, if the model reads the pixels, which are not compared
 USUAL = np.array([0.15, 0.05, 0, 0.8, 0.8, 0.8, 0.8, 0])  # angles and light
 NUDGES = np.array([0.025, 0.025, 0.025, 0.15, 0.15, 0.15, 0.2, 0.3])
 FURTHEST = 4  # nudges; a curve is not trusted beyond

@@ -5,7 +5,8 @@ import msgspec
 import pytest
 import torch
 from peft import LoraConfig, get_peft_model, set_peft_model_state_dict
-from samples import FIRE, GLASSES, ROOT, altered_effect, changed, photo
+from safetensors.torch import load_file
+from samples import EFFECTS, FIRE, GLASSES, ROOT, altered_effect, changed, photo
 
 from dmf_core import DmfError, Editor, Sampling
 from dmf_core.drawing import LoadedEffect
@@ -14,11 +15,13 @@ from dmf_core.effects.effect import load_effect
 from dmf_plugins.authoring.faces import bundled_portrait
 from dmf_plugins.authoring.scoring import drawn_on
 from dmf_plugins.compact.adapter import Adapter
-from dmf_plugins.compact.backbone import CompactBackbone
+from dmf_plugins.compact.backbone import CompactBackbone, read_adapter
+from dmf_plugins.compact.network import Condition
+from dmf_plugins.compact.training.losses import cost_of, slope_of
+from dmf_plugins.compact.training.tokens import READERS, with_trained_tokens
 from dmf_plugins.compact.weights import load_base
 
 KEY = "base_model.model.unet.conv_in.lora_A.weight"
-EFFECTS = sorted(path.parents[1] for path in ROOT.glob("effects/*/*/compact.safetensors"))
 
 
 def test_our_merge_is_pefts():
@@ -83,3 +86,34 @@ def test_another_base_is_told_apart_from_damage(tmp_path, old, new, reason):
         file.write(b"" if old else b"!")
     with pytest.raises(DmfError, match=f"black-full-frame-glasses.*{reason}"):
         Editor(package).apply_image(photo())
+
+
+def test_an_adapter_of_the_first_release_still_draws():
+    """It has no `senses`, so it reads everything."""
+    whiskers = load_effect(ROOT / "examples" / "dmf-effect-whiskers")
+    assert "senses" not in load_file(whiskers.folder / "compact.safetensors")
+    assert all(read_adapter(whiskers, load_base()).senses)
+    assert changed(photo(), Editor(whiskers.folder).apply_image(photo()), 30).sum() > 100
+
+
+def test_quiet_tokens_can_be_taken_back():
+    base = load_base()
+    stored = read_adapter(load_effect(FIRE), base)
+    ranks = {name: rank for name, rank in stored.shape.rank_pattern.items() if not name.endswith(READERS)}
+    shape = msgspec.structs.replace(stored.shape, rank_pattern=ranks, alpha_pattern=ranks)
+    trained = replace(with_trained_tokens(stored, base), shape=shape)
+    seen = Condition(torch.rand(1, 3, 32, 32), *(torch.ones(1, n) / 2 for n in (5, 3, 1, 1)))
+    drawn = [
+        a.merged_into(base).draw(
+            torch.zeros(1, 9, 64, 64), seen, torch.stack([a.identifier, a.variants[1]])[None]
+        )
+        for a in (stored, trained)
+    ]
+    assert drawn[0].abs().max() > 0.1 and (stored.identifier - trained.identifier).abs().max() > 0.5
+    torch.testing.assert_close(*drawn, atol=0.01, rtol=0)
+
+
+def test_the_hand_written_slope_is_the_gradient():
+    error = (0.1 * torch.randn(2, 9, 8, 16, generator=torch.Generator().manual_seed(0))).requires_grad_()
+    (cost_of(error) + 3 * error.square().mean()).backward()
+    torch.testing.assert_close(slope_of(error.detach(), 3), error.grad, atol=1e-8, rtol=1e-4)

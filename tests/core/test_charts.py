@@ -15,6 +15,8 @@ from dmf_core.resample import pixel_centres, sample, warp
 angles = st.tuples(st.floats(-1.1, 1.1), st.floats(-0.6, 0.6), st.floats(-3, 3))
 BOX = (-0.6, -0.5, 0.6, 0.9)
 SPECS = [ChartSpec(anchor, BOX, (96, 128)) for anchor in ("plane", "billboard", "skin")]
+WINGED = ChartSpec("plane", BOX, (96, 128), wings=0.8)
+BENT = ChartSpec("billboard", BOX, (96, 128), lead=0.5, bend=(0.9, 0.3))
 
 
 @quick
@@ -25,7 +27,7 @@ def test_a_pose_is_recovered_from_its_mesh(turn, scale):
 
 
 @quick
-@given(angles, st.sampled_from([*SPECS, ChartSpec("plane", BOX, (96, 128), wings=0.8)]))
+@given(angles, st.sampled_from([*SPECS, WINGED, BENT]))
 def test_frame_to_chart_to_frame_comes_back(turn, spec):
     chart, rect = place_chart(spec, mannequin(turn)), Rect(0, 0, 256, 256)
     in_chart = chart.chart_points(rect)
@@ -39,6 +41,14 @@ def test_a_plane_narrows_as_the_head_turns_and_a_billboard_does_not():
     plane, billboard = (place_chart(spec, mannequin((np.pi / 3, 0, 0))).frame_points() for spec in SPECS[:2])
     assert np.ptp(plane[..., 0]) == pytest.approx(60, abs=1)
     assert np.ptp(billboard[..., 0]) == pytest.approx(120, abs=2)
+
+
+def test_a_bent_chart_leans_less_than_the_head_and_a_leading_one_nods_further():
+    straight, bent = (place_chart(spec, mannequin((0, 0, 0.5))).frame_points() for spec in (SPECS[1], BENT))
+    assert bent[-1] == pytest.approx(straight[-1], abs=0.01)
+    assert straight[0, 48, 0] > 128 and bent[0, 48, 0] < straight[0, 48, 0] - 20
+    middle, front = (place_chart(spec, mannequin((0, 0.4, 0))).frame_points() for spec in (SPECS[1], BENT))
+    assert (front - middle).mean((0, 1)) == pytest.approx((0, 50 * np.sin(0.4)), abs=0.01)
 
 
 def test_the_skin_follows_an_opening_jaw():

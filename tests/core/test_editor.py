@@ -115,6 +115,15 @@ def test_strength_fades(glasses):
     ).sum() == pytest.approx(0.5, abs=0.06)
 
 
+def test_one_of_several_effects_fades_alone(glasses):
+    settings = Settings(strengths={"burning-fire": 0})
+    assert (
+        Editor([GLASSES, FIRE], settings=settings).apply_image(photo()) == glasses.apply_image(photo())
+    ).all()
+    with pytest.raises(DmfError, match="burning-fire, which is not among"):
+        Editor(GLASSES, settings=settings)
+
+
 def test_a_resumed_run_continues_without_a_seam(glasses):
     def last_frame(**arguments):
         frames = [ArrayFrame(photo((n, 0)), n / 10) for n in range(12)]

@@ -1,0 +1,79 @@
+"""Clips to time on, and the plain transcode that is the floor for any editor."""
+
+import itertools
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+RATE = 30
+X264 = {"preset": "veryfast", "crf": "18"}
+SAMPLE = Path(__file__).parents[1] / "examples" / "astronaut.mp4"
+LONGEST_SOURCE = 360  # frames
+STRIP = 8
+
+
+def encode(frames, size, path):
+    with av.open(path, "w") as output:
+        stream = output.add_stream("libx264", RATE, X264, width=size[0], height=size[1])
+        stream.thread_type = "AUTO"
+        for frame in frames:
+            output.mux(stream.encode(frame))
+        output.mux(stream.encode(None))
+
+
+def decode(source):
+    with av.open(source) as container:
+        stream = container.streams.video[0]
+        stream.thread_type = "AUTO"
+        for frame in container.decode(stream):
+            frame.pict_type = av.video.frame.PictureType.NONE  # or x264 copies the input's choices
+            yield frame
+
+
+def size_of(source):
+    with av.open(source) as container:
+        return container.streams.video[0].width, container.streams.video[0].height
+
+
+def transcode(source, path):
+    encode(decode(source), size_of(source), path)
+
+
+def make_clip(source, size, count, path, tiles_with_faces=None):
+    """The source fitted to `size` and played back and forth.
+
+    With `tiles_with_faces`, it plays in four tiles, each from another moment. The tiles beyond that number are
+    cut into shuffled strips, which cost as much to encode and hold no face.
+    """
+    pictures = [
+        frame.to_ndarray(format="rgb24") for frame in itertools.islice(decode(source), LONGEST_SOURCE)
+    ]
+    pictures += pictures[::-1]
+
+    def tile(index, number):
+        picture = _fitted(
+            pictures[(index + number * len(pictures) // 7) % len(pictures)], size[0] // 2, size[1] // 2
+        )
+        if number < tiles_with_faces:
+            return picture
+        strips = np.array_split(picture, len(picture) // STRIP)
+        return np.vstack([strips[i] for i in np.random.default_rng(0).permutation(len(strips))])
+
+    def picture(index):
+        if tiles_with_faces is None:
+            return _fitted(pictures[index % len(pictures)], *size)
+        return np.vstack([np.hstack([tile(index, row + column) for column in (0, 1)]) for row in (0, 2)])
+
+    planes = (cv2.cvtColor(picture(index), cv2.COLOR_RGB2YUV_I420) for index in range(count))
+    encode((av.VideoFrame.from_ndarray(values, "yuv420p") for values in planes), size, path)
+
+
+def _fitted(picture, width, height):
+    scale = min(width / picture.shape[1], height / picture.shape[0])
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=method)[:height, :width]
+    rows, columns = height - small.shape[0], width - small.shape[1]
+    margins = rows // 2, rows - rows // 2, columns // 2, columns - columns // 2
+    return cv2.copyMakeBorder(small, *margins, cv2.BORDER_CONSTANT)

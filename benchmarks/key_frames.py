@@ -1,0 +1,81 @@
+"""Holds key frames to the model run on every frame, and shows where a frame's processor time goes.
+
+python benchmarks/key_frames.py VIDEO EFFECT... [--frames 150]
+"""
+
+import argparse
+import itertools
+import time
+from collections import Counter
+from pathlib import Path
+
+import cv2
+
+from dmf_core import Editor, Settings, pipeline
+from dmf_core.drawing import LoadedEffect
+from dmf_core.frame import Rect
+from dmf_core.media.timeline import Span
+from dmf_core.media.video_reader import VideoSource
+from dmf_plugins.authoring.scoring import graded, psnr_inside
+
+STAGES = {
+    "Track": (pipeline.Pipeline, "follow"),
+    "Occlusion and views": (pipeline.Pipeline, "start"),
+    "Network": (LoadedEffect, "draw_batch"),
+    "Composite": (pipeline.Pipeline, "finish"),
+}
+seconds, calls = Counter(), Counter()
+
+
+def clocked(stage, function):
+    def run(*arguments, **keywords):
+        started = time.thread_time()
+        result = function(*arguments, **keywords)
+        seconds[stage] += time.thread_time() - started
+        calls[stage] += 1
+        return result
+
+    return run
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("video", type=Path)
+    parser.add_argument("effects", nargs="+")
+    parser.add_argument("--frames", type=int, default=150)
+    arguments = parser.parse_args()
+    cv2.setNumThreads(1)  # or its helpers' time would go uncounted
+    for stage, (owner, name) in STAGES.items():
+        setattr(owner, name, clocked(stage, getattr(owner, name)))
+
+    def frames():
+        return itertools.islice(VideoSource(arguments.video, Span()).frames(), arguments.frames)
+
+    def pictures(frames):
+        return [
+            frame.read(Rect(0, 0, frame.width, frame.height))
+            for frame in itertools.islice(frames, 0, None, 3)
+        ]
+
+    sources = pictures(frames())
+    print(f"| Effect | Frames drawn | Against every frame | Worst frame | {' | '.join(STAGES)} |")
+    print("|---" * (4 + len(STAGES)) + "|")
+    for effect in arguments.effects:
+        plain, quick = (Editor(effect, settings=Settings(every_frame=every)) for every in (True, False))
+        reference = pictures(frame for frame, _ in plain.edit(frames()))
+        seconds.clear(), calls.clear()
+        edited = pictures(frame for frame, _ in quick.edit(frames()))
+        backgrounds = (graded(source, quick.effects[0].painter.grade) for source in sources)
+        trials = list(zip(backgrounds, reference, edited, strict=True))
+        cells = [
+            quick.label,
+            f"{calls['Network'] / calls['Track']:.0%}",
+            f"{psnr_inside(trials):.1f} dB",
+            f"{min(psnr_inside([trial]) for trial in trials):.1f} dB",
+            *(f"{1000 * seconds[stage] / calls['Track']:.1f}" for stage in STAGES),
+        ]
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,188 @@
+"""Every quick path is held to the plain one."""
+
+import itertools
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from media.clips import make_video
+from samples import EFFECTS, FIRE, GLASSES, changed, mannequin, photo, quick
+
+from dmf_core import Editor, Sampling, Settings
+from dmf_core.charts import place_chart
+from dmf_core.drawing import LoadedEffect
+from dmf_core.effects.choice import Choice
+from dmf_core.effects.effect import load_effect
+from dmf_core.effects.manifest import ChartSpec
+from dmf_core.frame import ArrayFrame, Rect
+from dmf_core.grade import Grade, identity_table
+from dmf_core.interfaces import Tolerance
+from dmf_core.keyframes import STRAYING, KeyFrames, Slot
+from dmf_core.light import NEUTRAL
+from dmf_core.media.timeline import Span
+from dmf_core.media.video_reader import VideoSource
+from dmf_core.resample import view_of
+from dmf_core.sprite import Sprite
+from dmf_plugins.authoring.faces import bundled_portrait, turned
+from dmf_plugins.authoring.scoring import drawn_on, graded, psnr_inside
+from dmf_plugins.compact import graph_cache
+from dmf_plugins.compact.backbone import CompactBackbone
+
+WHOLE = Rect(0, 0, 256, 256)
+
+
+@pytest.fixture(scope="module")
+def turning():
+    """A head that rests, then turns faster and faster, while the light dims."""
+    angles = [np.array([0.1, 0.02, 0]) + np.array([3, 1, 1]) * 1e-4 * max(n - 4, 0) ** 2 for n in range(20)]
+    pictures = [turned(bundled_portrait(), pose, 384).pixels for pose in angles]
+    return [(picture * (1 - n / 300)).astype(np.uint8) for n, picture in enumerate(pictures)]
+
+
+def counted(editor):
+    views, effect = [], editor.effects[0]
+    draw = effect.draw_batch
+    effect.draw_batch = lambda batch: views.append(batch) or draw(batch)
+    return views
+
+
+def edited(run, pictures, rate=30):
+    return [frame.pixels for frame, _ in run(ArrayFrame(p.copy(), n / rate) for n, p in enumerate(pictures))]
+
+
+@pytest.mark.parametrize("effect", [e for e in EFFECTS if e != FIRE], ids=lambda path: path.name)
+def test_key_frames_look_and_move_like_every_frame(effect, turning):
+    plain = edited(Editor(effect, settings=Settings(every_frame=True)).edit, turning)
+    editor = Editor(effect)
+    batches, backgrounds = counted(editor), [graded(p, editor.effects[0].painter.grade) for p in turning]
+    for run in (editor.edit, editor.edit_live):
+        batches.clear()
+        quickly = edited(run, turning)
+        assert len(batches) < len(turning)
+        assert min(psnr_inside([trial]) for trial in zip(backgrounds, plain, quickly, strict=True)) >= 38
+        for n in range(1, len(turning)):
+            steps = [
+                np.sqrt(np.mean((clip[n] - clip[n - 1].astype(float)) ** 2)) for clip in (plain, quickly)
+            ]
+            assert steps[1] < 1.1 * steps[0] + 0.3
+
+
+def test_an_animation_is_drawn_once_round():
+    editor, pictures = Editor(FIRE), [photo()] * 24
+    batches = counted(editor)
+    quickly = edited(editor.edit, pictures, rate=5)
+    assert len(batches) == 12
+    plain = edited(Editor(FIRE, settings=Settings(every_frame=True)).edit, pictures, rate=5)
+    assert psnr_inside(list(zip(pictures, plain, quickly, strict=True))) >= 38
+
+
+def test_a_stabilizer_that_allows_no_gaps_sees_every_frame(monkeypatch):
+    monkeypatch.delattr("dmf_core.stabilizers.lowpass.LowPass.allows_gaps")
+    editor = Editor(GLASSES)
+    batches = counted(editor)
+    edited(editor.edit, [photo()] * 4)
+    assert len(batches) == 4
+
+
+@quick
+@given(st.integers(0, 1000), st.integers(0, 12), st.floats(0.01, 5))
+def test_every_slot_is_near_what_is_shown_for_it(seed, look_ahead, speed):
+    places = np.random.default_rng(seed).normal(0, speed / 3, (60, 3)).cumsum(0).cumsum(0) / 5
+    schedule, slots = KeyFrames(Tolerance(np.ones(3), np.full(3, 10.0)), look_ahead), []
+    for place in places:
+        slots.append(Slot(place, lambda: Sprite))
+        schedule.add(slots[-1])
+        assert all(slot.keys for slot in slots[: len(slots) - look_ahead] if len(slots) > look_ahead)
+    schedule.settle()
+    for slot in slots:
+        first, second = (key.place for key in slot.keys)
+        assert np.linalg.norm(first + slot.share * (second - first) - slot.place) <= STRAYING + 1e-9
+        assert slot.share in (0, 1) or np.linalg.norm(second - first) <= 10
+
+
+def test_batches_give_what_single_views_do(turning):
+    settings = Settings(Sampling(2, 1, 0.9, 1.5))
+    single, batched = Editor(GLASSES, settings=settings), Editor(GLASSES, settings=settings)
+    batched.effects = [
+        LoadedEffect(batched.choices[0], CompactBackbone("cpu", graphs=False), settings.sampling)
+    ]
+    batched.effects[0].batch_size = 3
+    batches, pictures = counted(batched), turning[::5]
+    trials = zip(pictures, edited(single.edit, pictures), edited(batched.edit, pictures), strict=True)
+    assert psnr_inside(list(trials)) >= 42
+    assert list(map(len, batches)) == [3, 1]
+
+
+def drawn_by(backbone):
+    return drawn_on(bundled_portrait(), LoadedEffect(Choice(load_effect(GLASSES)), backbone, Sampling()))
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16])
+def test_the_cached_graph_draws_what_the_model_does(dtype):
+    plain = CompactBackbone("cpu", graphs=False)
+    plain.dtype = dtype
+    assert psnr_inside([(bundled_portrait().pixels, drawn_by(plain), drawn_by(CompactBackbone("cpu")))]) >= 42
+
+
+def test_a_damaged_graph_is_rebuilt_and_a_sound_one_needs_no_model(tmp_path, monkeypatch):
+    monkeypatch.setattr(graph_cache, "CACHE", tmp_path)
+    first = drawn_by(CompactBackbone("cpu"))
+    [path] = tmp_path.iterdir()
+    damaged = bytearray(path.read_bytes())
+    damaged[len(damaged) // 2] ^= 0x40
+    path.write_bytes(damaged)
+    for builds_the_model in (True, False):
+        backbone = CompactBackbone("cpu")
+        assert (drawn_by(backbone) == first).all()
+        assert ("base" in vars(backbone)) == builds_the_model
+
+
+def test_it_runs_where_the_cache_cannot_be_written(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setattr(graph_cache, "CACHE", tmp_path / "file" / "graphs")
+    assert changed(bundled_portrait().pixels, drawn_by(CompactBackbone("cpu")), 60).sum() > 400
+
+
+def test_a_graph_is_not_reused_for_another_chart():
+    effect, backbone = load_effect(GLASSES), CompactBackbone("cpu")
+    backbone.load(effect)
+    chart = ChartSpec("plane", effect.manifest.chart.box, (64, 32))
+    other = replace(effect, manifest=msgspec.structs.replace(effect.manifest, chart=chart))
+    loaded = LoadedEffect(Choice(other), backbone, Sampling())
+    view = loaded.view(ArrayFrame(photo()), place_chart(chart, mannequin()), NEUTRAL)
+    assert loaded.draw(view).shape == (32, 64, 9)
+
+
+@quick
+@given(st.floats(-0.7, 0.7), st.floats(-3, 3), st.floats(200, 900), st.integers(-50, 50))
+def test_the_quick_map_of_the_skin_is_the_exact_one(yaw, roll, scale, left):
+    chart = place_chart(ChartSpec("skin", (-0.7, -0.5, 0.7, 1)), mannequin((yaw, 0, roll), scale))
+    rect = Rect(left, 7, left + 255, 240)
+    misses = np.linalg.norm(chart.quick_points(rect) - chart.chart_points(rect), axis=2)
+    assert np.percentile(misses, 90) < 0.3
+
+
+@pytest.fixture
+def decoded(tmp_path):
+    make_video(tmp_path / "in.mp4", [photo()])
+    [frame] = itertools.islice(VideoSource(tmp_path / "in.mp4", Span()).frames(), 1)
+    return frame
+
+
+@pytest.mark.parametrize("strength", [1, 0.5])
+def test_a_grade_in_yuv_is_the_one_in_rgb(decoded, strength):
+    grade, plain = Grade(identity_table() ** (1.5, 1.3, 1.1) * 0.9), ArrayFrame(decoded.read(WHOLE))
+    source = plain.pixels.copy()
+    for frame in (decoded, plain):
+        grade.apply(frame, strength)
+    assert psnr_inside([(source, plain.pixels, decoded.read(WHOLE))]) >= 40
+
+
+def test_a_view_in_yuv_is_the_one_in_rgb(decoded):
+    to_frame = np.array([[1.3, 0.4, -20.0], [-0.4, 1.3, 90]])
+    views = [view_of(frame, to_frame, (128, 128)) for frame in (decoded, ArrayFrame(decoded.read(WHOLE)))]
+    assert psnr_inside([(np.zeros_like(views[0]), *views)]) >= 38
