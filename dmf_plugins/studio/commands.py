@@ -55,6 +55,7 @@ def studio(
     for stop in signal.valid_signals():
         if getattr(stop, "name", "") in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) == signal.SIG_DFL:
             signal.signal(stop, signal.default_int_handler)
+    say("Loading the effects...")
     with open_studio(options) as running, suppress(KeyboardInterrupt):
         whom = "The audience's page" if options.audience else "The studio"
         say(f"{whom} is at {running.url} (Ctrl+C stops it)")

@@ -128,8 +128,8 @@ class CreateActions(Tab):
         page = self.page
         if not (place := re.fullmatch(r"(-?\d(?:\.\d+)?),(-?\d(?:\.\d+)?)", event.text(page.place))):
             raise DmfError("Drag the sticker onto the face.")
-        lengths = (event.number(slider) for slider in (page.width, page.rotate, page.depth))
-        return Placement(float(place[1]), float(place[2]), *lengths, facing=event.text(page.facing))  # type: ignore[misc]
+        width, rotate, depth = (event.number(slider) for slider in (page.width, page.rotate, page.depth))
+        return Placement(float(place[1]), float(place[2]), width, rotate, depth, event.text(page.facing))
 
     def _busy(self, busy: bool) -> Changes:
         return {self.page.train: gr.update(visible=not busy), self.page.cancel: gr.update(visible=busy)}

@@ -24,9 +24,9 @@ class CreateLayout:
         with gr.Row(elem_id="create"):
             with gr.Column(scale=7, min_width=320):
                 self.kind = gr.Radio(KINDS, value="sticker", label="1. Teach it with", elem_id="kind")
-                with gr.Column(elem_classes="dmf-stage") as self.for_sticker:
+                with gr.Column(elem_id="for-sticker", elem_classes="dmf-stage"):
                     self._sticker()
-                with gr.Column(visible="hidden") as self.for_pairs:
+                with gr.Column(elem_id="for-pairs"):
                     self._pairs()
                 self.hint = widget("note", note(), name="art-hint")
             with gr.Column(scale=4, min_width=320):

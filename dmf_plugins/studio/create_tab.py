@@ -9,10 +9,6 @@ from dmf_plugins.studio.edit_tab import EditTab
 from dmf_plugins.studio.studio import Studio
 from dmf_plugins.studio.tab import Changes, Event
 
-# "hidden" leaves a widget on the page; one that is made anew forgets its properties.
-SHOW_KIND = (
-    "kind => ['sticker', 'pairs'].map(one => ({__type__: 'update', visible: one === kind || 'hidden'}))"
-)
 SHAPE_STICKER = """(width, turn) => {
     document.body.style.setProperty('--sticker-width', width);
     document.body.style.setProperty('--sticker-turn', turn + 'deg');
@@ -37,7 +33,6 @@ class CreateTab(CreateActions):
 
     def _connect_art(self, tab: gr.Tab) -> None:
         page, sides = self.page, list(self.page.sides.values())
-        page.kind.input(None, page.kind, [page.for_sticker, page.for_pairs], js=SHOW_KIND)
         gr.on(
             [tab.select, page.width.change, page.rotate.change],
             None,

@@ -23,6 +23,9 @@ class EditLayout:
                 self._controls()
 
     def _file(self, limits: Limits) -> None:
+        length = (
+            f"{limits.seconds:g} seconds" if limits.seconds < 600 else f"{limits.seconds // 60:g} minutes"
+        )
         self.viewer = widget("viewer", unedited="")
         self.moment = gr.Slider(0, 1, 0, step=0.1, label="Preview at second", visible=False, elem_id="moment")
         self.drop = widget(
@@ -30,7 +33,7 @@ class EditLayout:
             name="footage",
             upload_kind="footage",
             invitation="Drop a video or photo here",
-            hint=f"Up to {limits.megabytes:g} MB and {limits.seconds:g} seconds",
+            hint=f"Up to {limits.megabytes:g} MB and {length}",
             accept=",".join(["video/*", "image/*", *sorted(PHOTO_SUFFIXES | VIDEO_SUFFIXES)]),
             megabytes=limits.megabytes,
             sample="Try a sample photo",

@@ -62,7 +62,9 @@ class EditTab(RenderActions):
 
     def _connect_controls(self) -> None:
         page = self.page
-        gr.on([page.strength.input, page.moment.input, page.faces.input], **self._previewing)
+        gr.on(
+            [page.strength.input, page.moment.input, page.faces.input, page.camera.play], **self._previewing
+        )
         self.then_preview(page.gallery.input(None, outputs=page.prompt, js="() => ''"))
         reading = self.action(self.read_prompt, [page.prompt], [page.gallery], page.hint)
         self.then_preview(page.prompt.submit(**reading))

@@ -63,9 +63,9 @@ class Footage:
         video = VideoSource(self.path)
         self._check_size(video.picture.width, video.picture.height, limits.video_pixels)
         # From the packets, since a header may claim any length. A bare stream has only its frames' count.
-        self.last_moment = survey(self.path, WHOLE).last_frame_time or (video.frame_count - 1) / video.rate
-        self.last_moment = max(0.0, float(self.last_moment))
-        self.seconds = self.last_moment + 1 / video.rate
+        step = float(1 / video.rate)
+        self.last_moment = survey(self.path, WHOLE).last_frame_time or max(0, video.frame_count - 1) * step
+        self.seconds = self.last_moment + step
         if self.last_moment > limits.seconds:
             raise DmfError(f"{self.path} lasts {self.seconds:.1f} s; the limit is {limits.seconds:g} s.")
         if video.frame_count > limits.frames:

@@ -18,6 +18,7 @@ class Limits:
     seconds: float
     video_pixels: float = math.inf
     photo_pixels: float = math.inf
+    idle_seconds: float = math.inf
     cameras: int = 4
 
     @property
@@ -74,7 +75,7 @@ class StudioOptions:
     @property
     def limits(self) -> Limits:
         if self.audience:
-            return Limits(self.max_megabytes or 100, self.max_seconds or 60, 4096 * 2304, 51_000_000)
+            return Limits(self.max_megabytes or 100, self.max_seconds or 60, 4096 * 2304, 51_000_000, 30 * 60)
         return Limits(self.max_megabytes or 4000, self.max_seconds or 3600)
 
 

@@ -1,5 +1,6 @@
 """How files and camera frames travel. A visitor gets only what was offered to that visitor."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from pathlib import Path
 
@@ -25,6 +26,7 @@ class Routes:
     def __init__(self, studio: Studio) -> None:
         self._studio, self._visits, self._limits = studio, studio.visits, studio.options.limits
         self._receivers = receivers(studio.options)
+        self._decoding = asyncio.Semaphore(2)  # a small file can hold a large picture
 
     def all(self) -> list[BaseRoute]:
         return [
@@ -56,7 +58,8 @@ class Routes:
         path = visit.new_file(request.query_params.get("name", ""))
         with visit.discarding_on_error(path):
             await self._store(request, visit, path)
-            await run_in_threadpool(receive, visit, path, self._limits)
+            async with self._decoding:
+                await run_in_threadpool(receive, visit, path, self._limits)
         return Response(status_code=204)
 
     async def _store(self, request: Request, visit: Visit, path: Path) -> None:

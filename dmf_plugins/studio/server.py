@@ -90,10 +90,12 @@ def _listening(options: StudioOptions) -> socket.socket:
 
 
 def _warm_up(studio: Studio) -> None:
-    """Load each effect once now, so that a visitor's first preview need not wait for it."""
+    """The first use of a variant on a machine takes seconds, which a preview must not wait for."""
+    sample = read_photo(SAMPLE)
     for effect in studio.shelf.effects.values():
         try:
-            editor_for([Choice(effect)], Settings()).apply_image(read_photo(SAMPLE))
+            for variant in effect.manifest.variants or (None,):
+                editor_for([Choice(effect, variant)], Settings()).apply_image(sample)
         except DmfError:
             if studio.options.effects:  # otherwise the page says so when that effect is picked
                 raise
@@ -108,7 +110,7 @@ def _app(studio: Studio) -> ASGIApp:
     async def sweep() -> None:
         while True:
             await asyncio.sleep(SWEEP_SECONDS)
-            await asyncio.to_thread(studio.visits.end_idle)
+            await asyncio.to_thread(studio.visits.end_idle, studio.options.limits.idle_seconds)
 
     @asynccontextmanager
     async def sweeping(_: FastAPI) -> AsyncIterator[None]:

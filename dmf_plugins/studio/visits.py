@@ -10,7 +10,6 @@ from dmf_core.errors import DmfError
 from dmf_plugins.studio.visit import Visit
 
 PAGE = "[a-z0-9]{1,32}"  # the name that Gradio gives an open page
-IDLE_SECONDS = 30 * 60
 MAX_VISITS = 1000
 FULL = "The studio is full. Try again in a few minutes."
 
@@ -29,7 +28,7 @@ class Visits:
         with self._lock:
             if session not in self._open:
                 if len(self._open) >= MAX_VISITS:
-                    raise DmfError(FULL)
+                    self._make_room()
                 self._open[session] = Visit(self.folder / secrets.token_hex(8), session.partition("-")[2])
             self._open[session].touch()
             return self._open[session]
@@ -41,12 +40,19 @@ class Visits:
         if visit := self._open.pop(session, None):
             visit.end()
 
-    def end_idle(self, seconds: float = IDLE_SECONDS) -> None:
+    def end_idle(self, seconds: float) -> None:
         for session, visit in list(self._open.items()):
             if time.monotonic() - visit.last_used >= seconds:
                 self.end(session)
             elif not visit.live.active:
                 visit.live.stop()
+
+    def _make_room(self) -> None:
+        """Pages that were merely opened must not keep others out."""
+        empty = (name for name, visit in list(self._open.items()) if not (visit.footage or visit.live.active))
+        if not (oldest := next(empty, None)):
+            raise DmfError(FULL)
+        self.end(oldest)
 
     @property
     def cameras(self) -> int:

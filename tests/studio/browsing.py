@@ -12,7 +12,7 @@ from media.clips import make_video
 from PIL import Image
 from samples import FIRE, photo
 
-PATIENCE = 120  # seconds; the machine may be busy
+PATIENCE = 240  # seconds; the machine may be busy
 MARKUP = "<img src=x onerror=window.broken=1> ${window.broken=1} {{this}} `**bold**`"
 
 

@@ -1,6 +1,7 @@
 """The studio's flows, in Chromium."""
 
 import base64
+import subprocess
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -57,7 +58,7 @@ def test_a_video_is_previewed_rendered_compared_and_downloaded(owner, visit, tmp
     assert changed(*middles, 40).mean() > 0.02
 
 
-def test_faces_are_chosen_and_a_render_is_cancelled(owner, visit, tmp_path, monkeypatch):
+def test_faces_are_chosen_and_renders_queue_and_are_cancelled(owner, visit, tmp_path, monkeypatch):
     visitor = visit(owner)
     page, couple = visitor.page, np.hstack([photo(), photo()[:, ::-1]])
     clip = save_clip(tmp_path / "couple.mp4", 8, couple)
@@ -81,6 +82,13 @@ def test_faces_are_chosen_and_a_render_is_cancelled(owner, visit, tmp_path, monk
 
     monkeypatch.setattr(Editor, "apply_file", endless)
     visitor.press("Render")
+    expect(page.locator("#status")).to_contain_text("Rendering - 25")
+    second = visit(owner)
+    second.press("Try a sample photo")
+    second.press("Render")
+    expect(second.page.locator("#status")).to_contain_text("queue: 1/1")
+    second.press("Cancel")
+    expect(second.page.locator("#status")).to_contain_text("Cancelled.")
     expect(page.locator("#status")).to_contain_text("Rendering - 25")
     visitor.press("Cancel")
     expect(page.locator("#status")).to_contain_text("Cancelled.")
@@ -176,11 +184,14 @@ def test_the_camera_is_edited_live(owner, visit):
     eventually(lambda: owner.studio.visits.cameras == 0)
 
 
-def test_a_creator_places_trains_tries_and_downloads(owner, visit, tmp_path):
-    visitor = visit(owner)
+def test_a_creator_places_trains_tries_and_downloads(owner, visit, tmp_path, monkeypatch):
+    visitor, children, start = visit(owner), [], subprocess.Popen
     page, projects = visitor.page, owner.studio.options.projects
     visitor.press("Create", "tab")
+    expect(page.locator("#place .board")).to_be_visible()
+    expect(page.locator("#before")).to_be_hidden()
     page.get_by_label("Before and after photos").check()
+    expect(page.locator("#place")).to_be_hidden()
     page.set_input_files("#before input", [save_photo(tmp_path / f"{name}.png") for name in "ab"])
     expect(page.locator("#before strong")).to_have_text("2 before photos")
     visitor.press("Train")
@@ -196,10 +207,15 @@ def test_a_creator_places_trains_tries_and_downloads(owner, visit, tmp_path):
     board.click(position={"x": 0.5 * side, "y": 0.68 * side})
     page.fill("#name input", "Green Nose")
     page.get_by_label("Examples").fill("8")
-    visitor.press("Train")
-    expect(page.locator("#training")).to_contain_text("Starting - 0")
+    with monkeypatch.context() as watching:
+        watching.setattr(subprocess, "Popen", lambda *a, **k: children.append(start(*a, **k)) or children[-1])
+        visitor.press("Train")
+        expect(page.locator("#training")).to_contain_text("Starting - 0")
+        eventually(lambda: children)
     visitor.press("Stop training")
     expect(page.locator("#training")).to_contain_text("Stopped.")
+    eventually(lambda: children[0].poll() is not None)
+    assert children[0].returncode != 0
     [sticker] = read_pack(projects / "dmf-effect-green-nose" / "assets").sticker
     assert (sticker.at, sticker.width) == ("nose-tip", 0.3)
 

@@ -45,6 +45,7 @@ def test_the_command_calls_nobody_and_deletes_uploads_when_it_is_stopped(tmp_pat
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", WATCHED], env=environment, **pipes) as server:
         try:
+            server.stdout.readline()
             [url] = re.findall(r"http://127\.0\.0\.1:\d+", server.stdout.readline())
             ask = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
             assert b"dmf studio" in ask(url).read()

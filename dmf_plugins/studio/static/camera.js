@@ -1,8 +1,9 @@
-// The live view. A frame is sent only when the last has come back, so a slow machine drops frames and never lags.
+// The live view. A frame is sent only when the last has come back, so a slow machine drops frames.
 import { address, button, make, upload } from "./common.js";
 
 const LONGEST_SIDE = 960;
 const NO_CAMERA = "The camera is not available. Allow this page to use it, and close other programs that do.";
+const NO_SERVER = "The studio does not answer.";
 const INSECURE = "Browsers give the camera only to pages on HTTPS or on localhost.";
 
 export function mount({ element, props, trigger }) {
@@ -17,7 +18,7 @@ export function mount({ element, props, trigger }) {
   const words = make("div", {}, make("strong", {}, "See the effect live"), make("small", {}, "Frames are edited on the server, and not stored"));
   const invitation = make("div", { className: "zone" }, words, button("Start the camera", guarded(start)));
   element.append(invitation, screen, problem);
-  let recorder = null;
+  let [recorder, captured, times] = [null, null, []];
 
   async function start() {
     if (!navigator.mediaDevices) throw new Error(INSECURE);
@@ -27,17 +28,27 @@ export function mount({ element, props, trigger }) {
     video.srcObject = stream;
     await video.play();
     [invitation.hidden, screen.hidden, problem.textContent] = [true, false, ""];
-    const times = [];
-    for (let count = 1; video.srcObject === stream; count++) {
-      if (!element.offsetParent || !stream.active) return stop(); // another tab was chosen
-      const captured = video.currentTime;
-      await editFrame();
-      times.push(performance.now());
-      if (times.length > 20) times.shift();
-      rate.textContent = count > 1 ? `${Math.round((1000 * (times.length - 1)) / (times.at(-1) - times[0]))} fps` : "Live";
-      shown.dataset.frames = count;
-      while (video.srcObject === stream && stream.active && video.currentTime === captured) await new Promise(requestAnimationFrame);
+    trigger("play");
+    times = [];
+    // The browser encodes the next frame and shows the last one while the server edits this one.
+    let [next, showing] = [nextFrame(stream), null];
+    for (let body; (body = await next); ) {
+      if (!element.offsetParent) break; // another tab was chosen
+      const reply = fetch(`${await address}/camera`, { method: "POST", body });
+      next = nextFrame(stream);
+      const edited = await reply.catch(() => Promise.reject(new Error(NO_SERVER)));
+      if (!edited.ok) throw new Error(await edited.text());
+      await showing;
+      showing = edited.blob().then(show);
     }
+    if (video.srcObject === stream) stop();
+  }
+
+  async function nextFrame(stream) {
+    const running = () => video.srcObject === stream && stream.active;
+    while (running() && video.currentTime === captured) await new Promise(requestAnimationFrame);
+    captured = video.currentTime;
+    return running() && capture(LONGEST_SIDE, 0.88);
   }
 
   function capture(longestSide, quality, canvas = sent) {
@@ -47,13 +58,14 @@ export function mount({ element, props, trigger }) {
     return new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", quality));
   }
 
-  async function editFrame() {
-    const reply = await fetch(`${await address}/camera`, { method: "POST", body: await capture(LONGEST_SIDE, 0.88) });
-    if (!reply.ok) throw new Error(await reply.text());
-    const picture = await createImageBitmap(await reply.blob());
+  async function show(jpeg) {
+    const picture = await createImageBitmap(jpeg);
     shown.parentElement.style.setProperty("--aspect", picture.width / picture.height);
     Object.assign(shown, { width: picture.width, height: picture.height }).getContext("2d").drawImage(picture, 0, 0);
     picture.close();
+    times = [...times.slice(-19), performance.now()];
+    rate.textContent = times.length > 1 ? `${Math.round((1000 * (times.length - 1)) / (times.at(-1) - times[0]))} fps` : "";
+    shown.dataset.frames = Number(shown.dataset.frames ?? 0) + 1;
   }
 
   function stop() {
