@@ -44,7 +44,7 @@ def transcode(source, path):
 def make_clip(source, size, count, path, tiles_with_faces=None):
     """The source fitted to `size` and played back and forth.
 
-    With `tiles_with_faces`, it plays in four tiles, each from another moment. The tiles beyond that number are
+    With `tiles_with_faces`, it plays in four tiles, each from another moment. Tiles beyond that number are
     cut into shuffled strips, which cost as much to encode and hold no face.
     """
     pictures = [

@@ -5,6 +5,7 @@ import platform
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 
 import torch
 
@@ -51,11 +52,17 @@ def keep_freed_memory() -> None:
         libc.mallopt(mmap_threshold, 2**25)
 
 
+@cache
+def _cores() -> int:
+    """Read once, since a thread that starts while a pool is open sees the pool's share."""
+    return torch.get_num_threads()
+
+
 @contextmanager
 def model_threads(count: int) -> Iterator[ThreadPoolExecutor]:
     """Threads that divide torch's cores between them."""
     keep_freed_memory()
-    cores = torch.get_num_threads()
+    cores = _cores()
     pool = ThreadPoolExecutor(count, "dmf-model", torch.set_num_threads, (max(1, cores // count),))
     try:
         yield pool

@@ -60,6 +60,13 @@ class Editor:
         for choice in self.choices:
             choice.effect.intact_adapter_file(self.settings.backbone)
 
+    @classmethod
+    def of(cls, choices: Sequence[Choice], settings: Settings | None = None) -> Editor:
+        """For effects and variants that are already chosen."""
+        editor = cls([choice.effect.folder for choice in choices], settings=settings)
+        editor.choices = list(choices)
+        return editor
+
     @property
     def label(self) -> str:
         """What a default output's name ends with."""

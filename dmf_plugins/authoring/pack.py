@@ -63,6 +63,7 @@ class Model(Art, frozen=True, kw_only=True):
     offset: tuple[Offset, Offset, Offset] = (0.0, 0.0, 0.0)
     rotate: tuple[Degrees, Degrees, Degrees] = (0.0, 0.0, 0.0)
     shadow: Share = 0.8
+    still_texture: bool = False
 
 
 class Warp(Part, frozen=True, kw_only=True):

@@ -54,7 +54,7 @@ class CompactBackbone:
         if variant is not None and variant not in manifest.variants:
             raise DmfError(f"The effect {effect.name} has no variant {variant!r}.")
         row = manifest.variants.index(variant) if variant else 0
-        graph = graph_path(manifest.adapters[NAME], manifest.chart, manifest.variants, row, self.dtype)
+        graph = graph_path(manifest.adapters[NAME], manifest.chart, len(manifest.variants), self.dtype)
         # A graph is only made from an adapter that has been checked.
         cached = load_graph(graph) if self.uses_graphs else None
         adapter = Adapter.read(path) if cached else read_adapter(effect, self.base)

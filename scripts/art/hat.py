@@ -8,7 +8,7 @@ from shapes import curve, material, save, sheet
 SEAT = np.array([0, -0.38, 0.54])
 TILT = Rotation.from_euler("x", -7, degrees=True)  # worn a little back, so that the eyes stay free
 LONG = 1.16  # a head is longer than it is wide
-ROWS, PLAITS = 26, 48
+ROWS, PLAITS = 26, 56
 # Radius and height, from the middle of the crown out to the rolled edge of the brim.
 CROWN = [
     (0.001, 0.69),
@@ -34,13 +34,12 @@ def turned(profile, finish):
 
 
 def straw():
-    """Plaits sewn round in rows, each a zigzag of straws."""
+    """Rows of straws that go over and under."""
     v, u = (np.indices((1024, 2048)) + 0.5) / np.reshape((1024 / ROWS, 2048 / PLAITS), (2, 1, 1))
     row, across = np.divmod(v, 1)
-    along = (np.abs(u - PLAITS / 2) % 1 - 0.5) * 2  # mirrored about the middle, as the pack promises
-    straws = np.cos(2 * np.pi * (np.abs(along) / 2 + across + row / 2))
-    shade = (0.7 + 0.3 * np.sin(np.pi * across) ** 0.6) * (0.95 + 0.05 * straws)
-    colour = np.array([255, 247, 229]) * shade[..., None] ** (0.72, 0.92, 1.3)
+    bulge = np.abs(np.cos(np.pi * (u + row / 2))) ** 0.7  # each straw dips under its neighbours
+    shade = (0.74 + 0.28 * np.sin(np.pi * across) ** 0.5) * (0.82 + 0.2 * bulge)
+    colour = np.array([255, 251, 240]) * np.minimum(shade, 1)[..., None] ** (0.62, 0.8, 1.2)
     return Image.fromarray(colour.round().astype(np.uint8))
 
 

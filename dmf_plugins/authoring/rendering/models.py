@@ -73,7 +73,8 @@ class ModelDrawer:
         layer = empty_layer(*level.shape[1::-1])
 
         window, size = _window(self._vertices @ rotation[:2].T, canvas.density)
-        camera = Camera(rotation, window, size, shot.side, shot.samples)
+        slide = self.part.still_texture * pose.yaw / (2 * np.pi)
+        camera = Camera(rotation, window, size, shot.side, shot.samples, slide)
         rgba = self._solid.render(camera)
         for opacity, glazed in self._glazed:
             samples = max(4, round(shot.samples * opacity))

@@ -24,6 +24,7 @@ class Camera(NamedTuple):
     size: tuple[int, int]
     side: float  # where the light comes from
     samples: int
+    slide: float = 0.0  # moves the textures along u
 
 
 class Scene:
@@ -35,11 +36,14 @@ class Scene:
         named = {f"shape{i}": _shape(mesh, surface) for i, (mesh, surface) in enumerate(shapes)}
         self._scene = mi.load_dict({"type": "scene", "integrator": integrator, "lamp": lamp, **named})
         self._parameters = mi.traverse(self._scene)
+        self._textures = [name for name in self._parameters.keys() if name.endswith(".to_uv")]  # noqa: SIM118
 
     def render(self, camera: Camera) -> np.ndarray:
         """Linear RGB."""
-        rotation, window, size, side, samples = camera
+        rotation, window, size, side, samples, slide = camera
         about_y = Pose.turned(side * KEY_SWING, 0).rotation
+        for name in self._textures:
+            self._parameters[name] = mi.ScalarTransform3f().translate([slide, 0])
         if "lamp.to_world" in self._parameters:
             self._parameters["lamp.to_world"] = _transform(rotation.T @ FROM_GLTF @ about_y, np.zeros(3))
             self._parameters.update()
