@@ -9,7 +9,9 @@ import numpy as np
 from dmf_core import head
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face
+from dmf_core.folds import without_folds
 from dmf_core.frame import Frame, Pixels, Rect
+from dmf_core.occlusion import Occlusion
 from dmf_core.raster import OUTSIDE, rasterize, signed_areas
 from dmf_core.resample import pixel_centres, read_around, sample, shrink
 
@@ -35,9 +37,9 @@ class Chart(ABC):
     def chart_points(self, rect: Rect) -> np.ndarray:
         """Where in the chart each pixel of a frame's rectangle lies."""
 
-    def quick_points(self, rect: Rect) -> np.ndarray:
-        """`chart_points`, to within a fraction of a pixel."""
-        return self.chart_points(rect)
+    def quick_points(self, rect: Rect) -> tuple[np.ndarray, Occlusion | None]:
+        """`chart_points` to within a fraction of a pixel, and where paint and tint should fade out."""
+        return self.chart_points(rect), None
 
     @property
     def stretch(self) -> float:
@@ -186,13 +188,17 @@ class SkinChart(Chart):
     def chart_points(self, rect: Rect) -> np.ndarray:
         return self._points(rect, 1)
 
-    def quick_points(self, rect: Rect) -> np.ndarray:
+    def quick_points(self, rect: Rect) -> tuple[np.ndarray, Occlusion | None]:
         step = max(1, round(self.face.pose.scale / MESH_DETAIL))
         coarse = Rect(*(edge // step + grown for edge, grown in zip(rect, (-1, -1, 2, 2), strict=True)))
+        covered, (low, high) = Rect(*(edge * step for edge in coarse)), np.reshape(self.spec.box, (2, 2))
+        to_template = np.column_stack([np.diag((high - low) / self.spec.size), low])
+        places = cv2.transform(self._points(coarse, step), to_template)
+        places, rim = without_folds(places, step / self.face.pose.scale)
         points = cv2.resize(
-            _with_soft_folds(self._points(coarse, step), step / self.magnification), None, fx=step, fy=step
+            cv2.transform(places, cv2.invertAffineTransform(to_template)), None, fx=step, fy=step
         )
-        return points[rect.relative_to(Rect(*(edge * step for edge in coarse))).slices]
+        return points[rect.relative_to(covered).slices], Occlusion(covered, rim) if rim.any() else None
 
     def _points(self, rect: Rect, step: int) -> np.ndarray:
         in_frame = self._in_frame[_SKIN_TRIANGLES] / step
@@ -200,15 +206,6 @@ class SkinChart(Chart):
         far_to_near = np.concatenate([np.arange(_RING_TRIANGLES), _RING_TRIANGLES + np.argsort(-depth)])
         shown = far_to_near[signed_areas(in_frame[far_to_near]) > 0]
         return rasterize(in_frame[shown], _in_chart(self.spec)[shown], rect)
-
-
-def _with_soft_folds(points: np.ndarray, spacing: float) -> np.ndarray:
-    """Where a cheek hides the skin behind it, the map jumps, and the effect's edge would be a staircase."""
-    smooth = cv2.GaussianBlur(points, (5, 5), 0)
-    jump = cv2.magnitude(*cv2.split(cv2.subtract(smooth, points)))
-    share = np.clip(jump / spacing - 0.5, 0, 1)
-    share = cv2.dilate(share, None) * (jump < -OUTSIDE / 500)  # type: ignore[call-overload]
-    return points + cv2.merge([share, share]) * (smooth - points)
 
 
 def place_chart(spec: ChartSpec, face: Face) -> Chart:

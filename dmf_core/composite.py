@@ -40,7 +40,7 @@ def paste(frame: Frame, chart: Chart, sprite: Sprite) -> None:
     if not (visible := [rect for rect in reaches.values() if not rect.empty]):
         return
     whole = Rect.around(np.array(visible))
-    points = chart.quick_points(whole)
+    points, rim = chart.quick_points(whole)
 
     def placed(part: Part) -> tuple[Rect, np.ndarray]:
         rect, density = reaches[id(part)], part.values.shape[1] / chart.spec.size[0]
@@ -50,7 +50,10 @@ def paste(frame: Frame, chart: Chart, sprite: Sprite) -> None:
         values, scale = shrink(part.values, 1 / chart.magnification)
         places = points[rect.relative_to(whole).slices][step // 2 :: step, step // 2 :: step]
         cubic = part is sprite.paint and density == 1
-        return rect, sample(values, places if places.size else points, part.blank, cubic, scale * density)
+        values = sample(values, places if places.size else points, part.blank, cubic, scale * density)
+        if rim and part is not sprite.shift:
+            _fade(values, part.blank, rim.over(rect))
+        return rect, values
 
     _put(frame, whole, chart.face, sprite, placed)
 
@@ -77,6 +80,15 @@ def _put(frame: Frame, whole: Rect, face: Face, sprite: Sprite, placed: _Placing
         cover = np.zeros(pixels.shape[:2], np.float32)
         np.divide(opacity, np.float32(255), out=cover[inner])
     frame.write(whole, pixels, cover)
+
+
+def _fade(values: np.ndarray, blank: int, hidden: np.ndarray) -> None:
+    left, top, width, height = cv2.boundingRect((hidden > 0.01).view(np.uint8))
+    if width:
+        strip = Rect(left, top, left + width, top + height).slices
+        values[strip] = cv2.blendLinear(
+            values[strip], np.full_like(values[strip], blank), 1 - hidden[strip], hidden[strip]
+        )
 
 
 def _shift_step(face: Face) -> int:

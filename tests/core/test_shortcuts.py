@@ -162,7 +162,7 @@ def test_a_graph_is_not_reused_for_another_chart():
 def test_the_quick_map_of_the_skin_is_the_exact_one(yaw, roll, scale, left):
     chart = place_chart(ChartSpec("skin", (-0.7, -0.5, 0.7, 1)), mannequin((yaw, 0, roll), scale))
     rect = Rect(left, 7, left + 255, 240)
-    misses = np.linalg.norm(chart.quick_points(rect) - chart.chart_points(rect), axis=2)
+    misses = np.linalg.norm(chart.quick_points(rect)[0] - chart.chart_points(rect), axis=2)
     assert np.percentile(misses, 90) < 0.3
 
 

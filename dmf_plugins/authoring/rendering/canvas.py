@@ -39,16 +39,27 @@ class Canvas:
     skin: np.ndarray  # the face's colour
     chart: Chart | None = None
 
-    @cached_property
+    @property
     def template(self) -> np.ndarray:
         """Each point's place on the face template."""
+        return self._skin_map[0]
+
+    @property
+    def rim(self) -> np.ndarray | float:
+        """How far paint on the skin fades out at each point; see `dmf_core.folds`."""
+        return self._skin_map[1]
+
+    @cached_property
+    def _skin_map(self) -> tuple[np.ndarray, np.ndarray | float]:
         if isinstance(self.chart, SkinChart):
             low, high = np.reshape(self.chart.spec.box, (2, 2))
             centres = pixel_centres(Rect(0, 0, *self.chart.spec.size))
-            return (centres * (high - low) / self.chart.spec.size + low).astype(np.float32)
+            return (centres * (high - low) / self.chart.spec.size + low).astype(np.float32), 0.0
         rect = Rect.around(self.points)
-        in_chart = SkinChart(_TEMPLATE, self.face).chart_points(rect)
-        return sample(in_chart, self.points - rect[:2]) / 100 - TEMPLATE_REACH
+        in_chart, rim = SkinChart(_TEMPLATE, self.face).quick_points(rect)
+        points = self.points - rect[:2]
+        hidden = sample(rim.over(rect), points)[..., None] if rim else 0.0
+        return sample(in_chart, points) / 100 - TEMPLATE_REACH, hidden
 
 
 class Drawable(Protocol):

@@ -45,6 +45,7 @@ class MakeupDrawer:
             rgba[..., :3] *= shade[..., None] ** part.shading
         if part.avoid_teeth:
             rgba *= 1 - _teeth(canvas)[..., None]
+        rgba *= 1 - canvas.rim
         rgba[..., :3] = np.minimum(rgba[..., :3], rgba[..., 3:])
         return blended(rgba, part)
 
