@@ -11,6 +11,9 @@ from distributed import Client, LocalCluster
 
 from dmf_core.errors import DmfError
 
+# Dask retires a worker that is still restarting 15 s after a crash. With none left, we would wait for ever.
+KEEP_WORKERS = {"distributed.deploy.lost-worker-timeout": "1000d"}
+
 
 @contextmanager
 def connected(address: str) -> Iterator[Client]:
@@ -28,6 +31,7 @@ def connected(address: str) -> Iterator[Client]:
 def local(workers: int) -> Iterator[Client]:
     threads = max(CPU_COUNT // workers, 1)
     config = {
+        **KEEP_WORKERS,
         "distributed.scheduler.http.routes": [],
         "distributed.worker.http.routes": [],
         "distributed.nanny.pre-spawn-environ": {"OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": 1},

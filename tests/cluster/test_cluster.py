@@ -20,15 +20,22 @@ def notes(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def cluster(notes):
-    with distributed.LocalCluster(
-        host="127.0.0.1",
-        n_workers=2,
-        threads_per_worker=1,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0", "allowed_failures": 0},
-        preload=["cluster.stand_in"],
-        env={"NOTES": str(notes)},
-        silence_logs=logging.CRITICAL,
-    ) as cluster:
+    import dask
+
+    from dmf_plugins.cluster.connection import KEEP_WORKERS
+
+    with (
+        dask.config.set(KEEP_WORKERS),
+        distributed.LocalCluster(
+            host="127.0.0.1",
+            n_workers=2,
+            threads_per_worker=1,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0", "allowed_failures": 0},
+            preload=["cluster.stand_in"],
+            env={"NOTES": str(notes)},
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+    ):
         yield cluster
 
 

@@ -1,3 +1,5 @@
+import os
+import signal
 import socket
 import sys
 import threading
@@ -22,6 +24,16 @@ def test_a_local_worker_draws_a_real_effect(tmp_path, capfd):
     assert (status, err) == (0, "") and "edited 1 of 1" in out
     drawn = changed(photo(), read_photo(tmp_path / "out.png"), 60)
     assert drawn.sum() > 200 and not drawn[:90].any()
+
+
+def test_a_local_worker_that_is_slow_to_restart_is_kept():
+    from dmf_plugins.cluster.connection import local
+
+    with dask.config.set({"distributed.deploy.lost-worker-timeout": "1ms"}), local(1) as client:
+        killed = client.submit(os.getpid, pure=False).result(60)
+        os.kill(killed, signal.SIGKILL)
+        assert client.submit(os.getpid, pure=False).result(60) != killed
+        assert client.scheduler.address.startswith("tls://127.0.0.1:")
 
 
 def test_a_worker_with_other_versions_refuses_the_file(tmp_path):
