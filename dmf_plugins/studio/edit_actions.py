@@ -13,7 +13,7 @@ from dmf_core.errors import DmfError
 from dmf_core.jobs import Progress
 from dmf_core.settings import Settings
 from dmf_plugins.studio.edit_layout import EditLayout, cards
-from dmf_plugins.studio.editing import editor_for, preview
+from dmf_plugins.studio.editing import preview
 from dmf_plugins.studio.footage import SAMPLE, Footage
 from dmf_plugins.studio.job import Job
 from dmf_plugins.studio.shelf import as_picked
@@ -98,7 +98,7 @@ class EditActions(Tab):
         editor = self._editor(event)
         numbered = isinstance(editor.settings.faces, tuple)  # the numbers are the upload's, not the camera's
         visit.live.editor = (
-            editor_for(editor.choices, replace(editor.settings, faces="all")) if numbered else editor
+            Editor.of(editor.choices, replace(editor.settings, faces="all")) if numbered else editor
         )
         if not (footage := visit.footage):
             return {page.hint: note()}
@@ -120,7 +120,7 @@ class EditActions(Tab):
         ):
             footage_of(event)
             raise DmfError("No face is chosen.")
-        return editor_for(choices, Settings(faces=faces, strength=event.number(page.strength)))
+        return Editor.of(choices, Settings(faces=faces, strength=event.number(page.strength)))
 
     def _progress(self, event: Event, job: Job, stage: str) -> Progress:
         def report(done: int, total: int | None) -> None:

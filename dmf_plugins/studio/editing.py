@@ -1,23 +1,15 @@
 """Previews and renders, through the same `Editor` as `dmf apply`."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
 from dmf_core.editor import Editor
-from dmf_core.effects.choice import Choice
 from dmf_core.frame import ArrayFrame, Frame, Pixels
 from dmf_core.jobs import OutputOptions, Progress, edit_file
-from dmf_core.settings import Settings
 from dmf_plugins.studio.footage import Footage
 from dmf_plugins.studio.job import Job
-
-
-def editor_for(choices: Sequence[Choice], settings: Settings) -> Editor:
-    editor = Editor([choice.effect.folder for choice in choices], settings=settings)
-    editor.choices = list(choices)
-    return editor
 
 
 def preview(editor: Editor, footage: Footage, moment: float, job: Job) -> tuple[Pixels, bool]:

@@ -15,11 +15,11 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp
 
+from dmf_core.editor import Editor
 from dmf_core.effects.choice import Choice
 from dmf_core.errors import DmfError
 from dmf_core.media import read_photo
 from dmf_core.settings import Settings
-from dmf_plugins.studio.editing import editor_for
 from dmf_plugins.studio.footage import SAMPLE
 from dmf_plugins.studio.gate import Gate
 from dmf_plugins.studio.guard import Guard
@@ -90,12 +90,11 @@ def _listening(options: StudioOptions) -> socket.socket:
 
 
 def _warm_up(studio: Studio) -> None:
-    """The first use of a variant on a machine takes seconds, which a preview must not wait for."""
+    """The first use of an effect on a machine takes seconds, which a preview must not wait for."""
     sample = read_photo(SAMPLE)
     for effect in studio.shelf.effects.values():
         try:
-            for variant in effect.manifest.variants or (None,):
-                editor_for([Choice(effect, variant)], Settings()).apply_image(sample)
+            Editor.of([Choice(effect)], Settings()).apply_image(sample)
         except DmfError:
             if studio.options.effects:  # otherwise the page says so when that effect is picked
                 raise

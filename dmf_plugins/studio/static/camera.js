@@ -11,11 +11,31 @@ export function mount({ element, props, trigger }) {
   const [sent, shown] = [make("canvas"), make("canvas", { role: "img", ariaLabel: "You, with the effect" })];
   const rate = make("span", { className: "tag After" });
   const problem = make("p", { className: "problem", role: "alert" });
-  const guarded = (action) => () => action().catch((error) => (stop(), (problem.textContent = error.message)));
-  const record = button("Record", guarded(async () => (recorder ? recorder.stop() : recordClip())));
-  const controls = make("div", { className: "controls" }, button("Take a photo", guarded(takePhoto)), record, button("Stop", stop));
-  const screen = make("div", { className: "screen", hidden: true }, make("div", { className: "frame" }, shown, rate), controls);
-  const words = make("div", {}, make("strong", {}, "See the effect live"), make("small", {}, "Frames are edited on the server, and not stored"));
+  const guarded = (action) => () =>
+    action().catch((error) => (stop(), (problem.textContent = error.message)));
+  const record = button(
+    "Record",
+    guarded(async () => (recorder ? recorder.stop() : recordClip())),
+  );
+  const controls = make(
+    "div",
+    { className: "controls" },
+    button("Take a photo", guarded(takePhoto)),
+    record,
+    button("Stop", stop),
+  );
+  const screen = make(
+    "div",
+    { className: "screen", hidden: true },
+    make("div", { className: "frame" }, shown, rate),
+    controls,
+  );
+  const words = make(
+    "div",
+    {},
+    make("strong", {}, "See the effect live"),
+    make("small", {}, "Frames are edited on the server, and not stored"),
+  );
   const invitation = make("div", { className: "zone" }, words, button("Start the camera", guarded(start)));
   element.append(invitation, screen, problem);
   let [recorder, captured, times] = [null, null, []];
@@ -23,7 +43,9 @@ export function mount({ element, props, trigger }) {
   async function start() {
     if (!navigator.mediaDevices) throw new Error(INSECURE);
     const wanted = { video: { facingMode: "user", width: 1280, height: 720 } };
-    const stream = await navigator.mediaDevices.getUserMedia(wanted).catch(() => Promise.reject(new Error(NO_CAMERA)));
+    const stream = await navigator.mediaDevices
+      .getUserMedia(wanted)
+      .catch(() => Promise.reject(new Error(NO_CAMERA)));
     video.srcObject?.getTracks().forEach((track) => track.stop());
     video.srcObject = stream;
     await video.play();
@@ -32,7 +54,7 @@ export function mount({ element, props, trigger }) {
     times = [];
     // The browser encodes the next frame and shows the last one while the server edits this one.
     let [next, showing] = [nextFrame(stream), null];
-    for (let body; (body = await next); ) {
+    for (let body; (body = await next);) {
       if (!element.offsetParent) break; // another tab was chosen
       const reply = fetch(`${await address}/camera`, { method: "POST", body });
       next = nextFrame(stream);
@@ -61,10 +83,13 @@ export function mount({ element, props, trigger }) {
   async function show(jpeg) {
     const picture = await createImageBitmap(jpeg);
     shown.parentElement.style.setProperty("--aspect", picture.width / picture.height);
-    Object.assign(shown, { width: picture.width, height: picture.height }).getContext("2d").drawImage(picture, 0, 0);
+    Object.assign(shown, { width: picture.width, height: picture.height })
+      .getContext("2d")
+      .drawImage(picture, 0, 0);
     picture.close();
     times = [...times.slice(-19), performance.now()];
-    rate.textContent = times.length > 1 ? `${Math.round((1000 * (times.length - 1)) / (times.at(-1) - times[0]))} fps` : "";
+    rate.textContent =
+      times.length > 1 ? `${Math.round((1000 * (times.length - 1)) / (times.at(-1) - times[0]))} fps` : "";
     shown.dataset.frames = Number(shown.dataset.frames ?? 0) + 1;
   }
 
@@ -88,11 +113,15 @@ export function mount({ element, props, trigger }) {
 
   async function recordClip() {
     record.disabled = true;
-    const microphone = await navigator.mediaDevices.getUserMedia({ audio: true }).catch(() => new MediaStream());
+    const microphone = await navigator.mediaDevices
+      .getUserMedia({ audio: true })
+      .catch(() => new MediaStream());
     const parts = [];
     try {
       record.disabled = false;
-      recorder = new MediaRecorder(new MediaStream([...video.srcObject.getTracks(), ...microphone.getTracks()]));
+      recorder = new MediaRecorder(
+        new MediaStream([...video.srcObject.getTracks(), ...microphone.getTracks()]),
+      );
       recorder.ondataavailable = (event) => parts.push(event.data);
       recorder.start();
       record.textContent = "Finish recording";

@@ -22,7 +22,9 @@ export function follow(watch, names, show) {
 export function refill(parent, children) {
   const focused = parent.contains(document.activeElement) && document.activeElement.ariaLabel;
   parent.replaceChildren(...children);
-  [...parent.querySelectorAll("button")].find((one) => one.ariaLabel === focused)?.focus({ preventScroll: true });
+  [...parent.querySelectorAll("button")]
+    .find((one) => one.ariaLabel === focused)
+    ?.focus({ preventScroll: true });
 }
 
 // Unlike `fetch`, this tells how far it has come.

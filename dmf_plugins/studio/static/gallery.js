@@ -7,7 +7,13 @@ export function mount({ element, props, trigger, watch }) {
   const grid = make("div", { className: "cards" });
   const variants = make("div", { className: "variants" });
   element.append(make("h2", {}, "Effect"), grid, variants);
-  const picked = () => new Map((props.value || "").split(" ").filter(Boolean).map((item) => item.split(":")));
+  const picked = () =>
+    new Map(
+      (props.value || "")
+        .split(" ")
+        .filter(Boolean)
+        .map((item) => item.split(":")),
+    );
 
   function pick(effects) {
     props.value = [...effects].map((item) => item.filter(Boolean).join(":")).join(" ");
@@ -25,7 +31,12 @@ export function mount({ element, props, trigger, watch }) {
     const [on, count] = [picked().has(name), picked().size];
     const alone = make(
       "button",
-      { title: summary, ariaLabel: title, ariaPressed: on, onclick: () => pick([[name, picked().get(name)]]) },
+      {
+        title: summary,
+        ariaLabel: title,
+        ariaPressed: on,
+        onclick: () => pick([[name, picked().get(name)]]),
+      },
       picture ? make("img", { src: picture, alt: "" }) : make("div", { className: "blank" }),
       make("span", {}, title),
     );
@@ -39,7 +50,15 @@ export function mount({ element, props, trigger, watch }) {
   function choices({ name, title, summary, variants }) {
     const current = picked().get(name) ?? variants[0];
     const chips = variants.map((word) =>
-      make("button", { ariaLabel: `${title}: ${word}`, ariaPressed: word === current, onclick: () => pick(picked().set(name, word)) }, word),
+      make(
+        "button",
+        {
+          ariaLabel: `${title}: ${word}`,
+          ariaPressed: word === current,
+          onclick: () => pick(picked().set(name, word)),
+        },
+        word,
+      ),
     );
     return make("div", {}, make("span", {}, summary), ...(chips.length > 1 ? chips : []));
   }

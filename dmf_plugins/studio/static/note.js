@@ -5,6 +5,9 @@ export function mount({ element, props, watch }) {
   follow(watch, "value", () => {
     const { text, problem, link, label } = props.value ?? {};
     const download = link && make("a", { href: link, download: "", className: "dmf-button download" }, label);
-    refill(element, [download, text && make("p", { className: problem ? "problem" : "" }, text)].filter(Boolean));
+    refill(
+      element,
+      [download, text && make("p", { className: problem ? "problem" : "" }, text)].filter(Boolean),
+    );
   });
 }

@@ -6,15 +6,24 @@ const KEY_STEP = 0.02;
 
 export function mount({ element, props, trigger, watch }) {
   const face = make("img", { alt: "A face", draggable: false });
-  const sticker = make("img", { className: "art", alt: "The sticker. Arrow keys move it.", draggable: false, tabIndex: 0 });
+  const sticker = make("img", {
+    className: "art",
+    alt: "The sticker. Arrow keys move it.",
+    draggable: false,
+    tabIndex: 0,
+  });
   const board = make("div", { className: "board" }, face, sticker);
   element.append(make("figure", {}, board, make("figcaption", {}, "Drag the sticker into place")));
   let place = props.value.split(",").map(Number);
 
   function moveTo(target) {
     const { origin, scale } = props.scene;
-    place = target.map((length, axis) => Math.min(Math.max(length, -origin[axis] / scale), (1 - origin[axis]) / scale));
-    [sticker.style.left, sticker.style.top] = place.map((length, axis) => `${100 * (origin[axis] + length * scale)}%`);
+    place = target.map((length, axis) =>
+      Math.min(Math.max(length, -origin[axis] / scale), (1 - origin[axis]) / scale),
+    );
+    [sticker.style.left, sticker.style.top] = place.map(
+      (length, axis) => `${100 * (origin[axis] + length * scale)}%`,
+    );
   }
 
   function settle() {
@@ -24,7 +33,9 @@ export function mount({ element, props, trigger, watch }) {
 
   function pointed(event) {
     const { left, top, width } = board.getBoundingClientRect();
-    return [event.clientX - left, event.clientY - top].map((pixels, axis) => (pixels / width - props.scene.origin[axis]) / props.scene.scale);
+    return [event.clientX - left, event.clientY - top].map(
+      (pixels, axis) => (pixels / width - props.scene.origin[axis]) / props.scene.scale,
+    );
   }
 
   board.onpointerdown = (down) => {
