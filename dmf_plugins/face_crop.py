@@ -22,7 +22,18 @@ def cropped(portrait: Portrait, size: int) -> Portrait:
     return Portrait(portrait.person, crop, Face((face.mesh - (*corner, 0)) * size / width))
 
 
+def levelled(portrait: Portrait, size: int) -> Portrait:
+    """The crop just as `crop_chart` sees it, for a model that must place an effect without the source."""
+    pose, mesh = portrait.face.pose, portrait.face.mesh
+    axes = pose.screen_axes * FACE_WIDTHS / size
+    corner = pose.place(np.array(CENTRE))[:2] - axes.sum(1) * size / 2
+    crop = warp(portrait.pixels, np.column_stack([axes, corner]), (size, size))
+    flat = (mesh[:, :2] - corner) @ np.linalg.inv(axes).T
+    depth = mesh[:, 2] * size / (FACE_WIDTHS * pose.scale)
+    return Portrait(portrait.person, crop, Face(np.column_stack([flat, depth])))
+
+
 def crop_chart(size: int) -> ChartSpec:
-    """The chart whose source is that crop, levelled."""
+    """The chart whose source is the crop."""
     half, side = FACE_WIDTHS / 2, size * SOURCE_STEP
     return ChartSpec("billboard", (-half, -half, half, half), (side, side), CENTRE)

@@ -34,7 +34,12 @@ def train(
     mixed_precision: options.Precision = None,
     seed: options.Seed = None,
 ) -> None:
-    """Train a new shared model. Compact effects only work with the one that they were trained on."""
+    """Train a new shared model. Compact effects only work with the one that they were trained on.
+
+    \b
+    dmf base train photos --minutes 60
+    dmf base train data --backbone stable-diffusion -o image-model
+    """
     changes: dict[str, Any] = {"batch_size": batch_size, "learning_rate": learning_rate, "decay": decay}
     changes |= {"mixed_precision": mixed_precision, "seed": seed}
     options.check_options(

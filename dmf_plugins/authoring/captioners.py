@@ -1,8 +1,7 @@
 """Captions for a dataset's prompts."""
 
-from importlib.util import find_spec
-
 from dmf_core.errors import DmfError
+from dmf_core.extras import need_extra
 from dmf_core.frame import Pixels
 
 DEFAULT_BLIP = "Salesforce/blip-image-captioning-base"
@@ -19,8 +18,7 @@ class PlainCaptioner:
 
 class BlipCaptioner:
     def __init__(self, model: str | None = None) -> None:
-        if not find_spec("transformers"):
-            raise DmfError('BLIP needs the extra "author". In dmf\'s checkout, run: pip install ".[author]"')
+        need_extra("author", "BLIP", "transformers")
         from transformers import BlipForConditionalGeneration, BlipProcessor
 
         from dmf_core.devices import pick_device

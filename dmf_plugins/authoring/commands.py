@@ -18,7 +18,11 @@ Faces = Annotated[Path | None, Option(help="A folder of face photos. [default: a
 
 
 def preview(folder: Folder, faces: Faces = None) -> None:
-    """Show the art on faces at several angles, without training."""
+    """Show the art on faces at several angles, without training.
+
+    \b
+    dmf effects preview dmf-effect-cat-ears --faces photos
+    """
     need_author_extra()
     from dmf_plugins.authoring.preview import preview_pack
     from dmf_plugins.collection import find_portraits
@@ -30,7 +34,11 @@ def preview(folder: Folder, faces: Faces = None) -> None:
 
 
 def template(output: Annotated[Path, Argument(help="A PNG file.")] = Path("face-template.png")) -> None:
-    """Write the face template, to paint make-up on."""
+    """Write the face template, to paint make-up on.
+
+    \b
+    dmf effects template face.png
+    """
     from PIL import Image
 
     from dmf_plugins.authoring.template import draw_template
@@ -54,7 +62,11 @@ def dataset(
     captioner_model: Annotated[str | None, Option(help="The captioner's model, by name or folder.")] = None,
     seed: Annotated[int, Option(min=0, help="Fixes the mirroring and the wording.")] = 0,
 ) -> None:
-    """Render source, edited image and prompt for each photo. Run it again to resume."""
+    """Render source, edited image and prompt for each photo. Run it again to resume.
+
+    \b
+    dmf dataset dmf-effect-cat-ears --faces photos -o data
+    """
     need_author_extra()
     from dmf_plugins.authoring.dataset import DatasetRecipe, make_dataset
 

@@ -41,7 +41,12 @@ def train(
     mixed_precision: options.Precision = None,
     seed: options.Seed = None,
 ) -> None:
-    """Train an effect from its assets/ or from pairs. Run it again to resume."""
+    """Train an effect from its assets/ or from pairs. Run it again to resume.
+
+    \b
+    dmf effects train dmf-effect-cat-ears
+    dmf effects train dmf-effect-cat-ears --backbone stable-diffusion --faces photos
+    """
     changes: dict[str, Any] = {"batch_size": batch_size, "learning_rate": learning_rate, "decay": decay}
     changes |= {"mixed_precision": mixed_precision, "seed": seed}
     own_options = {

@@ -1,12 +1,12 @@
 """What `dmf base train` and `dmf effects train` share."""
 
 from collections.abc import Mapping
-from importlib.util import find_spec
 from typing import Annotated
 
 from typer import Option
 
 from dmf_core.errors import DmfError
+from dmf_core.extras import need_extra
 
 _ONLY = "stable-diffusion:"
 
@@ -30,7 +30,4 @@ def check_options(backbone: str, own_options: Mapping[str, Mapping[str, object]]
 
 
 def need_author_extra() -> None:
-    if not all(map(find_spec, ("mitsuba", "scipy", "trimesh"))):
-        raise DmfError(
-            'Making effects needs the extra "author". In dmf\'s checkout, run: pip install ".[author]"'
-        )
+    need_extra("author", "Making effects", "mitsuba", "scipy", "trimesh")

@@ -24,7 +24,11 @@ def search(
     registry: RegistryOption = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find published effects by name, summary or author."""
+    """Find published effects by name, summary or author.
+
+    \b
+    dmf effects search fire
+    """
     from dmf_plugins.publishing.registry import search_effects
 
     entries = search_effects(" ".join(words or ()), registry)
@@ -42,7 +46,11 @@ def install(
     names: Annotated[list[str], typer.Argument(help="Names in the registry, or wheel files.")],
     registry: RegistryOption = None,
 ) -> None:
-    """Install or upgrade effects that prove to be data only."""
+    """Install or upgrade effects that prove to be data only.
+
+    \b
+    dmf effects install burning-fire
+    """
     from dmf_plugins.publishing.install import install_effect
 
     for name in names:
@@ -51,7 +59,11 @@ def install(
 
 
 def uninstall(names: Annotated[list[str], typer.Argument(help="Installed effects.")]) -> None:
-    """Remove installed effects."""
+    """Remove installed effects.
+
+    \b
+    dmf effects uninstall burning-fire
+    """
     from dmf_plugins.publishing.install import uninstall_effect
 
     for name in names:
@@ -62,7 +74,11 @@ def new(
     name: Annotated[str, typer.Argument(help="Such as cat-ears.")],
     author: Annotated[str, typer.Option(help="For the licence and the registry.")] = "Anonymous",
 ) -> None:
-    """Start an effect in ./dmf-effect-NAME/."""
+    """Start an effect in ./dmf-effect-NAME/.
+
+    \b
+    dmf effects new cat-ears --author "Ada Lovelace"
+    """
     from dmf_plugins.publishing.scaffold import create_project
 
     folder = create_project(name, Path(), author)
@@ -71,7 +87,11 @@ def new(
 
 
 def check(folder: ProjectFolder) -> None:
-    """Check an effect's manifest, adapters and wheel."""
+    """Check an effect's manifest, adapters and wheel.
+
+    \b
+    dmf effects check dmf-effect-cat-ears
+    """
     from dmf_plugins.publishing.release import check_project
 
     effect = check_project(folder)
@@ -84,7 +104,11 @@ def build(
         str | None, typer.Option(help="The web folder that will hold the wheel, if not a package index.")
     ] = None,
 ) -> None:
-    """Check an effect and build its wheel in FOLDER/dist/."""
+    """Check an effect and build its wheel in FOLDER/dist/.
+
+    \b
+    dmf effects build dmf-effect-cat-ears
+    """
     from dmf_plugins.publishing.registry_writing import entries_as_toml
     from dmf_plugins.publishing.release import build_project
 
@@ -102,7 +126,11 @@ def index(
     registry: Annotated[Path, typer.Option(help="The registry file.")] = Path("registry.toml"),
     check: Annotated[bool, typer.Option("--check", help="Write nothing; fail if it is out of date.")] = False,
 ) -> None:
-    """List a folder's trained effects in a registry file."""
+    """List a folder's trained effects in a registry file.
+
+    \b
+    dmf effects index --check
+    """
     from dmf_plugins.publishing.registry_writing import check_registry, update_registry
 
     entries = (check_registry if check else update_registry)(registry, folder)

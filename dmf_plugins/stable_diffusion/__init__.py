@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 import typer
 
-from dmf_core.errors import DmfError
+from dmf_core import extras
 from dmf_core.hooks import hookimpl
 
 if TYPE_CHECKING:
@@ -21,10 +20,7 @@ BASE_ID = "stable-diffusion-1"
 
 
 def need_extra() -> None:
-    if not all(map(find_spec, ("accelerate", "transformers"))):
-        raise DmfError(
-            f'This needs the extra "{NAME}". In dmf\'s checkout, run: pip install ".[{NAME}]"',
-        )
+    extras.need_extra(NAME, "Stable Diffusion", "accelerate", "transformers")
 
 
 class _Factory:

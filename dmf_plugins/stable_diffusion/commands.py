@@ -16,7 +16,11 @@ def import_lora(
     preview: Annotated[Path | None, Option(help="A picture of the effect, to publish with it.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the adapter and the preview.")] = False,
 ) -> None:
-    """Package a Stable Diffusion 1.x LoRA that was trained elsewhere."""
+    """Package a Stable Diffusion 1.x LoRA that was trained elsewhere.
+
+    \b
+    dmf effects import-lora dmf-effect-my-hat lora.safetensors --token "sks hat"
+    """
     from dmf_plugins.stable_diffusion import NAME, importing
 
     effect = importing.import_lora(folder, lora, token, size=size, preview=preview, overwrite=overwrite)

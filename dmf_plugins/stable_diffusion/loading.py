@@ -29,6 +29,8 @@ def reading(name: str, part: str) -> Iterator[None]:
     layout = "Give a hub name, or a folder in the diffusers layout with safetensors weights."
     if Path(name).is_file():
         raise DmfError(f"The model {name} is a single file. {layout}")
+    if not Path(name).exists() and (Path(name).is_absolute() or name.startswith(".")):
+        raise DmfError(f"There is no folder {name}. {layout}")
     if Path(name).is_dir() and not Path(name, part).is_dir():
         raise DmfError(f"The model {name} has no {part}/. {layout}")
     try:

@@ -218,3 +218,12 @@ def test_any_prompt_gives_real_variants_or_one_line(nine, words):
             assert "\n" not in str(error)
         else:
             assert choices and all(c.variant in (None, *c.effect.manifest.variants) for c in choices)
+
+
+def test_a_free_prompt_may_ask_for_a_colour_that_is_no_variant(nine):
+    for effects in ([], ["burning-fire"]):
+        with pytest.raises(DmfError, match="does not come in purple"):
+            choose(effects, "purple burning fire")
+        for prompt, variant in (("purple burning fire", None), ("blue burning fire", "blue")):
+            [choice] = choose(effects, prompt, free=True)
+            assert (choice.effect.name, choice.variant, choice.prompt) == ("burning-fire", variant, prompt)

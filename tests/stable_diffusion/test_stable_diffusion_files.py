@@ -113,6 +113,7 @@ def test_the_wrong_model_is_named(folders, effect, tmp_path):
     for model, image_model, reason in [
         (torn, None, "lacks 1 weights"),
         (weights, None, "is a single file"),
+        (tmp_path / "gone", None, "no folder"),
         (tmp_path, None, "has no scheduler/"),
         (None, folders.plain, "not an image-control model: its UNet takes 4 channels, not 8"),
     ]:

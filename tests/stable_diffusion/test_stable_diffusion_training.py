@@ -1,6 +1,10 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
 
+import numpy as np
 import pytest
 import torch
 from diffusers import StableDiffusionInstructPix2PixPipeline
@@ -9,9 +13,12 @@ from safetensors.torch import load_file
 from samples import changed, photo, run_dmf
 from stable_diffusion.tiny import SIZE, tiny_pipeline, unet_answer, view
 
+from dmf_core.charts import place_chart
 from dmf_core.effects.effect import load_effect
 from dmf_core.errors import DmfError
 from dmf_core.media import read_photo
+from dmf_plugins.authoring.faces import bundled_portrait, turned
+from dmf_plugins.face_crop import crop_chart, levelled
 from dmf_plugins.publishing.scaffold import create_project
 from dmf_plugins.stable_diffusion.training.base import train_image_model, widen
 from dmf_plugins.stable_diffusion.training.recipe import IMAGE_CONTROL, TEXT_CONTROL
@@ -41,6 +48,13 @@ def test_the_defaults_are_the_papers():
         (30_000, 4, 5e-5, False),
         (400, 1, 5e-5, False),
     ]
+
+
+def test_training_pictures_are_framed_as_applying_frames_them():
+    portrait = turned(bundled_portrait(), np.array([0.3, 0.1, 0.4]))
+    crop, seen = levelled(portrait, 256), place_chart(crop_chart(256), portrait.face).source(portrait.frame)
+    again = place_chart(crop_chart(256), crop.face).source(crop.frame)
+    assert changed(crop.pixels, seen, 20).mean() < 0.01 and changed(crop.pixels, again, 20).mean() < 0.01
 
 
 def test_the_widened_unet_starts_out_equal_to_the_original():
@@ -73,6 +87,22 @@ def test_a_resumed_run_equals_a_whole_one_and_loads_in_diffusers(dataset, tmp_pa
     )
     with pytest.raises(DmfError, match="exists"):
         train_image_model(dataset, tmp_path / "cut", QUICK)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback interface")
+def test_two_processes_train_the_same_model_as_one(dataset, tmp_path):
+    train_image_model(dataset, tmp_path / "one", QUICK)
+    launch = "-m", "torch.distributed.run", "--nproc-per-node", 2, "--rdzv-backend", "c10d", "--no-python"
+    loopback = "--rdzv-endpoint", "127.0.0.1:0", "--local-addr", "127.0.0.1"
+    dmf = sys.executable, "-c", "from dmf_core.cli import main; main()", "base", "train", dataset, *BACKBONE
+    options = "--steps", 4, "--batch-size", 2, "--learning-rate", 1e-3, "--mixed-precision", "no"
+    command = map(str, (sys.executable, *launch, *loopback, *dmf, *options, "-o", tmp_path / "two"))
+    environment = os.environ | {"ACCELERATE_USE_CPU": "1", "GLOO_SOCKET_IFNAME": "lo"}
+    result = subprocess.run(list(command), env=environment, capture_output=True, text=True, timeout=900)
+    assert result.returncode == 0 and result.stdout.count("Wrote") == 1, result.stderr
+    one, two = weights_of(tmp_path / "one"), weights_of(tmp_path / "two")
+    learned = one["conv_in.weight"][:, 4:]
+    assert (two["conv_in.weight"][:, 4:] - learned).abs().mean() < 0.01 * learned.abs().mean()
 
 
 def test_training_keeps_the_text_and_drops_some_sources(dataset, tmp_path):

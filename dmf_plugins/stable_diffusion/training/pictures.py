@@ -1,4 +1,4 @@
-"""The few pictures from which DreamBooth learns an effect, framed as the dataset's are."""
+"""The few pictures from which DreamBooth learns an effect, framed as faces are when it is applied."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.pair_files import read_pairs
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
-from dmf_plugins.face_crop import cropped
+from dmf_plugins.face_crop import levelled
 from dmf_plugins.portraits import Portrait
 from dmf_plugins.stable_diffusion.training.loop import Progress
 
@@ -31,7 +31,7 @@ def rendered(
     portraits, pictures = faces or varied_portraits(count, 0), []
     for index in range(count):
         progress("Rendering", index / count)
-        portrait = cropped(portraits[index * len(portraits) // count], size)
+        portrait = levelled(portraits[index * len(portraits) // count], size)
         shot = Shot(variants[index % len(variants)], index / count, samples=SAMPLES)
         pictures.append((renderer.on_photo(portrait, shot), shot.variant))
     return pictures
@@ -43,4 +43,4 @@ def from_pairs(
     """The afters. The befores show where the face is, which the effect may hide."""
     pairs = read_pairs(folder, progress, notify)
     chosen = np.unique(np.linspace(0, len(pairs) - 1, count).round().astype(int))
-    return [(cropped(replace(pairs[i].before, pixels=pairs[i].after), size).pixels, None) for i in chosen]
+    return [(levelled(replace(pairs[i].before, pixels=pairs[i].after), size).pixels, None) for i in chosen]
