@@ -64,22 +64,34 @@ def composite_flat(frame: Frame, rect: Rect, face: Face, layer: Layer) -> None:
 
 
 def _put(frame: Frame, whole: Rect, face: Face, sprite: Sprite, placed: _Placing) -> None:
-    pixels = _warped(frame, whole, face, placed(sprite.shift)[1]) if sprite.shift else frame.read(whole)
+    pixels: np.ndarray = (
+        _warped(frame, whole, face, placed(sprite.shift)[1]) if sprite.shift else frame.read(whole)
+    )
+    depth, cover = cv2.CV_8U, None
+    if sprite.tint and sprite.tint.values.dtype != np.uint8:
+        pixels, depth = pixels.astype(np.float32), cv2.CV_32F
+
+    def within(rect: Rect) -> np.ndarray:
+        return pixels[rect.relative_to(whole).slices]
+
+    if sprite.paint:  # before the tint, which could otherwise brighten past white
+        painted, paint = placed(sprite.paint)
+        opacity = cv2.extractChannel(paint, 3)
+        alpha = cv2.cvtColor(opacity, cv2.COLOR_GRAY2RGB)
+        cv2.multiply(within(painted), cv2.bitwise_not(alpha), within(painted), 1 / 255, depth)
     if sprite.tint:
-        rect, factors = placed(sprite.tint)
-        target = pixels[rect.relative_to(whole).slices]
-        cv2.multiply(target, cv2.cvtColor(factors, cv2.COLOR_RGBA2RGB), target, 1 / sprite.tint.blank)
-    cover = None
+        tinted, factors = placed(sprite.tint)
+        factors = cv2.cvtColor(factors, cv2.COLOR_RGBA2RGB)
+        cv2.multiply(within(tinted), factors, within(tinted), 1 / sprite.tint.blank, depth)
     if sprite.paint:
-        rect, paint = placed(sprite.paint)
-        inner, opacity = rect.relative_to(whole).slices, cv2.extractChannel(paint, 3)
-        target, alpha = pixels[inner], cv2.cvtColor(opacity, cv2.COLOR_GRAY2RGB)
         # Cubic interpolation overshoots at edges, which would show as a halo.
         colour = cv2.min(cv2.cvtColor(paint, cv2.COLOR_RGBA2RGB), alpha)
-        cv2.add(cv2.multiply(target, cv2.bitwise_not(alpha), scale=1 / 255), colour, target)
+        cv2.add(within(painted), colour, within(painted), dtype=depth)
         cover = np.zeros(pixels.shape[:2], np.float32)
-        np.divide(opacity, np.float32(255), out=cover[inner])
-    frame.write(whole, pixels, cover)
+        np.divide(opacity, np.float32(255), out=cover[painted.relative_to(whole).slices])
+    frame.write(
+        whole, np.asarray(pixels if depth == cv2.CV_8U else cv2.convertScaleAbs(pixels), np.uint8), cover
+    )
 
 
 def _fade(values: np.ndarray, blank: int, hidden: np.ndarray) -> None:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from dmf_core.effects.choice import choose
+from dmf_core.effects.choice import Choice, choose
 from dmf_core.errors import DmfError
 from dmf_core.frame import ArrayFrame, Frame, Pixels
 from dmf_core.jobs import OutputOptions, Progress, Report, edit_file, plan_outputs

@@ -9,7 +9,7 @@ from dmf_core.layer import ALPHA, SHIFT, TINT, Layer
 
 BLOCK = 8  # chart pixels; where a part is drawn is kept block by block
 _ONE_BLOCK = np.ones((BLOCK, BLOCK), np.uint8)
-_FINEST_UNIT = 16  # so a tint brightens 16 times at most
+_BRIGHTEST_BYTE = 2  # a tint that multiplies by more, as a screen blend does, needs floating point
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,9 @@ class Sprite:
         planes = cv2.split(layer)
         paint = cv2.convertScaleAbs(cv2.merge(planes[: ALPHA.stop]).clip(min=0), alpha=255)
         tint = cv2.merge([*planes[TINT], np.zeros_like(planes[0])]).clip(min=-1)
-        unit = max(int(255 / (1 + tint.max())), _FINEST_UNIT)
-        factors = cv2.convertScaleAbs(tint, alpha=unit, beta=unit)
+        brightest = 1 + float(tint.max())
+        unit = int(255 / brightest) if brightest <= _BRIGHTEST_BYTE else 1
+        factors = cv2.convertScaleAbs(tint, alpha=unit, beta=unit) if unit > 1 else tint + 1
         return cls(Part.of(paint), Part.of(factors, unit), Part.of(cv2.merge(planes[SHIFT])))
 
     def towards(self, other: "Sprite", share: float) -> "Sprite":
@@ -69,5 +70,6 @@ def _blend(shares: list[tuple[Part | None, float]]) -> Part | None:
         for part, share in ((first, first_share), (second, second_share))
     )
     rest = blank * (1 - first_share - second_share)
-    values = cv2.addWeighted(first.values, first_gain, second.values, second_gain, rest)
+    depth = cv2.CV_8U if first.values.dtype == second.values.dtype == np.uint8 else cv2.CV_32F
+    values = cv2.addWeighted(first.values, first_gain, second.values, second_gain, rest, dtype=depth)
     return Part(values, first.blocks | second.blocks, blank)

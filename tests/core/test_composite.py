@@ -5,12 +5,13 @@ from hypothesis import strategies as st
 from samples import changed, mannequin, quick
 
 from dmf_core.charts import place_chart
-from dmf_core.composite import composite, composite_flat
+from dmf_core.composite import composite, composite_flat, paste
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.frame import ArrayFrame, Rect
 from dmf_core.grade import Grade, identity_table
 from dmf_core.layer import ALPHA, COLOUR, SHIFT, SHIFT_UNIT, TINT, empty_layer, over
 from dmf_core.media.photo import Photo
+from dmf_core.sprite import Sprite
 
 NOISE = np.random.default_rng(0).integers(0, 256, (256, 256, 3), np.uint8)
 MIDDLE = np.s_[100:120, 118:138]
@@ -87,3 +88,16 @@ def test_a_grade_looks_up_every_channel(strength):
     assert not changed(
         NOISE + strength * (NOISE[..., [1, 2, 0]] * (1, 0.5, 1) - NOISE) + 0.5, frame.pixels, 1
     ).any()
+
+
+@quick
+@given(st.floats(-1, 20), st.floats(-1, 20), st.floats(0, 1), st.floats(0, 1))
+def test_blended_sprites_composite_as_the_blended_layer_would(first, second, alpha, share):
+    sprites = (Sprite.of(patch(TINT, tint) + patch(ALPHA, alpha)) for tint in (first, second))
+    frame, chart = (
+        ArrayFrame(NOISE.copy()),
+        place_chart(ChartSpec("plane", (-0.5, -0.5, 0.5, 0.5), (64, 64)), mannequin()),
+    )
+    paste(frame, chart, Sprite.towards(*sprites, share))
+    factor = (1 + first + share * (second - first)) * (1 - round(alpha * 255) / 255)
+    assert frame.pixels[MIDDLE] == pytest.approx((NOISE[MIDDLE] * factor).clip(0, 255), abs=3.5)
