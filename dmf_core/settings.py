@@ -20,7 +20,7 @@ class Settings:
     backbone: str = "compact"
     tracker: str = "mesh"
     device: str = "auto"
-    occluder: str = "none"
+    occluder: str = "front"
     strengths: Mapping[str, float] = field(default_factory=dict, hash=False)  # of single effects, by name
     every_frame: bool = False  # run the model on every frame, even where its answer cannot have changed
     model: str | None = None  # weights, for a backbone that takes them
