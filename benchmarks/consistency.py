@@ -43,8 +43,8 @@ COLUMNS = {
 
 
 @cache
-def editor_for(effect, stabilizers=BOTH, strength=1.0):
-    return Editor(effect, settings=Settings(stabilizers=stabilizers, strength=strength))
+def editor_for(effect, stabilizers=BOTH, strength=1.0, occluder=Settings.occluder):
+    return Editor(effect, settings=Settings(stabilizers=stabilizers, strength=strength, occluder=occluder))
 
 
 def middle(clip, count):
@@ -62,7 +62,9 @@ def score_clip(clip, edits, frames, control):
         for edit in edits:
             output = editor_for(*edit).apply_file(clip, Path(folder, "edit.mp4"), options).output
             scores[edit] = compare(zip(sources, read_frames(output), strict=True), dlib_embedder()).overall
-    return scores | (against_renderer(video, sources, editor_for(control, BOTH), control) if control else {})
+    if control:  # the renderer knows nothing of hands
+        scores |= against_renderer(video, sources, editor_for(control, occluder="none"), control)
+    return scores
 
 
 def run_trials(effect, chain):

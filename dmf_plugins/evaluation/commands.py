@@ -44,7 +44,11 @@ def evaluate_command(
     end: Annotated[float | None, Option(help="The second of SOURCE at which EDITED ends.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing plot.")] = False,
 ) -> None:
-    """Measure how well an edited video keeps identity over time."""
+    """Measure how well an edited video keeps identity over time.
+
+    \b
+    dmf eval clip.mp4 clip-edited.mp4 --plot consistency.png
+    """
     from dmf_plugins.evaluation.files import evaluate
     from dmf_plugins.evaluation.plot import plot_file, save_plot
 

@@ -56,5 +56,6 @@ def save_plot(evaluation: Evaluation, destination: Destination) -> None:
 def _series(moments: np.ndarray) -> dict[str, np.ndarray]:
     """With a break wherever the face was away."""
     steps = np.diff(moments[:, 0])
-    gaps = np.flatnonzero(steps > GAP_FRAMES * np.median(steps)) + 1 if len(steps) else []
+    usual = np.median(steps) if len(steps) else 0
+    gaps = np.flatnonzero(steps > GAP_FRAMES * usual) + 1
     return dict(zip(Moment._fields, np.insert(moments, gaps, np.nan, axis=0).T, strict=True))
