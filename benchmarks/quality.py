@@ -1,11 +1,12 @@
 """Scores effects on people whom neither the shared model nor an adapter was trained on.
 
-python benchmarks/quality.py FACES_FOLDER EFFECT_FOLDER... [--count 24] [--sheets FOLDER]
+python benchmarks/quality.py FACES_FOLDER EFFECT_FOLDER... [--count 18] [--sheets FOLDER]
 """
 
 import argparse
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from dmf_core import DmfError, Sampling
@@ -14,13 +15,20 @@ from dmf_core.effects.choice import Choice
 from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.project import Project
 from dmf_plugins.authoring.rendering.renderer import Renderer
-from dmf_plugins.authoring.scoring import drawn_on, psnr_inside, try_on
+from dmf_plugins.authoring.scoring import CHANGED_LEVELS, drawn_on, psnr_inside, try_on
 from dmf_plugins.authoring.sheets import head_tile, save_sheet
 from dmf_plugins.collection import list_photos, person_of, read_portrait
 from dmf_plugins.compact.backbone import CompactBackbone
 from dmf_plugins.portraits import Portrait, split_by_person
 
-PAPER_EVERY = 4  # the paper's preset is eighty times the work
+PAPER_EVERY = 6  # the paper's preset is eighty times the work
+TONES = {"Dark": (0, 42), "Medium": (42, 62), "Light": (62, 101)}  # CIE L* of the skin in the photo
+STEEPEST_YAW = np.radians(45)
+
+
+def tone_of(portrait):
+    lightness = cv2.cvtColor(np.float32(portrait.skin)[None, None], cv2.COLOR_RGB2Lab)[0, 0, 0]
+    return next(name for name, (low, high) in TONES.items() if low <= lightness < high)
 
 
 def held_out_portraits(folder, count):
@@ -34,6 +42,22 @@ def held_out_portraits(folder, count):
         if len(portraits) == count:
             break
     return portraits
+
+
+def as_many_of_each_tone(folder, count):
+    usable = [p for p in held_out_portraits(folder, 5 * count) if abs(p.face.pose.yaw) <= STEEPEST_YAW]
+    groups = ([portrait for portrait in usable if tone_of(portrait) == tone] for tone in TONES)
+    return [portrait for group in groups for portrait in group[: count // len(TONES)]]
+
+
+def sharpness(trials):
+    """The drawn pictures' gradient over the rendered ones', inside the effect."""
+    totals = np.zeros(2)
+    for _, background, *pictures in trials:
+        inside = np.abs(pictures[0].astype(int) - background).max(2) > CHANGED_LEVELS
+        greys = (cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32) for picture in pictures)
+        totals += [np.square(np.gradient(grey)).sum(0)[inside].sum() for grey in greys]
+    return np.sqrt(totals[1] / totals[0])
 
 
 def score(project, portraits, sheets):
@@ -54,20 +78,23 @@ def score(project, portraits, sheets):
         save_sheet(
             [head_tile(t.drawn, t.portrait.face) for t in trials], 4, sheets / f"{project.effect.name}.png"
         )
-    return psnr_inside([trial[1:] for trial in trials]), psnr_inside(presets)
+    groups = [trials, *([t for t in trials if tone_of(t.portrait) == tone] for tone in TONES)]
+    scores = [f"{psnr_inside([trial[1:] for trial in group]):.1f}" if group else "" for group in groups]
+    return [*scores, f"{sharpness(trials):.2f}", f"{psnr_inside(presets):.1f}"]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("faces", type=Path)
     parser.add_argument("effects", type=Path, nargs="+")
-    parser.add_argument("--count", type=int, default=24)
+    parser.add_argument("--count", type=int, default=18)
     parser.add_argument("--sheets", type=Path, help="write a contact sheet for each effect here")
     arguments = parser.parse_args()
-    portraits = held_out_portraits(arguments.faces, arguments.count)
+    portraits = as_many_of_each_tone(arguments.faces, arguments.count)
+    print(f"| Effect | All | {' | '.join(TONES)} | Sharpness | `paper` against `fast` |")
+    print("|---" * (4 + len(TONES)) + "|")
     for project in map(Project, arguments.effects):
-        rendered, presets = score(project, portraits, arguments.sheets)
-        print(f"{project.effect.name:26} renderer {rendered:.1f} dB, paper against fast {presets:.1f} dB")
+        print(f"| {project.effect.name} | {' | '.join(score(project, portraits, arguments.sheets))} |", flush=True)
 
 
 if __name__ == "__main__":

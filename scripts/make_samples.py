@@ -16,6 +16,14 @@ ROOT = Path(__file__).parents[1]
 CLIP = ROOT / "examples" / "astronaut.mp4"
 RATE, FRAMES = 25, 60
 CROP = Rect(64, 16, 448, 496)
+FIRE_SECONDS = 0.9
+GLASSES = "black-full-frame-glasses"
+# A prompt, then the effects.
+GALLERY = [
+    *(("", path.name) for path in sorted((ROOT / "effects").iterdir())),
+    ("red bow and red make-up", "green-bow", "sweet-makeup", "half-frame-glasses"),
+    ("blue fire", "burning-fire", GLASSES),
+]
 
 
 def write_clip():
@@ -30,15 +38,17 @@ def write_clip():
 
 def write_pictures():
     frames = [(f.time, f.read(Rect(0, 0, f.width, f.height))) for f in read_frames(CLIP)]
-    effects = [path.parents[1] for path in sorted(ROOT.glob("effects/*/*/compact.safetensors"))]
-    fire, glasses = (ROOT / "effects" / name for name in ("burning-fire", "black-full-frame-glasses"))
-    editors = [*map(Editor, effects), Editor([fire, glasses], "blue fire")]
-    tiles = [frames[4][1], *(editor.apply_image(frames[4][1]) for editor in editors)]
-    save_sheet(tiles, 4 if len(tiles) % 4 == 0 else -(-len(tiles) // 2), ROOT / "docs" / "gallery.jpg")
-    first, *rest = map(Image.fromarray, Editor([fire, glasses]).apply_frames(frames))
+    still = turned(bundled_portrait(), np.array([0.08, 0, 0])).pixels[CROP.slices]
+    tiles = [still, *(next(editor_for(*look).apply_frames([(FIRE_SECONDS, still)])) for look in GALLERY)]
+    save_sheet(tiles, len(tiles) // 2, ROOT / "docs" / "gallery.jpg")
+    first, *rest = map(Image.fromarray, editor_for("", "burning-fire", GLASSES).apply_frames(frames))
     first.save(
         ROOT / "docs" / "fire.webp", save_all=True, append_images=rest, duration=1000 // RATE, quality=70
     )
+
+
+def editor_for(prompt, *names):
+    return Editor([ROOT / "effects" / name for name in names], prompt)
 
 
 if __name__ == "__main__":
