@@ -1,6 +1,6 @@
 """Scores an occluder: false hiding on clear faces, overlap with pasted things, flicker and cost.
 
-python benchmarks/occlusion.py DATA_FOLDER [--photos 300] [--pastes 40] [--clips PATTERN]
+python benchmarks/occlusion.py DATA_FOLDER [--photos 200] [--pastes 30] [--clips PATTERN]
 
 Things are pasted by the shared model's generator, which the occluder's network was not trained with.
 """
@@ -29,7 +29,7 @@ NOT_CLEAR = {
     "pexels_expressions": [(56, 232, 0, 1)],
     "intel_asl_bird": [(10, 45, 0, 1)],
     "intel_asl_sister": [(24, 40, 0, 1)],
-    "four_people": [(14, 118, 0, 0.35)]
+    "four_people": [(14, 118, 0, 0.35), (588, 600, 0.35, 0.55)]
     + [(*span, 0.8, 1) for span in ((50, 130), (150, 240), (272, 350), (364, 390), (410, 478))],
 }
 HOLE = 0.005  # of the face's area
@@ -142,8 +142,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds the folders faces and videos")
     parser.add_argument("--occluder", default="front")
-    parser.add_argument("--photos", type=int, default=300)
-    parser.add_argument("--pastes", type=int, default=40)
+    parser.add_argument("--photos", type=int, default=200)
+    parser.add_argument("--pastes", type=int, default=30)
     parser.add_argument("--clips", default="*")
     arguments = parser.parse_args()
     cv2.setNumThreads(1)

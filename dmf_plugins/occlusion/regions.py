@@ -16,6 +16,8 @@ MIN_CONVINCING, MIN_ON_FACE, MIN_FOLLOWED = 60, 12, 40
 MAX_MASK_SIDE = 320
 RIM = 6  # pixels of the window, over which the mask fades out
 
+_OUTLINE = np.ones((5, 5), np.uint8)
+
 
 def believed(odds: np.ndarray, window: Window, before: np.ndarray | None) -> np.ndarray | None:
     """The regions that convince and lie over the face, and those that go on from the ones `before`."""
@@ -24,9 +26,10 @@ def believed(odds: np.ndarray, window: Window, before: np.ndarray | None) -> np.
     def pixels(where: np.ndarray) -> np.ndarray:
         return np.bincount(labels[where], minlength=count)
 
-    kept = (pixels(odds > CONVINCING) >= MIN_CONVINCING) & (
-        pixels((odds > 0) & window.face_area) >= MIN_ON_FACE
-    )
+    # The mesh overshoots a turned face, so what lies behind it seems to touch its outline.
+    inner_face = cv2.erode(window.face_area.view(np.uint8), _OUTLINE).view(bool)
+    sure = odds > CONVINCING
+    kept = (pixels(sure) >= MIN_CONVINCING) & (pixels(sure & inner_face) >= MIN_ON_FACE)
     if before is not None:
         kept |= pixels(before & (odds > 0)) >= MIN_FOLLOWED
     return kept[labels] if kept.any() else None

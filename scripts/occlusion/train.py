@@ -71,7 +71,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("faces", type=Path, help="a folder of portraits")
     parser.add_argument("segmenter", help="selfie_segmentation.tflite")
-    parser.add_argument("--steps", type=int, default=16_000)
+    parser.add_argument("--steps", type=int, default=13_000)
     parser.add_argument("--checkpoint", type=Path, default=Path(".training/occlusion.pt"))
     parser.add_argument("--output", type=Path, default=MODEL)
     options = parser.parse_args()
