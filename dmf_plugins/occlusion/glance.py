@@ -36,5 +36,5 @@ class Glance:
         brighter = cv2.subtract(later.cells, cv2.dilate(self.cells, _NEIGHBOURS))
         darker = cv2.subtract(cv2.erode(self.cells, _NEIGHBOURS), later.cells)
         contrast = cv2.meanStdDev(self.cells, mask=_FACE)[1].mean()
-        new = cv2.cvtColor(brighter | darker, cv2.COLOR_RGB2GRAY) & _FACE
+        new = cv2.min(cv2.cvtColor(cv2.max(brighter, darker), cv2.COLOR_RGB2GRAY), _FACE)
         return bool(np.count_nonzero(new > NOISE_LEVELS + CHANGE * contrast) < CHANGED_CELLS)

@@ -32,7 +32,7 @@ def believed(odds: np.ndarray, window: Window, before: np.ndarray | None) -> np.
     kept = (pixels(sure) >= MIN_CONVINCING) & (pixels(sure & inner_face) >= MIN_ON_FACE)
     if before is not None:
         kept |= pixels(before & (odds > 0)) >= MIN_FOLLOWED
-    return kept[labels] if kept.any() else None
+    return kept[labels.astype(np.intp)] if kept.any() else None
 
 
 def occlusion_of(odds: np.ndarray, regions: np.ndarray, window: Window) -> Occlusion:
