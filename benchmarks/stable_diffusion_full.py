@@ -82,9 +82,7 @@ def _write_models(folder, device, size):
     Lora("", {"unet": layers}, "sks", size).save(lora := folder / "lora.safetensors")
     widen(pipeline.unet)
     pipeline.unet.save_pretrained(folder / "image-model" / "unet")
-    print(
-        f"UNet: {pipeline.unet.num_parameters() / 1e6:.0f} M parameters. LoRA: {lora.stat().st_size / 1e6:.1f} MB."
-    )
+    print(f"UNet: {pipeline.unet.num_parameters():,} weights. LoRA: {lora.stat().st_size:,} bytes.")
     return import_lora(create_project("random", folder), lora, "sks", size=size)
 
 
@@ -121,9 +119,7 @@ def main():
         f"{device}, {dtype}, {torch.get_num_threads()} threads, {len(views)} frames at {options.size}; {unit}:"
     )
     print(f"  a frame: {one:.2f} at 1 step, {several:.2f} at {long.steps}; one pass of a UNet: {each:.3f}")
-    print(
-        f"  a frame at the paper's 50 steps, from those: {one + each * (_passes(PAPER) - _passes(short)):.1f}"
-    )
+    print(f"  a frame at 50 steps, from those: {one + each * (_passes(PAPER) - _passes(short)):.1f}")
     print(f"  peak memory: {peak / 1e9:.1f} GB")
     if device.type == "cuda":
         print(f"  peak GPU memory: {torch.cuda.max_memory_allocated() / 1e9:.1f} GB")

@@ -65,7 +65,7 @@ def _train_vae(vae, faces, steps):
                     -1, 1
                 )
         spread = vae.encode(batch).latent_dist
-        # Left to itself so short a run settles on two latent channels, and loses half of the colours.
+        # Left to itself so short a run settles on two latent channels. Its hues are still off with this.
         colours = (spread.mean[:, :3] - torch.nn.functional.avg_pool2d(batch, 4)).abs().mean()
         decoded = vae.decode(spread.mean + 0.02 * torch.randn_like(spread.mean)).sample
         loss = (decoded - batch).abs().mean() + 0.3 * colours + 0.01 * (spread.logvar + 8).abs().mean()
