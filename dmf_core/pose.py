@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 
 def roll_matrix(angle: float) -> np.ndarray:
@@ -38,6 +39,11 @@ class Pose:
 
     def place(self, head_points: np.ndarray) -> np.ndarray:
         return self.scale * head_points @ self.rotation.T + self.offset
+
+    def square(self, centre: ArrayLike, span: float, side: int) -> np.ndarray:
+        """The 2x3 map to the frame from a levelled view, `span` face widths and `side` pixels wide."""
+        axes = self.screen_axes * span / side
+        return np.column_stack([axes, self.place(np.asarray(centre))[:2] - axes.sum(1) * side / 2])
 
     @property
     def yaw(self) -> float:

@@ -17,20 +17,20 @@ class Sampling:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        rules = {
-            f"steps must be from 1 to {MAX_STEPS}, not {self.steps}": 1 <= self.steps <= MAX_STEPS,
-            f"image steps must be from 0 to {self.steps - 1} (the steps less one), not {self.image_steps}": (
-                0 <= self.image_steps < self.steps
+        rules = [
+            ("steps", 1 <= self.steps <= MAX_STEPS, f"from 1 to {MAX_STEPS}"),
+            (
+                "image_steps",
+                0 <= self.image_steps < self.steps,
+                f"from 0 to {self.steps - 1} (the steps less one)",
             ),
-            f"text weight must be from 0 to 1, not {self.text_weight}": 0 <= self.text_weight <= 1,
-            f"image guidance must be 1 or more, not {self.image_guidance}": 1
-            <= self.image_guidance
-            < math.inf,
-            f"seed must be from 0 to 2**63 - 1, not {self.seed}": 0 <= self.seed < 2**63,
-        }
-        for message, holds in rules.items():
+            ("text_weight", 0 <= self.text_weight <= 1, "from 0 to 1"),
+            ("image_guidance", 1 <= self.image_guidance < math.inf, "1 or more"),
+            ("seed", 0 <= self.seed < 2**63, "from 0 to 2**63 - 1"),
+        ]
+        for name, holds, wanted in rules:
             if not holds:
-                raise DmfError(f"The {message}.")
+                raise DmfError(f"The {name.replace('_', ' ')} must be {wanted}, not {getattr(self, name)}.")
 
     @classmethod
     def preset(cls, name: str, **changes: float | None) -> "Sampling":

@@ -1,7 +1,6 @@
 """Finds the faces in a folder of photos."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 
 import cv2
@@ -14,6 +13,7 @@ from dmf_core.media import PHOTO_SUFFIXES, read_photo
 from dmf_core.plugins import named
 from dmf_core.settings import Settings
 from dmf_plugins.portraits import Portrait
+from dmf_plugins.stages import StageProgress
 
 MAX_FACE_WIDTH = 320  # pixels; a collection is held in memory
 SURROUNDINGS = 2.5  # face widths kept on every side
@@ -54,7 +54,7 @@ def read_portrait(path: Path) -> Portrait:
 
 
 def find_portraits(
-    folder: Path, progress: Callable[[str, float], None] = lambda *_: None, limit: int | None = None
+    folder: Path, progress: StageProgress = lambda *_: None, limit: int | None = None
 ) -> list[Portrait]:
     """The largest face of each readable photo that has one, from at most `limit` evenly spread photos."""
     paths, portraits = list_photos(folder), []

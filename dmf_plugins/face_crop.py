@@ -25,10 +25,9 @@ def cropped(portrait: Portrait, size: int) -> Portrait:
 def levelled(portrait: Portrait, size: int) -> Portrait:
     """The crop just as `crop_chart` sees it, for a model that must place an effect without the source."""
     pose, mesh = portrait.face.pose, portrait.face.mesh
-    axes = pose.screen_axes * FACE_WIDTHS / size
-    corner = pose.place(np.array(CENTRE))[:2] - axes.sum(1) * size / 2
-    crop = warp(portrait.pixels, np.column_stack([axes, corner]), (size, size))
-    flat = (mesh[:, :2] - corner) @ np.linalg.inv(axes).T
+    to_photo = pose.square(CENTRE, FACE_WIDTHS, size)
+    crop = warp(portrait.pixels, to_photo, (size, size))
+    flat = (mesh[:, :2] - to_photo[:, 2]) @ np.linalg.inv(to_photo[:, :2]).T
     depth = mesh[:, 2] * size / (FACE_WIDTHS * pose.scale)
     return Portrait(portrait.person, crop, Face(np.column_stack([flat, depth])))
 

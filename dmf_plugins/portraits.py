@@ -42,7 +42,7 @@ def split_by_person(portraits: Sequence[Portrait]) -> tuple[list[Portrait], list
     """Portraits to train on and to hold out. A person is on the same side in every run and collection."""
     rank = {portrait.person: zlib.crc32(portrait.person.encode()) / 2**32 for portrait in portraits}
     if len(rank) < 2:
-        raise DmfError("the face collection needs photos of at least two people")
+        raise DmfError("The faces must be photos of at least two people, since some are held out.")
     ranks = sorted(rank.values())
     limit = min(max(HELD_OUT_SHARE, ranks[0]), ranks[-2])
     return [p for p in portraits if rank[p.person] > limit], [p for p in portraits if rank[p.person] <= limit]

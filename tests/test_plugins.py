@@ -1,9 +1,12 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from effects.toys import dmf, site
 
+import dmf_core
 from dmf_core.errors import DmfError
 from dmf_core.plugins import named
 
@@ -65,3 +68,9 @@ def test_help_and_listing_import_nothing_heavy(arguments):
     modules = set(result.stdout.splitlines()[-1].split())
     assert result.returncode == 0 and "dmf_plugins.publishing" in modules
     assert not modules & {"torch", "cv2", "av", "numpy"}
+
+
+def test_the_core_names_no_plugin_package():
+    sources = list(Path(dmf_core.__file__).parent.rglob("*.py"))
+    assert len(sources) > 50
+    assert [path for path in sources if re.search(r"\bdmf_plugins\b", path.read_text("utf-8"))] == []

@@ -11,8 +11,10 @@ from typer import Argument, Option
 
 from dmf_core.cli.completion import one_of
 from dmf_core.cli.editor_options import with_editor
+from dmf_core.cli.options import Overwrite
 from dmf_core.cli.output import complain, say
 from dmf_core.cli.progress import progress_bar
+from dmf_core.errors import DmfError
 
 if TYPE_CHECKING:
     from dmf_core.editor import Editor
@@ -26,8 +28,8 @@ def apply(
     editor: "Editor",
     inputs: Annotated[list[Path], Argument(metavar="INPUT", help="Videos, photos or folders of them.")],
     output: Annotated[
-        Path | None,
-        Option("--output", "-o", help="A folder if there are several inputs. [default: INPUT-EFFECT]"),
+        str | None,  # a Path would lose the slash that marks a folder
+        Option("--output", "-o", metavar="PATH", help="A file, or a folder/. [default: INPUT-EFFECT]"),
     ] = None,
     quality: Annotated[
         str, Option(help="low, medium, high or best.", autocompletion=one_of("low", "medium", "high", "best"))
@@ -35,7 +37,7 @@ def apply(
     start: Annotated[float | None, Option(help="Seconds to leave out at the start.")] = None,
     end: Annotated[float | None, Option(help="The second at which to stop.")] = None,
     compare: Annotated[bool, Option("--compare", help="Show before and after side by side.")] = False,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
+    overwrite: Overwrite = False,
     allow_no_face: Annotated[bool, Option("--allow-no-face", help="Write inputs that have no face.")] = False,
     workers: Annotated[
         int | None, Option(help="Edit this many files at once, and skip those finished before.")
@@ -73,7 +75,7 @@ def apply(
                 say(f"Skipped {outcome.output}: it is finished already")
             else:
                 counts["failed"] += 1
-                complain(outcome)
+                complain(_with_advice(outcome, editor))
     if len(jobs) > 1:
         skipped = f"{counts['skipped']} skipped, " if counts["skipped"] else ""
         say(f"{counts['written']} of {len(jobs)} files written, {skipped}{counts['failed']} failed.")
@@ -99,6 +101,15 @@ def _counted(outcomes: "Outcomes", jobs: list[tuple[Path, Path]]) -> "Outcomes":
                 show(f"{done} of {len(jobs)} files", done, len(jobs))
                 outcome = next(outcomes)
             yield outcome
+
+
+def _with_advice(error: DmfError, editor: "Editor") -> DmfError:
+    from dmf_core.jobs.contract import NoFaceError
+
+    numbered = isinstance(editor.settings.faces, tuple) or all(choice.face for choice in editor.choices)
+    if numbered and isinstance(error, NoFaceError):
+        return DmfError(f"{error}. Only the faces that you numbered count; `dmf faces` shows their numbers.")
+    return error
 
 
 def _closing_line(report: "Report") -> str:

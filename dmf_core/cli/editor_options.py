@@ -138,4 +138,4 @@ def _items(text: str) -> tuple[str, ...]:
 
 def _faces(text: str) -> Any:
     items = _items(text)
-    return tuple(map(int, items)) if all(map(str.isdecimal, items)) else ",".join(items)
+    return tuple(map(int, items)) if items and all(map(str.isdecimal, items)) else ",".join(items)

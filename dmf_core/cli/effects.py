@@ -1,16 +1,14 @@
 """`dmf effects list` and `dmf effects show`."""
 
-import json
 from typing import Annotated
 
 import typer
 
 from dmf_core.cli.completion import effect_names
-from dmf_core.cli.output import say, say_table
+from dmf_core.cli.options import AsJson
+from dmf_core.cli.output import say, say_json, say_table
 from dmf_core.effects.catalog import list_effects
 from dmf_core.effects.description import describe, describe_effect
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def list_command(as_json: AsJson = False) -> None:
@@ -22,7 +20,7 @@ def list_command(as_json: AsJson = False) -> None:
     """
     effects = [describe(listing) for listing in list_effects()]
     if as_json:
-        say(json.dumps(effects))
+        say_json(effects)
     elif not effects:
         say("No effect is installed. To find some, run: dmf effects search")
     else:
@@ -37,7 +35,9 @@ def show_command(
     name: Annotated[
         str,
         typer.Argument(
-            help="An installed effect's name, or an effect's folder.", autocompletion=effect_names
+            metavar="NAME|FOLDER",
+            help="An installed effect's name, or an effect's folder.",
+            autocompletion=effect_names,
         ),
     ],
     as_json: AsJson = False,
@@ -49,7 +49,7 @@ def show_command(
     """
     effect = describe_effect(name)
     if as_json:
-        say(json.dumps(effect))
+        say_json(effect)
         return
     chart = effect.get("chart") or {}
     rows = [

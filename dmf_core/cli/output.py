@@ -1,5 +1,6 @@
 """Prints text that strangers wrote as text, never as markup or terminal commands."""
 
+import json
 import sys
 from collections.abc import Sequence
 
@@ -16,6 +17,10 @@ def printable(text: object) -> str:
 
 def say(text: object) -> None:
     typer.echo(printable(text))
+
+
+def say_json(value: object) -> None:
+    say(json.dumps(value))
 
 
 def complain(error: Exception) -> None:

@@ -71,5 +71,9 @@ class Skipped:
 Outcome = Report | Skipped | DmfError
 
 
-def no_face_error(source: Path) -> DmfError:
-    return DmfError(f"No face was found in {source}; pass --allow-no-face to write it all the same")
+class NoFaceError(DmfError):
+    """No face got an effect: there is none, or none with a number that was asked for."""
+
+
+def no_face_error(source: Path) -> NoFaceError:
+    return NoFaceError(f"No face was found in {source}; pass --allow-no-face to write it all the same")

@@ -20,7 +20,7 @@ def hidden_prefix(output: Path) -> str:
 
 class Destination:
     def __init__(
-        self, path: Path, source: Path, overwrite: bool, on_whole: Callable[[Path], None] | None = None
+        self, path: Path, source: Path | None, overwrite: bool, on_whole: Callable[[Path], None] | None = None
     ) -> None:
         self.path, self._source, self._overwrite, self._on_whole = path, source, overwrite, on_whole
         self._prefix = hidden_prefix(path)
@@ -66,7 +66,7 @@ class Destination:
             return
         if not self.path.is_file():
             raise DmfError(f"Cannot write {self.path}: it is not a regular file")
-        if self.path.samefile(self._source):
+        if self._source and self._source.exists() and self.path.samefile(self._source):
             raise DmfError(f"{self.path} is the input, which is never overwritten; choose another output")
         if not self._overwrite:
             raise DmfError(f"{self.path} exists; pass --overwrite to replace it")

@@ -14,15 +14,17 @@ _DEFAULT_SUFFIXES = {*PHOTO_OUTPUTS, *VIDEO_OUTPUTS} - {".heic", ".heif"}  # mos
 _LONGEST_LABEL = 80
 
 
-def plan_outputs(inputs: Sequence[Path], output: Path | None, label: str) -> list[tuple[Path, Path]]:
+def plan_outputs(inputs: Sequence[Path], output: Path | str | None, label: str) -> list[tuple[Path, Path]]:
     """Pair each input, and each video or photo directly inside an input folder, with its output.
 
-    With several inputs or a folder, `output` is a folder, and is made if need be. No output that is
-    named here is an input or another output.
+    With several inputs, a folder or a slash at its end, `output` is a folder, and is made if need be. No
+    output that is named here is an input or another output.
     """
     label = re.sub(r"[^\w+-]+", "-", label)[:_LONGEST_LABEL].strip("-") or "edited"
+    slashed = isinstance(output, str) and output.endswith(("/", os.sep))
+    output = None if output is None else Path(output)
     with explained("Cannot list the inputs"):
-        if output and len(inputs) == 1 and not inputs[0].is_dir() and not output.is_dir():
+        if output and len(inputs) == 1 and not (slashed or inputs[0].is_dir() or output.is_dir()):
             return [(inputs[0], output)]
         found = [file for path in inputs for file in (_media_in(path, label) if path.is_dir() else [path])]
     if not found:

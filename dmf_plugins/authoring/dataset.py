@@ -10,19 +10,18 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from dmf_core.effects.effect import load_effect
 from dmf_core.errors import DmfError
 from dmf_core.interfaces import Captioner
 from dmf_core.media import read_photo
 from dmf_core.plugins import named
 from dmf_plugins.authoring.pack import read_pack
-from dmf_plugins.authoring.project import fingerprint
+from dmf_plugins.authoring.project import Project, fingerprint
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.collection import largest_face, list_photos, person_of
-from dmf_plugins.compact.training.loop import Progress
 from dmf_plugins.face_crop import cropped
 from dmf_plugins.portraits import Portrait
+from dmf_plugins.stages import StageProgress
 
 CONJUNCTIONS = ("with", "wearing", "and")
 RECIPE_NAME = ".recipe.json"  # hidden, so that loaders do not take it for data
@@ -50,11 +49,11 @@ def make_dataset(
     output: Path,
     recipe: DatasetRecipe | None = None,
     count: int | None = None,
-    progress: Progress = lambda *_: None,
+    progress: StageProgress = lambda *_: None,
 ) -> DatasetReport:
     """One record for each effect on each photo, up to `count` photos. Records that exist are kept."""
     recipe = recipe or DatasetRecipe()
-    assets = {effect.name: effect.folder.parent / "assets" for effect in map(load_effect, effects)}
+    assets = {project.effect.name: project.assets for project in map(Project, effects)}
     renderers = {name: Renderer.of_pack(read_pack(folder), folder) for name, folder in assets.items()}
     photos = [path for path in list_photos(faces) if not path.resolve().is_relative_to(output.resolve())]
     captioner: Captioner = named("dmf_captioners", recipe.captioner)(recipe.captioner_model)

@@ -1,7 +1,6 @@
 """Faces to train and preview on when the creator brings none."""
 
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -13,6 +12,7 @@ from dmf_core.face import Face
 from dmf_core.frame import Rect
 from dmf_core.pose import Pose, roll_matrix
 from dmf_core.resample import sample
+from dmf_plugins.bundled import PORTRAIT
 from dmf_plugins.collection import read_portrait
 from dmf_plugins.compact.network import MAX_ANGLES
 from dmf_plugins.portraits import Portrait
@@ -22,7 +22,7 @@ _WHOLE_HEAD = ChartSpec("skin", (-2.4, -2.4, 2.4, 2.4), (960, 960))
 
 @cache
 def bundled_portrait() -> Portrait:
-    return read_portrait(Path(__file__).with_name("portrait.jpg"))
+    return read_portrait(PORTRAIT)
 
 
 def random_angles(rng: np.random.Generator) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +12,8 @@ from dmf_core.errors import DmfError
 from dmf_core.frame import Pixels
 from dmf_core.media import read_photo
 from dmf_plugins.collection import around_face, largest_face, list_photos
-from dmf_plugins.compact.training.loop import Progress
 from dmf_plugins.portraits import Portrait
+from dmf_plugins.stages import Notify, StageProgress
 
 MIN_PAIRS, MOST_PAIRS = 3, 60
 MIN_CHANGED_AREA = 0.002  # square face widths
@@ -27,7 +26,7 @@ class Pair(NamedTuple):
     after: Pixels
 
 
-def read_pairs(folder: Path, progress: Progress, notify: Callable[[str], None]) -> list[Pair]:
+def read_pairs(folder: Path, progress: StageProgress, notify: Notify) -> list[Pair]:
     """The pairs that can be used; each of the others is named to `notify`, with the reason."""
     befores, afters = _photos_by_name(folder, "before"), _photos_by_name(folder, "after")
     names = sorted(befores.keys() | afters.keys())
@@ -49,7 +48,7 @@ def read_pairs(folder: Path, progress: Progress, notify: Callable[[str], None]) 
 
 
 def _photos_by_name(folder: Path, side: str) -> dict[str, list[Path]]:
-    found = [path for path in folder.iterdir() if path.name.lower() == side and path.is_dir()]
+    found = [path for path in folder.glob("*") if path.name.lower() == side and path.is_dir()]
     if len(found) != 1:
         raise DmfError(f"{folder} must hold one folder before/ and one folder after/, with matching names.")
     photos = defaultdict(list)

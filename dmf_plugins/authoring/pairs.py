@@ -1,6 +1,6 @@
 """Learns what an effect is, and where it sits, from before/after photos alone."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from dmf_plugins.authoring.pair_fit import fit_grade, fit_layer, misfit
 from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.authoring.scoring import graded
-from dmf_plugins.compact.training.loop import Progress
+from dmf_plugins.stages import Notify, StageProgress
 
 SURVEY_PAIRS = 16
 _REACH, _SIZE = (-1.8, -2.2, 1.8, 1.4), (224, 224)
@@ -48,7 +48,7 @@ class FittedLayer:
 
 
 def learn_from_pairs(
-    folder: Path, progress: Progress, notify: Callable[[str], None]
+    folder: Path, progress: StageProgress, notify: Notify
 ) -> tuple[Renderer, ChartSpec, list[Pair]]:
     """What to teach the adapter, the chart to teach it in, and the pairs that were used."""
     pairs = read_pairs(folder, progress, notify)
@@ -81,7 +81,7 @@ class _Fit(NamedTuple):
         return np.abs(self.layer).max(2) > 0.01
 
 
-def _best_fit(pairs: Sequence[Pair], progress: Progress) -> _Fit:
+def _best_fit(pairs: Sequence[Pair], progress: StageProgress) -> _Fit:
     """Fit a coarse layer in every kind of chart; the right one holds the effect still and so fits best."""
 
     def fit(spec: ChartSpec, warps: bool = False) -> _Fit:

@@ -9,6 +9,7 @@ from PIL import Image
 from dmf_core.face import Face
 from dmf_core.frame import Pixels
 from dmf_core.resample import warp
+from dmf_plugins.tiles import tiled
 
 TILE = 384
 TILE_FACE_WIDTHS = 2.9
@@ -23,8 +24,5 @@ def head_tile(pixels: Pixels, face: Face) -> Pixels:
 
 
 def save_sheet(tiles: Sequence[Pixels], columns: int, path: Path) -> None:
-    columns = min(columns, len(tiles))
-    padded = [*tiles, *[np.zeros_like(tiles[0])] * (-len(tiles) % columns)]
-    rows = [np.hstack(padded[start : start + columns]) for start in range(0, len(padded), columns)]
     path.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(np.vstack(rows)).save(path, quality=92)
+    Image.fromarray(tiled(tiles, columns)).save(path, quality=92)

@@ -1,11 +1,9 @@
 """`dmf doctor`."""
 
-import json
-
 import typer
 
-from dmf_core.cli.effects import AsJson
-from dmf_core.cli.output import say, say_table
+from dmf_core.cli.options import AsJson
+from dmf_core.cli.output import say, say_json, say_table
 from dmf_core.hooks import hookimpl
 
 
@@ -28,7 +26,7 @@ def doctor(as_json: AsJson = False) -> None:
     findings = examine()
     problems = sum(finding.broken for finding in findings)
     if as_json:
-        say(json.dumps([finding._asdict() for finding in findings]))
+        say_json([finding._asdict() for finding in findings])
     else:
         say_table([(f.topic, f.name, f"BROKEN. {f.detail}" if f.broken else f.detail) for f in findings])
         say(f"{problems} problem{'s' * (problems != 1)} found." if problems else "No problem found.")

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import math
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Argument, Option
 
-from dmf_core.cli.output import say, say_table
+from dmf_core.cli.options import AsJson, Overwrite
+from dmf_core.cli.output import say, say_json, say_table
 from dmf_core.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -33,16 +32,16 @@ MAX_COLUMNS = 6
 
 
 def evaluate_command(
-    source: Annotated[Path, Argument(help="The video before the edit.")],
-    edited: Annotated[Path, Argument(help="The same frames after it, from any program.")],
-    as_json: Annotated[bool, Option("--json", help="Print JSON instead of the table.")] = False,
+    source: Annotated[Path, Argument(metavar="SOURCE", help="The video before the edit.")],
+    edited: Annotated[Path, Argument(metavar="EDITED", help="The same frames after it, from any program.")],
+    as_json: AsJson = False,
     plot: Annotated[Path | None, Option(help="Draw the figures over time: a .png, .svg or .pdf.")] = None,
     arcface: Annotated[
         Path | None, Option(help="An ArcFace ONNX file to use instead of dlib's model.")
     ] = None,
     start: Annotated[float | None, Option(help="The second of SOURCE at which EDITED starts.")] = None,
     end: Annotated[float | None, Option(help="The second of SOURCE at which EDITED ends.")] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing plot.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Measure how well an edited video keeps identity over time.
 
@@ -58,7 +57,7 @@ def evaluate_command(
             source, edited, start=start, end=end, arcface=arcface, progress=partial(show, edited.name)
         )
     if as_json:
-        typer.echo(json.dumps(evaluation.as_dict(), indent=2))
+        say_json(evaluation.as_dict())
     else:
         _say_scores(evaluation)
     if destination:

@@ -11,6 +11,7 @@ from av.video.frame import PictureType
 
 from dmf_core.media.sound import CopiedSound, EncodedSound
 from dmf_core.media.timeline import TICK, WHOLE, to_ticks
+from dmf_core.media.tracks import Sound
 from dmf_core.media.video_frame import VideoFrame
 from dmf_plugins.live.addresses import Address, explained_discreetly
 from dmf_plugins.live.conversion import Converter
@@ -39,7 +40,7 @@ class Broadcast:
         self._next_key = 0
         self._early: deque[av.Packet] = deque(maxlen=_EARLY_PACKETS)
         self._sound: CopiedSound | EncodedSound | None = None
-        self.sound = "absent"
+        self.sound: Sound = "absent"
         pixels = self._converter.width * self._converter.height * source.rate
         bits = 1000 * (options.bitrate or max(round(_BITS_PER_PIXEL * pixels / 1000), 500))
         # A slow line must block us, so that frames are dropped, before seconds of them queue in the socket.

@@ -6,6 +6,7 @@ from typing import Protocol
 import av
 
 from dmf_core.media.straightening import Straightener
+from dmf_core.media.tracks import Sound
 from dmf_core.media.video_frame import VideoFrame
 from dmf_plugins.live.threads import Crew, Handover
 
@@ -31,7 +32,7 @@ class Source(Protocol):
 
 class Output(Protocol):
     name: str
-    sound: str  # what becomes of it
+    sound: Sound  # what becomes of it
 
     def show(self, frame: VideoFrame) -> None: ...
 

@@ -34,4 +34,4 @@ class LiveReport:
     frames: int = 0  # sent
     edited: int = 0  # sent with an effect on
     dropped: int = 0
-    sound: str = "absent"  # or copied, re-encoded or left out
+    sound: str = "absent"  # or copied, re-encoded or dropped, as in `Report`

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 from weakref import WeakSet
 
@@ -13,6 +12,7 @@ from dmf_core.extras import need_extra
 from dmf_core.frame import ArrayFrame
 from dmf_core.media import read_photo
 from dmf_core.media.video_frame import VideoFrame
+from dmf_plugins.bundled import PORTRAIT
 from dmf_plugins.live.addresses import Address, is_url
 from dmf_plugins.live.broadcast import MUXERS, Broadcast
 from dmf_plugins.live.interfaces import Outgoing, Output, Source
@@ -67,7 +67,6 @@ class LiveSession:
 
         sender = self._crew.start(partial(self._send, source, self._open_output(source), progress))
         for frame, edited in self._editor.edit_live(arriving()):
-            assert isinstance(frame, VideoFrame)
             if edited:
                 self._edited.add(frame)
             self._outgoing.put(frame, replacing=VideoFrame)
@@ -101,6 +100,6 @@ def _output_opener(output: str, options: LiveOptions) -> Callable[[Source], Outp
 
 def _warm_up(editor: Editor) -> None:
     """A model's first passes are slow, and would freeze the picture just as a face appears."""
-    portrait = read_photo(Path(str(files("dmf_plugins") / "authoring" / "portrait.jpg")))
+    portrait = read_photo(PORTRAIT)
     for _ in editor.edit_live(ArrayFrame(portrait.copy(), n / 30) for n in range(_WARM_UP_FRAMES)):
         pass

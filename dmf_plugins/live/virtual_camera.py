@@ -4,6 +4,7 @@ import av
 
 from dmf_core.errors import DmfError
 from dmf_core.media.colour import BT601
+from dmf_core.media.tracks import Sound
 from dmf_core.media.video_frame import VideoFrame
 from dmf_plugins.live.conversion import Converter
 from dmf_plugins.live.interfaces import Source
@@ -26,7 +27,7 @@ class VirtualCamera:
             reason = " ".join(str(error).split())
             raise DmfError(f"Cannot open a virtual camera. {_DRIVERS} ({reason})") from error
         self.name = f"the virtual camera {self._camera.device}"
-        self.sound = "left out" if source.sound else "absent"
+        self.sound: Sound = "dropped" if source.sound else "absent"
 
     def show(self, frame: VideoFrame) -> None:
         try:

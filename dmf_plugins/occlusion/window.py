@@ -27,8 +27,7 @@ _SUBPIXEL_BITS = 4
 
 def window_of(face: Face, side: int = SIDE, span: float = SPAN) -> np.ndarray:
     """The 2x3 map from the window's pixels to the frame."""
-    linear = face.pose.screen_axes * span / side
-    return np.column_stack([linear, face.pose.place(CENTRE)[:2] - linear.sum(1) * side / 2])
+    return face.pose.square(CENTRE, span, side)
 
 
 def moved(points: np.ndarray, affine: np.ndarray) -> np.ndarray:

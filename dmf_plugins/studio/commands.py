@@ -48,7 +48,7 @@ def studio(
     options = StudioOptions(
         port, tuple(effect or ()), host, password, public, title, max_megabytes, max_seconds, projects
     )
-    need_extra("studio", "The studio", "gradio", "scipy")
+    need_extra("studio", "The studio", "gradio", "mitsuba", "scipy", "trimesh")
     from dmf_plugins.studio.server import open_studio
 
     # However we are told to go, the uploads must be deleted first.
@@ -58,5 +58,5 @@ def studio(
     say("Loading the effects...")
     with open_studio(options) as running, suppress(KeyboardInterrupt):
         whom = "The audience's page" if options.audience else "The studio"
-        say(f"{whom} is at {running.url} (Ctrl+C stops it)")
+        say(f"{whom} is at {running.url} (Ctrl-C stops it)")
         running.wait()

@@ -12,9 +12,10 @@ from dmf_core.editor import Editor
 from dmf_core.errors import DmfError
 from dmf_core.jobs import Progress
 from dmf_core.settings import Settings
+from dmf_plugins.bundled import PORTRAIT
 from dmf_plugins.studio.edit_layout import EditLayout, cards
 from dmf_plugins.studio.editing import preview
-from dmf_plugins.studio.footage import SAMPLE, Footage
+from dmf_plugins.studio.footage import Footage
 from dmf_plugins.studio.job import Job
 from dmf_plugins.studio.shelf import as_picked
 from dmf_plugins.studio.studio import Studio
@@ -44,7 +45,7 @@ class EditActions(Tab):
     def take_sample(self, event: Event) -> Changes:
         if event.visit.footage:
             return {}
-        copy = shutil.copyfile(SAMPLE, event.visit.new_file("sample.jpg"))
+        copy = shutil.copyfile(PORTRAIT, event.visit.new_file("sample.jpg"))
         receive_footage(event.visit, copy, self.limits)
         return self.show_footage(event)
 

@@ -14,7 +14,6 @@ from dmf_core.media.timeline import WHOLE, Span
 from dmf_core.media.video_reader import VideoSource
 from dmf_plugins.studio.options import Limits
 
-SAMPLE = Path(__file__).parents[1] / "authoring" / "portrait.jpg"
 PREVIEW_SIDE = 1280
 BROWSER_PHOTOS = (".jpg", ".jpeg", ".png", ".webp")
 

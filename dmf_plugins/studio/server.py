@@ -20,7 +20,7 @@ from dmf_core.effects.choice import Choice
 from dmf_core.errors import DmfError
 from dmf_core.media import read_photo
 from dmf_core.settings import Settings
-from dmf_plugins.studio.footage import SAMPLE
+from dmf_plugins.bundled import PORTRAIT
 from dmf_plugins.studio.gate import Gate
 from dmf_plugins.studio.guard import Guard
 from dmf_plugins.studio.options import StudioOptions
@@ -40,7 +40,7 @@ class Running:
     _stopped: threading.Event
 
     def wait(self) -> None:
-        while not self._stopped.wait(1):  # on Windows, Ctrl+C does not end a wait without a limit
+        while not self._stopped.wait(1):  # on Windows, Ctrl-C does not end a wait without a limit
             pass
 
 
@@ -91,7 +91,7 @@ def _listening(options: StudioOptions) -> socket.socket:
 
 def _warm_up(studio: Studio) -> None:
     """The first use of an effect on a machine takes seconds, which a preview must not wait for."""
-    sample = read_photo(SAMPLE)
+    sample = read_photo(PORTRAIT)
     for effect in studio.shelf.effects.values():
         try:
             Editor.of([Choice(effect)], Settings()).apply_image(sample)

@@ -12,8 +12,8 @@ from dmf_core import head
 from dmf_core.landmarks import KEY_POINTS
 from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.pack import PACK_NAME
+from dmf_plugins.bundled import STARTER_ASSETS
 from dmf_plugins.portraits import Portrait
-from dmf_plugins.publishing.scaffold import STARTER_ASSETS
 
 STARTER = STARTER_ASSETS / "ears.png"
 POINTS = {name: head.POINTS[list(indices)].mean(0) for name, indices in KEY_POINTS.items()}

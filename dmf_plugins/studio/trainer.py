@@ -3,12 +3,12 @@
 import json
 import subprocess
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from dmf_core.errors import DmfError
+from dmf_plugins.stages import StageProgress
 from dmf_plugins.studio.job import Job
 
 _MARK = "dmf-studio "  # libraries print too
@@ -20,7 +20,7 @@ def train_apart(
     minutes: float,
     views: int,
     job: Job,
-    progress: Callable[[str, float], None],
+    progress: StageProgress,
 ) -> dict[str, Any]:
     """The fields of `train_effect`'s report, and the `notes` that it gave on the way."""
     order = json.dumps([str(project), pairs and str(pairs), minutes, views])

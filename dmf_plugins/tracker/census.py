@@ -12,21 +12,17 @@ import numpy as np
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels
 from dmf_core.jobs import OutputOptions, Progress
-from dmf_core.jobs.destination import Destination
 from dmf_core.media import is_photo, read_frames
-from dmf_core.media.checks import check_input
-from dmf_core.media.formats import PHOTO_OUTPUTS, format_for
-from dmf_core.media.photo import Photo
-from dmf_core.media.photo_writer import write_photo
 from dmf_core.media.video_reader import VideoSource
 from dmf_core.plugins import named
 from dmf_core.resample import view_of
 from dmf_core.settings import Settings
+from dmf_plugins.tiles import tiled
 
 PORTRAIT_SIDE, PORTRAIT_FACE_WIDTHS = 160, 1.9
 PORTRAIT_CENTRE = np.array([0, 0.08, 0.2])
 BETTER_VIEW = 1.05
-COLUMNS, MAX_PORTRAITS, LABEL_HEIGHT = 8, 512, 32
+COLUMNS, MAX_PORTRAITS, LABEL_HEIGHT, BACKGROUND = 8, 512, 32, 24
 
 
 @dataclass
@@ -59,29 +55,20 @@ def list_faces(
 
 def faces_picture(faces: Sequence[NumberedFace]) -> Pixels:
     """The portraits in rows, each above its number."""
-    faces, height = faces[:MAX_PORTRAITS], PORTRAIT_SIDE + LABEL_HEIGHT
-    columns = min(max(len(faces), 1), COLUMNS)
-    sheet = np.full((max(-(-len(faces) // columns), 1) * height, columns * PORTRAIT_SIDE, 3), 24, np.uint8)
-    for index, face in enumerate(faces):
-        top, left = index // columns * height, index % columns * PORTRAIT_SIDE
-        sheet[top : top + PORTRAIT_SIDE, left : left + PORTRAIT_SIDE] = face.portrait
-        place = left + 8, top + height - 8
-        cv2.putText(sheet, str(face.number), place, cv2.FONT_HERSHEY_DUPLEX, 0.8, (255,) * 3, 1, cv2.LINE_AA)
-    return sheet
+    tiles = [_labelled(face) for face in faces[:MAX_PORTRAITS]]
+    return tiled(tiles or [_blank_tile()], COLUMNS, BACKGROUND)
 
 
-def picture_file(path: Path, source: Path, overwrite: bool = False) -> Destination:
-    """Where `save_picture` may write; it is checked here, before the long work."""
-    format_for(path, PHOTO_OUTPUTS, "picture")
-    check_input(source)
-    return Destination(path, source, overwrite)
+def _blank_tile() -> Pixels:
+    return np.full((PORTRAIT_SIDE + LABEL_HEIGHT, PORTRAIT_SIDE, 3), BACKGROUND, np.uint8)
 
 
-def save_picture(faces: Sequence[NumberedFace], destination: Destination) -> None:
-    target = format_for(destination.path, PHOTO_OUTPUTS, "picture")
-    with destination.draft() as draft, destination.writing():
-        write_photo(draft, Photo(faces_picture(faces)), target, "high")
-        destination.publish(draft)
+def _labelled(face: NumberedFace) -> Pixels:
+    tile = _blank_tile()
+    tile[:PORTRAIT_SIDE] = face.portrait
+    place = 8, len(tile) - 8
+    cv2.putText(tile, str(face.number), place, cv2.FONT_HERSHEY_DUPLEX, 0.8, (255,) * 3, 1, cv2.LINE_AA)
+    return tile
 
 
 def _census(frames: Iterable[Frame], count: int, name: str, progress: Progress | None) -> list[NumberedFace]:
@@ -106,6 +93,5 @@ def _census(frames: Iterable[Frame], count: int, name: str, progress: Progress |
 
 
 def _portrait(frame: Frame, face: Face) -> Pixels:
-    axes = face.pose.screen_axes * PORTRAIT_FACE_WIDTHS
-    corner = face.pose.place(PORTRAIT_CENTRE)[:2] - axes.sum(1) / 2
-    return view_of(frame, np.column_stack([axes / PORTRAIT_SIDE, corner]), (PORTRAIT_SIDE, PORTRAIT_SIDE))
+    to_frame = face.pose.square(PORTRAIT_CENTRE, PORTRAIT_FACE_WIDTHS, PORTRAIT_SIDE)
+    return view_of(frame, to_frame, (PORTRAIT_SIDE, PORTRAIT_SIDE))

@@ -27,6 +27,11 @@ def test_one_input_goes_to_the_named_file_or_into_an_existing_folder(tmp_path):
     assert plan_outputs([Path("a.mp4")], tmp_path, "fire")[0][1] == tmp_path / "a-fire.mp4"
 
 
+def test_a_slash_makes_the_output_a_folder_even_for_one_input(tmp_path):
+    assert plan_outputs([Path("a.mp4")], f"{tmp_path}/new/", "fire")[0][1] == tmp_path / "new" / "a-fire.mp4"
+    assert (tmp_path / "new").is_dir()
+
+
 def test_a_folder_gives_its_media_but_not_earlier_results(tmp_path):
     for name in ("b.JPG", "a.mp4", "a-fire.mp4", "camp-fire.mp4", "notes.txt", "._a.mp4"):
         (tmp_path / name).touch()

@@ -46,7 +46,7 @@ def test_a_camera_reaches_the_virtual_camera_in_its_own_colours(generators, show
 
 def test_an_hd_file_of_odd_size_is_converted_for_the_virtual_camera(shown, tmp_path):
     clip = make_video(tmp_path / "in.mkv", [chart(97, 65)] * 4, codec="ffv1", sound=["aac"])
-    assert LiveSession(Painter(), clip).run().sound == "left out"
+    assert LiveSession(Painter(), clip).run().sound == "dropped"
     assert rgb(shown[-1]).shape == (66, 98, 3)
     assert gap(patches_of(rgb(shown[-1])), PATCHES) < 6
 
