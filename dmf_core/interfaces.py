@@ -82,7 +82,10 @@ class View:
 
 
 class Painter(Protocol):
-    """One effect loaded on one backbone. Two threads may draw with it at once."""
+    """One effect loaded on one backbone. Two threads may draw with it at once.
+
+    With a `batch_size`, its `denoisers` takes up to that many views, and latents have a row for each.
+    """
 
     @property
     def chart(self) -> ChartSpec: ...
@@ -110,15 +113,6 @@ class Tolerance(NamedTuple):
 
     hold: np.ndarray  # while one layer is shown
     blend: np.ndarray  # between two layers that are blended
-
-
-class BatchPainter(Protocol):
-    """A painter that is faster with several views at once. Its latents have a row for each."""
-
-    @property
-    def batch_size(self) -> int: ...
-
-    def denoisers(self, *views: View) -> Denoisers: ...
 
 
 class Backbone(Protocol):

@@ -56,6 +56,9 @@ class Sprite:
         if self.paint is None:
             return self
         doubled = cv2.resize(self.paint.values, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
+        # Cubic overshoot would draw a bright line round a pale prop.
+        brightest = cv2.dilate(self.paint.values, np.ones((3, 3), np.uint8))
+        cv2.min(doubled, cv2.resize(brightest, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST), doubled)
         return replace(self, paint=replace(self.paint, values=doubled))
 
 
