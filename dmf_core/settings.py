@@ -1,5 +1,6 @@
 """How effects are applied."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -37,6 +38,14 @@ class Settings:
             )
         if self.sampling is _THE_BACKBONES_OWN and self.backbone != Settings.backbone:
             object.__setattr__(self, "sampling", Sampling.preset(preset_of(self.backbone)))
+        if self.backbone != Settings.backbone:
+            self._take_models_from_environment()
+
+    def _take_models_from_environment(self) -> None:
+        """Here, so that a job's fingerprint and a cluster's workers have the same weights as the job."""
+        factory = factories("dmf_backbones").get(self.backbone)
+        for name, variable in getattr(factory, "model_variables", {}).items():
+            object.__setattr__(self, name, getattr(self, name) or os.environ.get(variable) or None)
 
     def strength_of(self, effect: str) -> float:
         return self.strengths.get(effect, self.strength)

@@ -96,7 +96,7 @@ def test_the_examples_in_every_help_text_use_commands_and_options_that_exist():
     examples = {
         path: re.findall(r"^\s*dmf (.*)", command.help or "", re.M) for path, command in known.items()
     }
-    assert [path for path, found in examples.items() if not found and path != ("base",)] == []
+    assert [path for path, found in examples.items() if not found] == []
     for words in (shlex.split(example, comments=True) for found in examples.values() for example in found):
         command = known.get(tuple(words[:2])) or known[words[0],]
         options = {"--help", *(name for item in command.params for name in item.opts + item.secondary_opts)}

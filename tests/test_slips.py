@@ -12,6 +12,10 @@ from dmf_plugins.publishing.scaffold import create_project
 SLIPS = {
     "apply me.jpg -e burning-fire --faces 5": "`dmf faces` shows their numbers",
     "apply me.jpg -e burning-fire@2": "`dmf faces` shows their numbers",
+    "apply me.jpg -e cat-ears": "give its folder: dmf-effect-cat-ears",
+    "apply me.jpg -e burning-fire,green-bow": "give --effect for each",
+    "effects build cat-ears": "Did you mean dmf-effect-cat-ears?",
+    "effects template taken.png": "pass --overwrite",
     "eval gone.mp4 other.mp4 --plot taken.png --overwrite": "Cannot read gone.mp4",
     "faces gone.mp4 -o taken.png --overwrite": "Cannot read gone.mp4",
     "faces me.jpg -o taken.png": "pass --overwrite",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from os.path import isdir
 from pathlib import Path
 
 from dmf_core.effects.effect import (
@@ -47,6 +48,12 @@ def find_listing(name: str) -> Listing:
         if listing.name == wanted:
             return listing
     installed, published = [listing.name for listing in listings], published_names()
+    if isdir(project := distribution_name(wanted)):  # noqa: PTH112  Path.is_dir raises on a long name
+        raise DmfError(
+            f"The effect {wanted} is not installed. For the project here, give its folder: {project}"
+        )
+    if "," in name:
+        raise DmfError(f"There is no effect named {name!r}. To stack effects, give --effect for each.")
     if wanted in published:
         raise not_installed(wanted)
     advice = suggestion(nearest_names(wanted, [*installed, *published]), installed)

@@ -1,7 +1,7 @@
 """Turns `--effect` and `--prompt` into the effects to draw."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from os.path import isdir
 from pathlib import Path
@@ -10,7 +10,7 @@ from dmf_core.effects.catalog import find_effect, list_effects, published_names,
 from dmf_core.effects.effect import Effect, load_effect
 from dmf_core.effects.manifest import Manifest
 from dmf_core.effects.prompt_effects import requested_mentions
-from dmf_core.effects.prompt_mentions import read_prompt
+from dmf_core.effects.prompt_mentions import Reading, read_prompt
 from dmf_core.effects.prompt_variants import requested_variants
 from dmf_core.errors import DmfError
 
@@ -30,13 +30,19 @@ def choose(effects: Sequence[str | Path], prompt: str | None = None, *, free: bo
 
     A `free` prompt is one that the model itself will read, so it may ask for colours that are no variant.
     """
-    if prompt and len(prompt) > MAX_PROMPT_CHARACTERS:
-        raise DmfError(f"The prompt is longer than the limit of {MAX_PROMPT_CHARACTERS} characters.")
+    _check_length(prompt or "")
     if effects:
         return _choose_named(effects, prompt or "", free)
     if prompt and prompt.strip():
         return _choose_by_prompt(prompt, free)
     raise DmfError("Give an effect with --effect or --prompt. To see those installed, run: dmf effects list")
+
+
+def choose_among(effects: Mapping[str, Effect], prompt: str) -> list[Choice]:
+    """What the prompt asks for of these effects alone, whatever else is installed."""
+    _check_length(prompt)
+    reading = read_prompt(prompt, {name: effect.manifest for name, effect in effects.items()})
+    return _requested(reading, list(effects), effects.__getitem__, prompt, free=False)
 
 
 def resolve_effect(reference: str | Path) -> Effect:
@@ -49,6 +55,11 @@ def means_folder(reference: str | Path) -> bool:
     if isinstance(reference, Path) or Path(reference).name != reference:
         return True
     return _is_folder(reference) and all(listing.name != reference for listing in list_effects())
+
+
+def _check_length(prompt: str) -> None:
+    if len(prompt) > MAX_PROMPT_CHARACTERS:
+        raise DmfError(f"The prompt is longer than the limit of {MAX_PROMPT_CHARACTERS} characters.")
 
 
 def _choose_named(references: Sequence[str | Path], prompt: str, free: bool) -> list[Choice]:
@@ -66,9 +77,15 @@ def _choose_by_prompt(prompt: str, free: bool) -> list[Choice]:
         name: listing.effect.manifest if listing.effect else None for name, listing in listings.items()
     }
     reading = read_prompt(prompt, manifests)
-    mentions = requested_mentions(reading, sorted(listings))
+    return _requested(reading, sorted(listings), lambda name: usable(listings[name]), prompt, free)
+
+
+def _requested(
+    reading: Reading, available: list[str], effect_named: Callable[[str], Effect], prompt: str, free: bool
+) -> list[Choice]:
+    mentions = requested_mentions(reading, available)
     vocabularies = {mention.effect.name: mention.effect for mention in mentions}
-    effects = [usable(listings[name]) for name in vocabularies]
+    effects = [effect_named(name) for name in vocabularies]
     variants = requested_variants(reading.words, list(vocabularies.values()), mentions, free)
     return [Choice(effect, variants[effect.name], prompt=prompt) for effect in effects]
 

@@ -129,7 +129,9 @@ def file_sha256(path: Path) -> str:
 
 def _package_folder(folder: Path) -> Path:
     if not folder.is_dir():
-        raise DmfError(f"{folder} is not a folder. Give an effect's project folder or its package folder.")
+        meant = folder.parent / distribution_name(folder.name)
+        advice = "Give an effect's project folder or its package folder."
+        raise DmfError(f"{folder} is not a folder. {f'Did you mean {meant}?' if meant.is_dir() else advice}")
     folder = folder.resolve()
     if os.path.lexists(folder / MANIFEST_NAME):
         return folder

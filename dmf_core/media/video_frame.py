@@ -101,7 +101,8 @@ class YuvFrame(VideoFrame):
         in_yuv, (luma, *chroma) = grade.in_space(self.colour.to_rgb), self.planes
         curve = in_yuv.look_up(_GREYS, strength)[0, :, 0].copy()
         coarse = halved(luma)
-        graded, chroma[0][:], chroma[1][:] = cv2.split(in_yuv.look_up(cv2.merge([coarse, *chroma]), strength))
+        yuv = np.asarray(cv2.merge([coarse, *chroma]), np.uint8)
+        graded, chroma[0][:], chroma[1][:] = cv2.split(in_yuv.look_up(yuv, strength))
         from_colour = cv2.addWeighted(graded, 1, cv2.LUT(coarse, curve), -1, 128)
         from_colour = cv2.resize(from_colour, None, fx=2, fy=2)[: self.height, : self.width]
         cv2.addWeighted(cv2.LUT(luma, curve), 1, from_colour, 1, -128, luma)

@@ -11,7 +11,12 @@ from dmf_core.errors import DmfError
 from dmf_plugins import compact, stable_diffusion
 from dmf_plugins.authoring import training_options as options
 
-base_app = Typer(help="Train the shared image-control model.", no_args_is_help=True)
+HELP = """Train the shared image-control model.
+
+\b
+dmf base train photos
+"""
+base_app = Typer(help=HELP, no_args_is_help=True)
 
 
 @base_app.command()

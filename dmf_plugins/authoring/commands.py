@@ -5,19 +5,18 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from dmf_core.cli.options import Overwrite, ProjectFolder
 from dmf_core.cli.output import say
 from dmf_core.cli.progress import progress_bar
-from dmf_core.effects.effect import load_effect
 from dmf_core.errors import DmfError
 from dmf_plugins.authoring.training_options import need_author_extra
 
 PREVIEW_FACES = 12
 
-Folder = Annotated[Path, Argument(help="The effect's project folder.")]
 Faces = Annotated[Path | None, Option(help="A folder of face photos. [default: a bundled portrait]")]
 
 
-def preview(folder: Folder, faces: Faces = None) -> None:
+def preview(folder: ProjectFolder, faces: Faces = None) -> None:
     """Show the art on faces at several angles, without training.
 
     \b
@@ -25,28 +24,30 @@ def preview(folder: Folder, faces: Faces = None) -> None:
     """
     need_author_extra()
     from dmf_plugins.authoring.preview import preview_pack
+    from dmf_plugins.authoring.project import Project
     from dmf_plugins.collection import find_portraits
 
-    project = load_effect(folder).folder.parent
-    sheet = project / ".training" / "pack-preview.jpg"
-    preview_pack(project / "assets", sheet, find_portraits(faces, limit=PREVIEW_FACES) if faces else ())
+    project = Project(folder)
+    sheet = project.work / "pack-preview.jpg"
+    preview_pack(project.assets, sheet, find_portraits(faces, limit=PREVIEW_FACES) if faces else ())
     say(f"Wrote {sheet}")
 
 
-def template(output: Annotated[Path, Argument(help="A PNG file.")] = Path("face-template.png")) -> None:
+def template(
+    output: Annotated[Path, Argument(help="A PNG file.")] = Path("face-template.png"),
+    overwrite: Overwrite = False,
+) -> None:
     """Write the face template, to paint make-up on.
 
     \b
     dmf effects template face.png
     """
-    from PIL import Image
-
     from dmf_plugins.authoring.template import draw_template
+    from dmf_plugins.picture_file import PictureFile
 
     if output.suffix.lower() != ".png":
         raise DmfError(f"The template is a PNG, so {output} must end in .png.")
-    with output.open("xb") as file:
-        Image.fromarray(draw_template()).save(file, "PNG")
+    PictureFile(output, overwrite=overwrite).save(draw_template())
     say(f"Wrote {output}")
 
 

@@ -6,19 +6,21 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from dmf_core.cli.completion import effect_names
+from dmf_core.cli.options import ProjectFolder
 from dmf_core.cli.output import printable, say
 from dmf_core.cli.progress import progress_bar
 from dmf_core.effects.effect import load_effect
 from dmf_core.errors import DmfError
 from dmf_plugins import compact, stable_diffusion
 from dmf_plugins.authoring import training_options as options
-from dmf_plugins.authoring.commands import Faces, Folder
+from dmf_plugins.authoring.commands import Faces
 
 TRAINING_FACES = 400  # more would spend the creator's minutes on finding faces
 
 
 def train(
-    folder: Folder,
+    folder: ProjectFolder,
     pairs: Annotated[Path | None, Option(help="Learn from this folder's before/ and after/ photos.")] = None,
     faces: Faces = None,
     minutes: Annotated[
@@ -29,7 +31,12 @@ def train(
         int | None, Option(min=1, max=10_000, help="How many examples to render. [stable-diffusion: 10]")
     ] = None,
     start_from: Annotated[
-        str | None, Option(metavar="NAME|FOLDER", help="compact: take this trained effect's adapter further.")
+        str | None,
+        Option(
+            metavar="NAME|FOLDER",
+            help="compact: take this trained effect's adapter further.",
+            autocompletion=effect_names,
+        ),
     ] = None,
     backbone: options.BackboneName = compact.NAME,
     model: options.ModelName = None,

@@ -1,6 +1,5 @@
 """The publishing commands. Each imports what it needs when it runs, to keep `dmf --help` quick."""
 
-import json
 import shlex
 from collections.abc import Callable
 from pathlib import Path
@@ -9,11 +8,11 @@ from typing import Annotated
 import msgspec
 import typer
 
-from dmf_core.cli.effects import AsJson
-from dmf_core.cli.output import say, say_table
+from dmf_core.cli.completion import effect_names
+from dmf_core.cli.options import AsJson, ProjectFolder
+from dmf_core.cli.output import say, say_json, say_table
 from dmf_core.effects.catalog import list_effects
 
-ProjectFolder = Annotated[Path, typer.Argument(help="The effect's project folder.")]
 RegistryOption = Annotated[
     str | None, typer.Option(metavar="PATH|URL", help="A registry to use in place of the bundled one.")
 ]
@@ -33,7 +32,7 @@ def search(
 
     entries = search_effects(" ".join(words or ()), registry)
     if as_json:
-        say(json.dumps(msgspec.to_builtins(entries)))
+        say_json(msgspec.to_builtins(entries))
     elif not entries:
         say("No published effect matches.")
     else:
@@ -58,7 +57,9 @@ def install(
         say(f"Installed {effect.name} {effect.version}.")
 
 
-def uninstall(names: Annotated[list[str], typer.Argument(help="Installed effects.")]) -> None:
+def uninstall(
+    names: Annotated[list[str], typer.Argument(help="Installed effects.", autocompletion=effect_names)],
+) -> None:
     """Remove installed effects.
 
     \b

@@ -14,9 +14,9 @@ from dmf_core.effects.catalog import plain_name
 from dmf_core.effects.effect import distribution_name, package_name
 from dmf_core.effects.manifest import FORMAT, Word
 from dmf_core.errors import DmfError
+from dmf_plugins.bundled import STARTER_ASSETS
 
 TEMPLATES = Path(__file__).with_name("templates")
-STARTER_ASSETS = Path(__file__).parents[1] / "authoring" / "starter"
 MAX_AUTHOR_CHARACTERS = 200
 
 # Each file of a project, and its template. Their own names would make git and other tools act on them.

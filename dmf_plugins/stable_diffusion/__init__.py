@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 NAME = "stable-diffusion"
 # The architecture that every 1.x checkpoint shares. A manifest never says which weights to fetch.
 BASE_ID = "stable-diffusion-1"
+MODEL_VARIABLES = {"model": "DMF_SD_MODEL", "image_model": "DMF_SD_IMAGE_MODEL"}
 
 
 def need_extra() -> None:
@@ -27,6 +28,7 @@ class _Factory:
     bases = (BASE_ID,)
     preset = "paper"
     takes_models = True
+    model_variables = MODEL_VARIABLES
     reads_prompts = True
 
     def __call__(self, device: str, model: str | None = None, image_model: str | None = None) -> Backbone:

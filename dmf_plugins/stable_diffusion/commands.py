@@ -5,18 +5,19 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from dmf_core.cli.options import ProjectFolder
 from dmf_core.cli.output import say
 
 
 def import_lora(
-    folder: Annotated[Path, Argument(help="The effect's project folder.")],
+    folder: ProjectFolder,
     lora: Annotated[Path, Argument(help="A safetensors file, or the folder that diffusers wrote.")],
     token: Annotated[str, Option(help="The words that call it up, such as 'sks glasses'.")],
     size: Annotated[int, Option(help="The side of the pictures that it was trained on.")] = 512,
     preview: Annotated[Path | None, Option(help="A picture of the effect, to publish with it.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the adapter and the preview.")] = False,
 ) -> None:
-    """Package a Stable Diffusion 1.x LoRA that was trained elsewhere.
+    """Package a Stable Diffusion 1.x LoRA from elsewhere.
 
     \b
     dmf effects import-lora dmf-effect-my-hat lora.safetensors --token "sks hat"

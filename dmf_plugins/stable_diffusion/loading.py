@@ -10,17 +10,18 @@ import torch
 from safetensors import SafetensorError
 
 from dmf_core.errors import DmfError
+from dmf_plugins.stable_diffusion import MODEL_VARIABLES
 
 DEFAULT_MODEL = "stable-diffusion-v1-5/stable-diffusion-v1-5"
 DEFAULT_IMAGE_MODEL = "timbrooks/instruct-pix2pix"
 
 
 def model_name(given: str | Path | None = None) -> str:
-    return _expanded(given or os.environ.get("DMF_SD_MODEL") or DEFAULT_MODEL)
+    return _expanded(given or os.environ.get(MODEL_VARIABLES["model"]) or DEFAULT_MODEL)
 
 
 def image_model_name(given: str | Path | None = None) -> str:
-    return _expanded(given or os.environ.get("DMF_SD_IMAGE_MODEL") or DEFAULT_IMAGE_MODEL)
+    return _expanded(given or os.environ.get(MODEL_VARIABLES["image_model"]) or DEFAULT_IMAGE_MODEL)
 
 
 @contextmanager

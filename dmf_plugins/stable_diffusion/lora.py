@@ -55,7 +55,8 @@ class Lora:
 
     def save(self, path: Path) -> None:
         """In the form that diffusers' `load_lora_weights` reads."""
-        weights, config = {}, {}
+        weights: dict[str, Tensor] = {}
+        config: dict[str, Any] = {}
         for part, layers in self.parts.items():
             level = "text_model." * (part == "text_encoder")  # readers with transformers 4 need it
             weights |= {

@@ -81,7 +81,7 @@ def _with_peft_names(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
 
 
 def _from_kohya(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
-    scaled = {}
+    scaled: dict[str, Tensor] = {}
     for layer in {key.partition(".")[0] for key in tensors}:
         down, up = f"{layer}.lora_down.weight", f"{layer}.lora_up.weight"
         if down not in tensors or up not in tensors:

@@ -5,11 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from dmf_core.effects.catalog import list_effects, listing_of, usable
-from dmf_core.effects.choice import MAX_PROMPT_CHARACTERS, Choice, resolve_effect
+from dmf_core.effects.choice import Choice, choose_among, resolve_effect
 from dmf_core.effects.effect import DEFAULT_BACKBONE, Effect, distribution_name, load_effect
-from dmf_core.effects.prompt_effects import requested_mentions
-from dmf_core.effects.prompt_mentions import read_prompt
-from dmf_core.effects.prompt_variants import requested_variants
 from dmf_core.errors import DmfError
 from dmf_plugins.studio.options import StudioOptions
 
@@ -36,7 +33,9 @@ class Shelf:
 
     def choose(self, picked: str, prompt: str = "") -> list[Choice]:
         """What the prompt asks for or, without one, what is picked: `NAME[:VARIANT]`, with spaces between."""
-        choices = self._by_prompt(prompt) if prompt.strip() else [*map(self._picked, picked.split())]
+        choices = (
+            choose_among(self.effects, prompt) if prompt.strip() else [*map(self._picked, picked.split())]
+        )
         if not choices:
             raise DmfError("Pick an effect, or describe one.")
         if len(choices) > MAX_STACKED:
@@ -49,16 +48,6 @@ class Shelf:
         if effect is None or (variant and variant not in effect.manifest.variants):
             raise DmfError("That effect is not served here. Reload the page.")
         return Choice(effect, variant or None)
-
-    def _by_prompt(self, prompt: str) -> list[Choice]:
-        if len(prompt) > MAX_PROMPT_CHARACTERS:
-            raise DmfError(f"The prompt is longer than the limit of {MAX_PROMPT_CHARACTERS} characters.")
-        effects = self.effects
-        reading = read_prompt(prompt, {name: effect.manifest for name, effect in effects.items()})
-        mentions = requested_mentions(reading, list(effects))
-        asked = {mention.effect.name: mention.effect for mention in mentions}
-        variants = requested_variants(reading.words, list(asked.values()), mentions)
-        return [Choice(effects[name], variants[name], prompt=prompt) for name in asked]
 
 
 def as_picked(choices: Sequence[Choice]) -> str:

@@ -10,6 +10,7 @@ from safetensors.torch import load_file, save_file
 from samples import FIRE, GLASSES, PORTRAIT, run_dmf
 from stable_diffusion.tiny import foreign_lora, tiny_pipeline, unet_answer
 
+from dmf_core import Editor, Settings
 from dmf_core.effects.catalog import listing_of
 from dmf_core.effects.effect import load_effect
 from dmf_core.errors import DmfError
@@ -150,3 +151,14 @@ def test_one_wheel_carries_an_adapter_for_each_backbone(capfd, tmp_path):
     assert status == 0 and "adapters.compact" in entry and 'base = "stable-diffusion-1"' in entry
     [wheel] = (project / "dist").iterdir()
     assert sum(name.endswith(".safetensors") for name in ZipFile(wheel).namelist()) == 2
+
+
+@pytest.mark.parametrize("variable", ["DMF_SD_MODEL", "DMF_SD_IMAGE_MODEL"])
+def test_a_job_does_not_resume_under_a_model_that_the_environment_changed(effect, monkeypatch, variable):
+    def fingerprint(**models):
+        return Editor(effect.folder, settings=Settings(backbone="stable-diffusion", **models)).fingerprint
+
+    before, named = fingerprint(), fingerprint(model="a", image_model="b")
+    monkeypatch.setenv(variable, "another")
+    assert fingerprint() != before and fingerprint(model="a", image_model="b") == named
+    assert Settings().model is Settings().image_model is None

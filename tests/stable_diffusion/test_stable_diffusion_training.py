@@ -125,7 +125,7 @@ def test_training_keeps_the_text_and_drops_some_sources(dataset, tmp_path):
     [
         ("{", (), "line 1"),
         ("", (), "holds no record"),
-        ('{"source_file_name": "0.png", "edited_file_name": "gone.png", "prompt": ""}', (), "gone.png"),
+        ('\ufeff{"source_file_name": "0.png", "edited_file_name": "gone.png", "prompt": ""}', (), "gone.png"),
         (None, ("--minutes", 1), "--minutes is only for --backbone compact"),
         (None, ("--learning-rate", "nan"), "learning rate"),
         (None, ("--learning-rate", 1e30, "--steps", 3), "diverged"),
@@ -134,7 +134,7 @@ def test_training_keeps_the_text_and_drops_some_sources(dataset, tmp_path):
 )
 def test_base_train_refuses_bad_input(capfd, dataset, tmp_path, line, options, reason):
     if line is not None:
-        (dataset / "train" / "metadata.jsonl").write_text(line)
+        (dataset / "train" / "metadata.jsonl").write_text(line, "utf-8")
     status, _, error = run_dmf(capfd, "base", "train", dataset, *BACKBONE, "-o", tmp_path / "model", *options)
     assert status == 1 and reason in error and not (tmp_path / "model").exists()
 

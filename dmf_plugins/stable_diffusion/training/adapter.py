@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,9 +21,10 @@ from dmf_plugins.stable_diffusion.lora import Factors, Lora
 from dmf_plugins.stable_diffusion.lora_files import Usage
 from dmf_plugins.stable_diffusion.model import Model
 from dmf_plugins.stable_diffusion.prompts import instance_prompt
-from dmf_plugins.stable_diffusion.training.loop import Example, Progress, Trainer
+from dmf_plugins.stable_diffusion.training.loop import Example, Trainer
 from dmf_plugins.stable_diffusion.training.pictures import from_pairs, rendered
 from dmf_plugins.stable_diffusion.training.recipe import TEXT_CONTROL, Recipe
+from dmf_plugins.stages import Notify, StageProgress
 
 PICTURES, SIZE, RANK = 10, 256, 8
 LAYERS = ["to_q", "to_k", "to_v", "to_out.0", "ff.net.0.proj", "ff.net.2", "proj_in", "proj_out"]
@@ -46,8 +47,8 @@ def train_text_adapter(
     faces: Sequence[Portrait] = (),
     views: int = PICTURES,
     size: int = SIZE,
-    progress: Progress = lambda *_: None,
-    notify: Callable[[str], None] = lambda _: None,
+    progress: StageProgress = lambda *_: None,
+    notify: Notify = lambda _: None,
 ) -> AdapterReport | None:
     """Add the adapter to the project, going on from an interrupted run. Only one process reports."""
     project, name, trainer = Project(folder), model_name(model), Trainer(recipe)

@@ -12,9 +12,10 @@ from dmf_core.errors import DmfError
 from dmf_plugins.authoring.project import fingerprint
 from dmf_plugins.stable_diffusion.loading import model_name
 from dmf_plugins.stable_diffusion.model import Model
-from dmf_plugins.stable_diffusion.training.loop import Progress, Trainer
+from dmf_plugins.stable_diffusion.training.loop import Trainer
 from dmf_plugins.stable_diffusion.training.recipe import IMAGE_CONTROL, Recipe
 from dmf_plugins.stable_diffusion.training.records import Records
+from dmf_plugins.stages import StageProgress
 
 SOURCE_DROPOUT = 0.1  # teaches Eq. 3's e_I(z, none); the paper gives no share
 
@@ -32,7 +33,7 @@ def train_image_model(
     recipe: Recipe = IMAGE_CONTROL,
     *,
     model: str | Path | None = None,
-    progress: Progress = lambda *_: None,
+    progress: StageProgress = lambda *_: None,
 ) -> BaseReport | None:
     """Write a diffusers pipeline to `output`, going on from an interrupted run. Only one process reports.
 

@@ -1,7 +1,7 @@
 """The usual noise loss (Eq. 1 and 2), through accelerate."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,8 +17,7 @@ from dmf_core.frame import Pixels
 from dmf_plugins.stable_diffusion.model import Model
 from dmf_plugins.stable_diffusion.training.checkpoints import Checkpoints
 from dmf_plugins.stable_diffusion.training.recipe import Recipe
-
-Progress = Callable[[str, float], None]
+from dmf_plugins.stages import StageProgress
 
 
 class Example(NamedTuple):
@@ -43,7 +42,7 @@ class Trainer:
         model: Model,
         examples: Sequence[Example],
         work: Path,
-        progress: Progress,
+        progress: StageProgress,
         source_dropout: float = 0.0,
     ) -> float:
         """Train the UNet's weights that need gradients, going on from the last checkpoint in `work`.

@@ -1,6 +1,6 @@
 """The few pictures from which DreamBooth learns an effect, framed as faces are when it is applied."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,13 +15,13 @@ from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.face_crop import levelled
 from dmf_plugins.portraits import Portrait
-from dmf_plugins.stable_diffusion.training.loop import Progress
+from dmf_plugins.stages import Notify, StageProgress
 
 Picture = tuple[Pixels, str | None]  # with its variant
 
 
 def rendered(
-    assets: Path, faces: Sequence[Portrait], count: int, size: int, progress: Progress
+    assets: Path, faces: Sequence[Portrait], count: int, size: int, progress: StageProgress
 ) -> list[Picture]:
     """The art on faces, going through the variants; each of them gets a picture at least."""
     # A filter for the whole frame is no part of a layer.
@@ -37,9 +37,7 @@ def rendered(
     return pictures
 
 
-def from_pairs(
-    folder: Path, count: int, size: int, progress: Progress, notify: Callable[[str], None]
-) -> list[Picture]:
+def from_pairs(folder: Path, count: int, size: int, progress: StageProgress, notify: Notify) -> list[Picture]:
     """The afters. The befores show where the face is, which the effect may hide."""
     pairs = read_pairs(folder, progress, notify)
     chosen = np.unique(np.linspace(0, len(pairs) - 1, count).round().astype(int))

@@ -1,5 +1,6 @@
 """Reads what `dmf dataset` wrote, or any pairs in its layout."""
 
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ class Records(Sequence[Example]):
         if not path.is_file():
             raise DmfError(f"{dataset} has no train/metadata.jsonl. Make a dataset with: dmf dataset")
         self.digest, self._records = file_sha256(path), []
-        for number, line in enumerate(path.read_bytes().splitlines(), 1):
+        for number, line in enumerate(path.read_bytes().removeprefix(BOM_UTF8).splitlines(), 1):
             try:
                 self._records += [msgspec.json.decode(line, type=_Record)] if line.strip() else []
             except (msgspec.MsgspecError, UnicodeDecodeError) as error:
