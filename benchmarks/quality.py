@@ -94,7 +94,8 @@ def main():
     print(f"| Effect | All | {' | '.join(TONES)} | Sharpness | `paper` against `fast` |")
     print("|---" * (4 + len(TONES)) + "|")
     for project in map(Project, arguments.effects):
-        print(f"| {project.effect.name} | {' | '.join(score(project, portraits, arguments.sheets))} |", flush=True)
+        cells = [project.effect.name, *score(project, portraits, arguments.sheets)]
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

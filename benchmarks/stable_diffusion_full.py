@@ -115,9 +115,8 @@ def main():
         dtype, backbone = backbone.model.unet.dtype, None
     each = (several - one) / (_passes(long) - _passes(short))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(
-        f"{device}, {dtype}, {torch.get_num_threads()} threads, {len(views)} frames at {options.size}; {unit}:"
-    )
+    threads = torch.get_num_threads()
+    print(f"{device}, {dtype}, {threads} threads, {len(views)} frames at {options.size}; {unit}:")
     print(f"  a frame: {one:.2f} at 1 step, {several:.2f} at {long.steps}; one pass of a UNet: {each:.3f}")
     print(f"  a frame at 50 steps, from those: {one + each * (_passes(PAPER) - _passes(short)):.1f}")
     print(f"  peak memory: {peak / 1e9:.1f} GB")

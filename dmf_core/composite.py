@@ -118,5 +118,5 @@ def _warped(frame: Frame, rect: Rect, face: Face, shift: np.ndarray) -> Pixels:
     if step > 1:
         padded = cv2.copyMakeBorder(moves, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
         moves = cv2.resize(padded, None, fx=step, fy=step)[: rect.height, : rect.width]
-    points = pixel_centres(rect.relative_to(Rect(*map(int, origin), 0, 0)))
+    points = pixel_centres(rect.relative_to(Rect(int(origin[0]), int(origin[1]), 0, 0)))
     return sample(pixels, cv2.add(points, moves), cubic=True)

@@ -24,7 +24,7 @@ def pick_device(name: str) -> torch.device:
             *(f"{accelerator.type}:{i}" for i in range(torch.accelerator.device_count())),
         ]
     if name not in present:
-        raise DmfError(f"there is no device {name!r} here; choose from auto, {', '.join(present)}")
+        raise DmfError(f"There is no device {name!r} here. Choose from: auto, {', '.join(present)}.")
     return torch.device(name)
 
 

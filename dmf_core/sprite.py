@@ -20,7 +20,7 @@ class Part:
 
     @classmethod
     def of(cls, values: np.ndarray, blank: int = 0) -> "Part | None":
-        untouched = cv2.inRange(values, (blank,) * 4, (blank,) * 4)  # type: ignore[call-overload]
+        untouched = cv2.inRange(values, (blank,) * 4, (blank,) * 4)
         corners = cv2.erode(untouched, _ONE_BLOCK, anchor=(0, 0))[::BLOCK, ::BLOCK]
         blocks = cv2.erode(corners, np.ones((3, 3), np.uint8)) == 0
         return cls(values, blocks, blank) if blocks.any() else None

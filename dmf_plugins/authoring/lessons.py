@@ -17,8 +17,8 @@ from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.authoring.rendering.stickers import StickerDrawer
 from dmf_plugins.compact.senses import Senses
 from dmf_plugins.compact.training.adapter import Examples
-from dmf_plugins.compact.training.loop import Progress
 from dmf_plugins.portraits import Portrait
+from dmf_plugins.stages import StageProgress
 
 NOTICEABLE = 0.03
 
@@ -29,7 +29,7 @@ def render_examples(
     portraits: Sequence[Portrait],
     views: int,
     seconds: float,
-    progress: Progress,
+    progress: StageProgress,
 ) -> Examples:
     """Up to `views` layers, or as many as `seconds` allow.
 

@@ -24,9 +24,10 @@ from dmf_plugins.authoring.sheets import head_tile, save_sheet
 from dmf_plugins.compact import BASE_ID
 from dmf_plugins.compact.backbone import CompactBackbone, read_adapter
 from dmf_plugins.compact.training.adapter import Examples, train_adapter
-from dmf_plugins.compact.training.loop import Budget, Progress
+from dmf_plugins.compact.training.loop import Budget
 from dmf_plugins.compact.weights import load_base
 from dmf_plugins.portraits import Portrait, split_by_person
+from dmf_plugins.stages import StageProgress
 
 DEFAULT_VIEWS = 600
 TRACING_SHARE = 0.35  # of the training's minutes, spent before it on path-tracing
@@ -51,7 +52,7 @@ def train_effect(
     faces: Sequence[Portrait] = (),
     views: int | None = None,
     start_from: str | Path | None = None,
-    progress: Progress = lambda *_: None,
+    progress: StageProgress = lambda *_: None,
     notify: Callable[[str], None] = lambda _: None,
 ) -> TrainingReport:
     """Train the effect in a project folder. A run that was interrupted goes on where it stopped.
@@ -105,7 +106,7 @@ def _kept(path: Path, render: Callable[[], Examples]) -> Examples:
 
 
 def _judge(
-    project: Project, renderer: Renderer, portraits: Sequence[Portrait], sheet: Path, progress: Progress
+    project: Project, renderer: Renderer, portraits: Sequence[Portrait], sheet: Path, progress: StageProgress
 ) -> float:
     """Score the stored effect as users will load it; also writes the contact sheet and the preview."""
     backbone = CompactBackbone()

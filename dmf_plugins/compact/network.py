@@ -117,8 +117,10 @@ def _draw_waves() -> Tensor:
     waves = torch.zeros(WAVES, 5)
     waves[:, 0], waves[:, 1] = length * direction.cos(), length * direction.sin()
     parallax, rising = slice(36, 60), slice(60, WAVES)
-    waves[parallax, 2:4] = waves[parallax, :2] * torch.tensor([1, -1]) * torch.linspace(-4, 12, 24)[:, None]
-    waves[rising, 4] = 2 * math.pi * (waves[rising, 1] * torch.linspace(4, 16, 20)).ceil()
+    # transformers can leave `linspace` deaf to the default device.
+    depths, speeds = (torch.linspace(*span, device=waves.device) for span in ((-4, 12, 24), (4, 16, 20)))
+    waves[parallax, 2:4] = waves[parallax, :2] * waves.new_tensor([1, -1]) * depths[:, None]
+    waves[rising, 4] = 2 * math.pi * (waves[rising, 1] * speeds).ceil()
     return waves
 
 

@@ -18,10 +18,11 @@ from dmf_plugins.compact.network import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH, Co
 from dmf_plugins.compact.senses import GREY, Senses
 from dmf_plugins.compact.training.draws import Draws
 from dmf_plugins.compact.training.lighting import lit_layers, random_light, relit_light, relit_source
-from dmf_plugins.compact.training.loop import Budget, Progress, fit, training_device
+from dmf_plugins.compact.training.loop import Budget, fit, training_device
 from dmf_plugins.compact.training.losses import slope_of
 from dmf_plugins.compact.training.tokens import with_quiet_tokens, with_trained_tokens
 from dmf_plugins.compact.weights import load_base
+from dmf_plugins.stages import StageProgress
 
 RATE, LATER_RATE = 3e-3, 2e-3  # from scratch, and from another adapter
 SQUARED_WEIGHT = 3
@@ -84,7 +85,7 @@ def train_adapter(
     grade: np.ndarray | None,
     budget: Budget,
     checkpoint: Path,
-    progress: Progress,
+    progress: StageProgress,
     start: Adapter | None = None,
 ) -> tuple[Adapter, int]:
     """The adapter, and how many steps it took. A similar effect's adapter is a good `start`."""

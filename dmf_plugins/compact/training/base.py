@@ -14,12 +14,13 @@ from dmf_core.effects.manifest import ChartSpec
 from dmf_plugins.compact.network import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH, Condition, Denoiser
 from dmf_plugins.compact.training.draws import Draws
 from dmf_plugins.compact.training.lighting import relight
-from dmf_plugins.compact.training.loop import Budget, Progress, fit, training_device
+from dmf_plugins.compact.training.loop import Budget, fit, training_device
 from dmf_plugins.compact.training.losses import denoising_loss
 from dmf_plugins.compact.training.occluders import occlude
 from dmf_plugins.compact.training.random_layers import RECIPE_LENGTH, random_layers
 from dmf_plugins.compact.weights import save_base
 from dmf_plugins.portraits import Portrait, split_by_person
+from dmf_plugins.stages import StageProgress
 
 NAMED_EFFECTS = 12
 NAMED_SHARE = 0.5
@@ -121,7 +122,9 @@ class BaseReport:
     denoising_psnr: float
 
 
-def train_base(portraits: Sequence[Portrait], output: Path, budget: Budget, progress: Progress) -> BaseReport:
+def train_base(
+    portraits: Sequence[Portrait], output: Path, budget: Budget, progress: StageProgress
+) -> BaseReport:
     """Write a new shared model to `output`; an interrupted run goes on from a checkpoint beside it."""
     device = training_device()
     training, held_out = split_by_person(portraits)

@@ -11,11 +11,10 @@ from torch import Tensor, nn
 
 from dmf_core.devices import fast_dtype, keep_freed_memory
 from dmf_plugins.compact.training.muon import Muon
+from dmf_plugins.stages import StageProgress
 
 CHECKPOINT_SECONDS = 30
 WARM_UP = 0.02
-
-Progress = Callable[[str, float], None]  # a stage's name and the share of it that is done
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ def fit(
     rate: float,
     budget: Budget,
     checkpoint: Path,
-    progress: Progress,
+    progress: StageProgress,
 ) -> int:
     """Train the parameters that need gradients, going on from the checkpoint; returns the steps taken.
 
