@@ -160,8 +160,11 @@ def _steadied(drawing: Drawing, stabilizers: Sequence[Stabilizer]) -> Sprite:
     return Sprite.of(drawing.layer)
 
 
-def _depth(drawn: tuple[Started, Sprite]) -> tuple[float, bool, int, float]:
-    """Far faces first; on each, warps, skin, props that lie on the face, then those that stand off it."""
+def _depth(drawn: tuple[Started, Sprite]) -> tuple[float, int, float]:
+    """Far faces first; on each, the skin, then props that lie on the face, then those that stand off it.
+
+    Paint goes on before a warp, which is how it comes to lie on the warped skin.
+    """
     (_, chart, *_), sprite = drawn
-    on_the_face = ("skin", "plane", "billboard").index(chart.spec.anchor)
-    return chart.face.pose.scale, not sprite.shift, on_the_face, -chart.spec.centre[2]
+    rank = ("skin", "warp", "plane", "billboard").index("warp" if sprite.shift else chart.spec.anchor)
+    return chart.face.pose.scale, rank, -chart.spec.centre[2]

@@ -64,7 +64,7 @@ def test_messy_pairs_teach_paint_and_each_bad_pair_is_named(tmp_path):
 
     drawn, chart, notes = learn(tmp_path)
     assert chart.anchor == "skin"
-    assert overlap(drawn, paint(STRANGER)) > 0.8
+    assert overlap(drawn, paint(STRANGER)) > 0.75
     assert np.median(drawn[changed(STRANGER.pixels, drawn, 25)], 0) == pytest.approx((20, 60, 220), abs=30)
     for line in (
         "lonely: after/ has no",

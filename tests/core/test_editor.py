@@ -107,6 +107,13 @@ def test_effects_stack_in_the_same_order_however_they_are_named(glasses, fire):
     assert changed(both, fire.apply_image(photo()), 40).sum() > 400
 
 
+def test_paint_follows_the_warped_skin():
+    cream, fat = (GLASSES.with_name(name) for name in ("creamy-facial-mask", "fat-face"))
+    plain, widened = photo(), Editor(fat).apply_image(photo())
+    alone, stacked = (Editor(effects).apply_image(photo()) for effects in ([cream], [fat, cream]))
+    assert changed(widened, stacked, 15).sum() > 1.08 * changed(plain, alone, 15).sum()
+
+
 def test_strength_fades(glasses):
     half = Editor(GLASSES, settings=Settings(strength=0.5)).apply_image(photo())
     full = glasses.apply_image(photo())
