@@ -210,5 +210,9 @@ class SkinChart(Chart):
         return rasterize(in_frame[shown], _in_chart(self.spec)[shown], rect)
 
 
+def blank_source(spec: ChartSpec) -> Pixels:
+    return np.zeros((spec.size[1] // SOURCE_STEP, spec.size[0] // SOURCE_STEP, 3), np.uint8)
+
+
 def place_chart(spec: ChartSpec, face: Face) -> Chart:
     return (SkinChart if spec.anchor == "skin" else PanelChart)(spec, face)

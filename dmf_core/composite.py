@@ -9,6 +9,7 @@ from dmf_core.charts import Chart
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels, Rect
 from dmf_core.layer import SHIFT_UNIT, Layer
+from dmf_core.occlusion import Occlusion
 from dmf_core.resample import pixel_centres, read_around, sample, shrink
 from dmf_core.sprite import BLOCK, Part, Sprite
 
@@ -52,7 +53,7 @@ def paste(frame: Frame, chart: Chart, sprite: Sprite) -> None:
         cubic = part is sprite.paint and density == 1
         values = sample(values, places if places.size else points, part.blank, cubic, scale * density)
         if rim and part is not sprite.shift:
-            _fade(values, part.blank, rim.over(rect))
+            _fade(values, rect, part.blank, rim)
         return rect, values
 
     _put(frame, whole, chart.face, sprite, placed)
@@ -94,13 +95,10 @@ def _put(frame: Frame, whole: Rect, face: Face, sprite: Sprite, placed: _Placing
     )
 
 
-def _fade(values: np.ndarray, blank: int, hidden: np.ndarray) -> None:
-    left, top, width, height = cv2.boundingRect((hidden > 0.01).view(np.uint8))
-    if width:
-        strip = Rect(left, top, left + width, top + height).slices
-        values[strip] = cv2.blendLinear(
-            values[strip], np.full_like(values[strip], blank), 1 - hidden[strip], hidden[strip]
-        )
+def _fade(values: np.ndarray, rect: Rect, blank: int, rim: Occlusion) -> None:
+    if not (part := rim.reach(rect)).empty:
+        strip, hidden = values[part.relative_to(rect).slices], rim.over(part)
+        strip[:] = cv2.blendLinear(strip, np.full_like(strip, blank), 1 - hidden, hidden)
 
 
 def _shift_step(face: Face) -> int:

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 import torch
 
-from dmf_core.charts import Chart
+from dmf_core.charts import Chart, blank_source
 from dmf_core.effects.choice import Choice
 from dmf_core.face import Face
 from dmf_core.frame import Frame
@@ -31,6 +31,7 @@ class LoadedEffect:
         self.batch_size: int = getattr(self.painter, "batch_size", 1)
         text_alone = sampling.text_weight == 1 and not sampling.image_steps
         self.tolerance: Tolerance | None = getattr(self.painter, "tolerance", None) if text_alone else None
+        self._reads_source = not text_alone or getattr(self.painter, "reads_source", True)
         self._sampling, self._sigmas = sampling, self.painter.sigmas(sampling.steps)
         # Every frame starts from the same noise, which is half of what keeps the effect still.
         self._noise = seeded_noise(self.painter.latent_shape, sampling.seed).to(backbone.device)
@@ -44,7 +45,8 @@ class LoadedEffect:
 
     def view(self, frame: Frame, chart: Chart, light: np.ndarray) -> View:
         phase = self.phase(frame.time, chart.face)
-        return View(chart.source(frame), light, chart.face.pose.angles, phase, self.choice.prompt)
+        source = chart.source(frame) if self._reads_source else blank_source(chart.spec)
+        return View(source, light, chart.face.pose.angles, phase, self.choice.prompt)
 
     def draw(self, view: View) -> Layer:
         return self.draw_batch([view])[0]

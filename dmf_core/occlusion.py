@@ -15,6 +15,14 @@ class Occlusion:
     rect: Rect
     mask: np.ndarray
 
+    def reach(self, rect: Rect) -> Rect:
+        """The part of another rectangle in which anything may be hidden."""
+        left, top, width, height = cv2.boundingRect((self.mask > 0).view(np.uint8))
+        corners = np.array([[left - 1, top - 1], [left + width + 1, top + height + 1]]) * bool(width)
+        scale = np.divide((self.rect.width, self.rect.height), self.mask.shape[::-1])
+        found = Rect.around(corners * scale + self.rect[:2])
+        return Rect(*map(max, found[:2], rect[:2]), *map(min, found[2:], rect[2:]))
+
     def over(self, rect: Rect) -> np.ndarray:
         """The mask for each pixel of another rectangle."""
         across, down = self.mask.shape[1] / self.rect.width, self.mask.shape[0] / self.rect.height
@@ -39,10 +47,14 @@ class Behind:
         return self._frame.read(rect)
 
     def write(self, rect: Rect, pixels: Pixels, cover: np.ndarray | None = None) -> None:
-        hidden = self._occlusion.over(rect)
-        shown = 1 - hidden
-        blended = np.asarray(cv2.blendLinear(pixels, self.read(rect), shown, hidden), np.uint8)
-        self._frame.write(rect, blended, None if cover is None else cover * shown)
+        part = self._occlusion.reach(rect)
+        if not part.empty:
+            inner, hidden = part.relative_to(rect).slices, self._occlusion.over(part)
+            pixels, cover = pixels.copy(), None if cover is None else cover.copy()
+            pixels[inner] = cv2.blendLinear(pixels[inner], self.read(part), 1 - hidden, hidden)
+            if cover is not None:
+                cover[inner] *= 1 - hidden
+        self._frame.write(rect, pixels, cover)
 
     def thumbnail(self, width: int, height: int) -> Pixels:
         return self._frame.thumbnail(width, height)

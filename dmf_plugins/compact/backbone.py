@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from dmf_core import layer
-from dmf_core.charts import SOURCE_STEP
+from dmf_core.charts import blank_source
 from dmf_core.devices import inference_dtype, pick_device
 from dmf_core.effects.effect import Effect
 from dmf_core.effects.manifest import ChartSpec
@@ -70,10 +70,7 @@ class CompactBackbone:
         def inputs(view: View) -> tuple[Tensor, ...]:
             return drawer_inputs(noise, [view], adapter.senses, painter.tokens)
 
-        width, height = painter.chart.size
-        blank = View(
-            np.zeros((height // SOURCE_STEP, width // SOURCE_STEP, 3), np.uint8), NEUTRAL, (0, 0, 0), 0
-        )
+        blank = View(blank_source(painter.chart), NEUTRAL, (0, 0, 0), 0)
         tolerance = measure_tolerance(
             lambda view: painter.decode(drawer(*inputs(view)), view), blank, adapter.senses
         )
@@ -95,6 +92,7 @@ class CompactPainter:
         self.chart = chart
         self.grade = None if adapter.grade is None else adapter.grade.numpy()
         self.latent_shape = (1, layer.CHANNELS, chart.size[1], chart.size[0])
+        self.reads_source = adapter.senses.source
         self.batch_size = 1 if backbone.device.type == "cpu" else GPU_BATCH
         self.tokens = torch.stack([adapter.identifier, adapter.variants[variant]])[None].to(backbone.device)
         self._backbone, self._senses, self._used = backbone, adapter.senses, adapter.channels.tolist()
