@@ -91,6 +91,7 @@ def main() -> None:
     parser.add_argument("--effect", default="burning-fire")
     parser.add_argument("--seconds", type=int, default=20, help="measured in each of the two runs")
     arguments = parser.parse_args()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on "ignore"
     if MISSING:
         sys.exit(MISSING)
     print(

@@ -127,6 +127,7 @@ def test_a_dropped_stream_ends_with_an_error_that_keeps_the_key_secret(server, t
 def test_the_command_draws_a_real_effect_and_stops_cleanly_at_ctrl_c(server, url, tmp_path):
     clip = make_video(tmp_path / "in.flv", [photo()] * 300, rate=5, options=LOW_DELAY)
     viewer = server.watch("SECRET")
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on "ignore"
     arguments = ["live", f"{url}/in", "-e", GLASSES, "-o", f"{url}/SECRET", "--timeout", "60"]
     command = [sys.executable, "-c", "from dmf_core.cli import main; main()", *arguments]
     with (
