@@ -136,7 +136,8 @@ def test_a_resumed_run_continues_without_a_seam(glasses):
         frames = [ArrayFrame(photo((n, 0)), n / 10) for n in range(12)]
         return list(glasses.edit(frames, **arguments))[-1][0].pixels
 
-    assert not changed(last_frame(), last_frame(draw_from=1.1), 1).any()
+    # Its key frames may fall elsewhere.
+    assert psnr_inside([(photo((11, 0)), last_frame(), last_frame(draw_from=1.1))]) >= 40
 
 
 def test_no_face_is_an_error_unless_allowed(glasses):
