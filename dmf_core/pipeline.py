@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -35,7 +35,7 @@ class _Memory:
     """What is remembered of one face."""
 
     stabilizers: list[Stabilizer]
-    schedules: dict[LoadedEffect, EveryFrame] = field(default_factory=dict)
+    schedules: dict[LoadedEffect, EveryFrame]
 
 
 class Started(NamedTuple):

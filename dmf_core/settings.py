@@ -36,13 +36,13 @@ class Settings:
             raise DmfError(
                 f"The faces must be all, largest, or numbers from 1 such as 1,3; not {self.faces!r}."
             )
-        if self.sampling is _THE_BACKBONES_OWN and self.backbone != Settings.backbone:
-            object.__setattr__(self, "sampling", Sampling.preset(preset_of(self.backbone)))
-        if self.backbone != Settings.backbone:
-            self._take_models_from_environment()
+        if self.backbone != Settings.backbone:  # the default needs no plugin to be loaded
+            self._take_backbone_defaults()
 
-    def _take_models_from_environment(self) -> None:
+    def _take_backbone_defaults(self) -> None:
         """Here, so that a job's fingerprint and a cluster's workers have the same weights as the job."""
+        if self.sampling is _THE_BACKBONES_OWN:
+            object.__setattr__(self, "sampling", Sampling.preset(preset_of(self.backbone)))
         factory = factories("dmf_backbones").get(self.backbone)
         for name, variable in getattr(factory, "model_variables", {}).items():
             object.__setattr__(self, name, getattr(self, name) or os.environ.get(variable) or None)

@@ -29,7 +29,9 @@ def drawn_on(portrait: Portrait, effect: LoadedEffect, time: float = 0.0) -> Pix
     frame = ArrayFrame(portrait.pixels.copy(), time)
     chart = place_chart(effect.painter.chart, portrait.face)
     composite(frame, chart, effect.draw(effect.view(frame, chart, portrait.light)))
-    return graded(frame.pixels, effect.painter.grade)
+    if effect.grade:
+        effect.grade.apply(frame)
+    return frame.pixels
 
 
 def try_on(portrait: Portrait, renderer: Renderer, effect: LoadedEffect, phase: float) -> Trial:
