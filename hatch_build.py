@@ -17,6 +17,7 @@ PLATFORM = ["--python-version=3.11", "--implementation=cp", "--platform=manylinu
 MEMBERS = [
     "mediapipe/modules/face_detection/face_detection_full_range_sparse.tflite",
     "mediapipe/modules/face_landmark/face_landmark.tflite",
+    "mediapipe/modules/iris_landmark/iris_landmark.tflite",
     "mediapipe-0.10.21.dist-info/LICENSE",
 ]
 

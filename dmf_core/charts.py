@@ -9,11 +9,12 @@ import numpy as np
 from dmf_core import head
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face
-from dmf_core.folds import without_folds
+from dmf_core.folds import seams_in, without_folds
 from dmf_core.frame import Frame, Pixels, Rect
 from dmf_core.occlusion import Occlusion
 from dmf_core.raster import OUTSIDE, rasterize, signed_areas
 from dmf_core.resample import pixel_centres, read_around, sample, shrink
+from dmf_core.shell import Shell, grid_of
 
 SOURCE_STEP = 2  # the model sees the source at half the chart's resolution
 WING_FLARE = 0.1  # a head widens behind the eyes
@@ -40,6 +41,17 @@ class Chart(ABC):
     def quick_points(self, rect: Rect) -> tuple[np.ndarray, Occlusion | None]:
         """`chart_points` to within a fraction of a pixel, and where paint and tint should fade out."""
         return self.chart_points(rect), None
+
+    @cached_property
+    def shell(self) -> Shell | None:
+        """Where the paint lies, if not with the rest of the layer."""
+        return Shell(self.spec.shell, self.spec.size, self.face.pose) if self.spec.shell else None
+
+    @property
+    def depth(self) -> float:
+        """How far back on the head the paint's middle lies."""
+        depths = grid_of(self.spec.shell)[..., 2] if self.spec.shell else np.array(self.spec.centre[2])
+        return float(depths.min() + depths.max()) / 2
 
     @property
     def stretch(self) -> float:
@@ -200,7 +212,18 @@ class SkinChart(Chart):
         points = cv2.resize(
             cv2.transform(places, cv2.invertAffineTransform(to_template)), None, fx=step, fy=step
         )
+        if step > 1:
+            self._mend_seams(points, seams_in(places, step / self.face.pose.scale), covered, step)
         return points[rect.relative_to(covered).slices], Occlusion(covered, rim) if rim.any() else None
+
+    def _mend_seams(self, points: np.ndarray, seams: np.ndarray, covered: Rect, step: int) -> None:
+        """Interpolated across, a seam would show the opening as a jagged line."""
+        left, top, width, height = cv2.boundingRect(seams)
+        if width:
+            part = Rect(*(step * edge for edge in (left, top, left + width, top + height)))
+            mask = cv2.resize(seams[top : top + height, left : left + width], (part.width, part.height))
+            exact = self._points(part.relative_to(Rect(-covered.left, -covered.top, 0, 0)), 1)
+            cv2.copyTo(exact, mask, points[part.slices])
 
     def _points(self, rect: Rect, step: int) -> np.ndarray:
         in_frame = self._in_frame[_SKIN_TRIANGLES] / step

@@ -1,6 +1,6 @@
 """Puts a layer on a frame, at the frame's own resolution. Pixels that it does not reach stay exact."""
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,13 +11,21 @@ from dmf_core.frame import Frame, Pixels, Rect
 from dmf_core.layer import SHIFT_UNIT, Layer
 from dmf_core.occlusion import Occlusion
 from dmf_core.resample import pixel_centres, read_around, sample, shrink
+from dmf_core.resizing import halved
+from dmf_core.shell import Shell
 from dmf_core.sprite import BLOCK, Part, Sprite
 
 SEAM_BLUR = 0.02  # face widths; a turned cheek hides part of the skin chart, which would tear a warp
 SHIFT_DETAIL = 100  # samples of a warp in a face width; it is smooth
+SHELL_DETAIL = 220  # pixels in a face width, below which a shell is sampled twice as finely
 
-# Gives the rectangle of the frame that a part reaches, and the part's value at each of its pixels.
-_Placing = Callable[[Part], tuple[Rect, np.ndarray]]
+
+class _Placed(NamedTuple):
+    """A part of a sprite, with a value for each pixel of the rectangle of the frame that it reaches."""
+
+    rect: Rect
+    values: np.ndarray
+    blank: int = 0
 
 
 def composite(frame: Frame, chart: Chart, layer: Layer) -> None:
@@ -27,69 +35,89 @@ def composite(frame: Frame, chart: Chart, layer: Layer) -> None:
 
 def is_magnified(chart: Chart) -> bool:
     """Whether `paste` wants an enlarged sprite."""
-    return chart.magnification > 1
+    return chart.shell.magnification > 1.5 if chart.shell else chart.magnification > 1
 
 
 def paste(frame: Frame, chart: Chart, sprite: Sprite) -> None:
-    block_centres = chart.frame_points(BLOCK)
+    paint, tint, shift = _from_anchor(frame, chart, Sprite(tint=sprite.tint) if chart.shell else sprite)
+    if chart.shell and sprite.paint:
+        paint = _from_shell(frame, chart.shell, sprite.paint)
+    _put(frame, chart.face, paint, tint, shift)
+
+
+def composite_flat(frame: Frame, rect: Rect, face: Face, layer: Layer) -> None:
+    """Composite a layer that already has one pixel for each of the rectangle's."""
+    sprite = Sprite.of(layer)
+    parts = sprite.paint, sprite.tint, sprite.shift
+    _put(frame, face, *(_Placed(rect, part.values, part.blank) if part else None for part in parts))
+
+
+def _from_anchor(frame: Frame, chart: Chart, sprite: Sprite) -> list[_Placed | None]:
+    """Paint, tint and shift. The shift covers the other two."""
+    parts, block_centres = (sprite.paint, sprite.tint, sprite.shift), chart.frame_points(BLOCK)
     margin = 2 + BLOCK * chart.magnification * chart.stretch / 2
-
-    def reach(part: Part) -> Rect:
-        return Rect.around(block_centres[part.blocks], margin).within(frame.width, frame.height)
-
-    reaches = {id(part): reach(part) for part in (sprite.paint, sprite.tint, sprite.shift) if part}
-    if not (visible := [rect for rect in reaches.values() if not rect.empty]):
-        return
+    reaches = [
+        Rect.around(block_centres[part.blocks], margin).within(frame.width, frame.height) if part else None
+        for part in parts
+    ]
+    if not (visible := [rect for rect in reaches if rect and not rect.empty]):
+        return [None] * len(parts)
     whole = Rect.around(np.array(visible))
     points, rim = chart.quick_points(whole)
 
-    def placed(part: Part) -> tuple[Rect, np.ndarray]:
-        rect, density = reaches[id(part)], part.values.shape[1] / chart.spec.size[0]
-        if rect.empty or part is sprite.shift:
-            rect = whole
-        step = _shift_step(chart.face) if part is sprite.shift else 1
+    def placed(part: Part | None, rect: Rect | None) -> _Placed | None:
+        if not part or not rect or rect.empty:
+            return None
+        rect, step = (whole, _shift_step(chart.face)) if part is sprite.shift else (rect, 1)
+        density = part.values.shape[1] / chart.spec.size[0]
         values, scale = shrink(part.values, 1 / chart.magnification)
         places = points[rect.relative_to(whole).slices][step // 2 :: step, step // 2 :: step]
         cubic = part is sprite.paint and density == 1
         values = sample(values, places if places.size else points, part.blank, cubic, scale * density)
         if rim and part is not sprite.shift:
             _fade(values, rect, part.blank, rim)
-        return rect, values
+        return _Placed(rect, values, part.blank)
 
-    _put(frame, whole, chart.face, sprite, placed)
-
-
-def composite_flat(frame: Frame, rect: Rect, face: Face, layer: Layer) -> None:
-    """Composite a layer that already has one pixel for each of the rectangle's."""
-    _put(frame, rect, face, Sprite.of(layer), lambda part: (rect, part.values))
+    return list(map(placed, parts, reaches))
 
 
-def _put(frame: Frame, whole: Rect, face: Face, sprite: Sprite, placed: _Placing) -> None:
-    pixels: np.ndarray = (
-        _warped(frame, whole, face, placed(sprite.shift)[1]) if sprite.shift else frame.read(whole)
-    )
+def _from_shell(frame: Frame, shell: Shell, paint: Part) -> _Placed | None:
+    if (rect := shell.reach.within(frame.width, frame.height)).empty:
+        return None
+    # Where a shell turns away its chart is squeezed, and one sample for a pixel would give jagged outlines.
+    fineness, density = 2 if shell.face_width < SHELL_DETAIL else 1, paint.values.shape[1] / shell.size[0]
+    values, scale = shrink(paint.values, 0.75 * density / shell.magnification / fineness)
+    values = sample(values, shell.chart_points(rect, fineness), 0, scale=scale * density)
+    return _Placed(rect, values if fineness == 1 else halved(values))
+
+
+def _put(
+    frame: Frame, face: Face, paint: _Placed | None, tint: _Placed | None, shift: _Placed | None
+) -> None:
+    if not (rects := [part.rect for part in (paint, tint, shift) if part]):
+        return
+    whole = Rect.around(np.array(rects))
+    pixels: np.ndarray = _warped(frame, whole, face, shift.values) if shift else frame.read(whole)
     depth, cover = cv2.CV_8U, None
-    if sprite.tint and sprite.tint.values.dtype != np.uint8:
+    if tint and tint.values.dtype != np.uint8:
         pixels, depth = pixels.astype(np.float32), cv2.CV_32F
 
-    def within(rect: Rect) -> np.ndarray:
-        return pixels[rect.relative_to(whole).slices]
+    def under(part: _Placed) -> np.ndarray:
+        return pixels[part.rect.relative_to(whole).slices]
 
-    if sprite.paint:  # before the tint, which could otherwise brighten past white
-        painted, paint = placed(sprite.paint)
-        opacity = cv2.extractChannel(paint, 3)
+    if paint:  # before the tint, which could otherwise brighten past white
+        opacity = cv2.extractChannel(paint.values, 3)
         alpha = cv2.cvtColor(opacity, cv2.COLOR_GRAY2RGB)
-        cv2.multiply(within(painted), cv2.bitwise_not(alpha), within(painted), 1 / 255, depth)
-    if sprite.tint:
-        tinted, factors = placed(sprite.tint)
-        factors = cv2.cvtColor(factors, cv2.COLOR_RGBA2RGB)
-        cv2.multiply(within(tinted), factors, within(tinted), 1 / sprite.tint.blank, depth)
-    if sprite.paint:
+        cv2.multiply(under(paint), cv2.bitwise_not(alpha), under(paint), 1 / 255, depth)
+    if tint:
+        factors = cv2.cvtColor(tint.values, cv2.COLOR_RGBA2RGB)
+        cv2.multiply(under(tint), factors, under(tint), 1 / tint.blank, depth)
+    if paint:
         # Cubic interpolation overshoots at edges, which would show as a halo.
-        colour = cv2.min(cv2.cvtColor(paint, cv2.COLOR_RGBA2RGB), alpha)
-        cv2.add(within(painted), colour, within(painted), dtype=depth)
+        colour = cv2.min(cv2.cvtColor(paint.values, cv2.COLOR_RGBA2RGB), alpha)
+        cv2.add(under(paint), colour, under(paint), dtype=depth)
         cover = np.zeros(pixels.shape[:2], np.float32)
-        np.divide(opacity, np.float32(255), out=cover[painted.relative_to(whole).slices])
+        np.divide(opacity, np.float32(255), out=cover[paint.rect.relative_to(whole).slices])
     frame.write(
         whole, np.asarray(pixels if depth == cv2.CV_8U else cv2.convertScaleAbs(pixels), np.uint8), cover
     )

@@ -12,6 +12,7 @@ from dmf_core.effects.choice import Choice
 from dmf_core.face import Face
 from dmf_core.frame import Frame
 from dmf_core.grade import Grade
+from dmf_core.haze import measure_haze
 from dmf_core.interfaces import Backbone, Tolerance, View
 from dmf_core.layer import Layer
 from dmf_core.sampler import sample, seeded_noise
@@ -46,7 +47,9 @@ class LoadedEffect:
     def view(self, frame: Frame, chart: Chart, light: np.ndarray) -> View:
         phase = self.phase(frame.time, chart.face)
         source = chart.source(frame) if self._reads_source else blank_source(chart.spec)
-        return View(source, light, chart.face.pose.angles, phase, self.choice.prompt)
+        return View(
+            source, light, chart.face.pose.angles, phase, self.choice.prompt, measure_haze(frame, chart.face)
+        )
 
     def draw(self, view: View) -> Layer:
         return self.draw_batch([view])[0]

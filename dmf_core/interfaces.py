@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
@@ -30,6 +30,8 @@ def stay(values: np.ndarray) -> np.ndarray:
 
 
 class Tracker(Protocol):
+    """If it has `refine(frame, face) -> Face`, that is called for effects that paint lids or lips."""
+
     def track(self, frame: Frame) -> list[Face]:
         """The faces in a video's next frame."""
 
@@ -79,6 +81,7 @@ class View:
     angles: tuple[float, float, float]  # yaw, pitch, roll
     phase: float  # how far through its loop an animation is, from 0 to 1
     prompt: str = ""  # the user's own words, if any; the same for every view of an effect
+    haze: np.ndarray = field(default_factory=lambda: np.zeros(3, np.float32))  # see `dmf_core.haze`
 
 
 class Painter(Protocol):

@@ -79,7 +79,7 @@ class Pipeline:
         self._memories = {face.number: self._memory_of(face) for face in faces}
         scene, sightings = scene_of(frame), []
         for face in faces:
-            sighting = Sighting(frame, face, measure_light(frame, face, scene))
+            sighting = Sighting(frame, self._refined(frame, face), measure_light(frame, face, scene))
             for stabilizer in self._memories[face.number].stabilizers:
                 sighting = stabilizer.steady_face(sighting)
             sightings.append(sighting)
@@ -126,6 +126,10 @@ class Pipeline:
             memory.schedules[effect].add(slot)
         return Started(effect, chart, slot, memory.schedules[effect], occlusion)
 
+    def _refined(self, frame: Frame, face: Face) -> Face:
+        wanted = any(effect.painter.chart.lids_and_lips for effect in self._effects_on(face))
+        return self._tracker.refine(frame, face) if wanted and hasattr(self._tracker, "refine") else face
+
     def _memory_of(self, face: Face) -> _Memory:
         if face.number in self._memories and not face.fresh:
             return self._memories[face.number]
@@ -167,4 +171,4 @@ def _depth(drawn: tuple[Started, Sprite]) -> tuple[float, int, float]:
     """
     (_, chart, *_), sprite = drawn
     rank = ("skin", "warp", "plane", "billboard").index("warp" if sprite.shift else chart.spec.anchor)
-    return chart.face.pose.scale, rank, -chart.spec.centre[2]
+    return chart.face.pose.scale, rank, -chart.depth

@@ -1,5 +1,7 @@
 """The schema of `effect.toml`."""
 
+import math
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,6 +12,7 @@ from dmf_core.toml_files import convert_table, read_toml
 
 FORMAT = 1
 MANIFEST_NAME = "effect.toml"
+LONGEST_SHELL = 16
 
 Anchor = Literal["plane", "billboard", "skin"]
 Word = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9]*(-[a-z0-9]+)*\Z", max_length=64)]
@@ -17,6 +20,23 @@ Line = Annotated[str, Meta(min_length=1, max_length=500)]
 Sha256 = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 Coordinate = Annotated[float, Meta(ge=-8, le=8)]
 Side = Annotated[int, Meta(ge=32, le=1024, multiple_of=32)]
+_SHELL_POINTS = Meta(min_length=2, max_length=129)
+
+
+class ShellSpec(Struct, frozen=True, forbid_unknown_fields=True):
+    """A line swept through head space. Its points are spread evenly across the chart, and its rows down."""
+
+    line: Annotated[tuple[tuple[Coordinate, Coordinate, Coordinate], ...], _SHELL_POINTS]
+    # How far each row scales the line, and then moves it in x, y and z.
+    rows: Annotated[tuple[tuple[Coordinate, Coordinate, Coordinate, Coordinate], ...], _SHELL_POINTS]
+
+    def __post_init__(self) -> None:
+        # Folded up, a few points could cover the frame thousands of times over.
+        across = sum(map(math.dist, self.line, self.line[1:])) * max(abs(row[0]) for row in self.rows)
+        reach = max(math.hypot(*point) for point in self.line)
+        down = sum(abs(a[0] - b[0]) * reach + math.dist(a[1:], b[1:]) for a, b in pairwise(self.rows))
+        if max(across, down) > LONGEST_SHELL:
+            raise ValueError(f"a shell may be at most {LONGEST_SHELL} face widths long, across and down")
 
 
 class ChartSpec(Struct, frozen=True, forbid_unknown_fields=True):
@@ -30,6 +50,8 @@ class ChartSpec(Struct, frozen=True, forbid_unknown_fields=True):
     lead: Annotated[float, Meta(ge=-4, le=4)] = 0.0  # a billboard nods with a point this far ahead
     # A height above which a billboard bends back towards the vertical as the head rolls, and how fast.
     bend: tuple[Coordinate, Annotated[float, Meta(ge=0, le=50)]] = (0.0, 0.0)
+    lids_and_lips: bool = False  # whether it paints them, so that the tracker must follow them closely
+    shell: ShellSpec | None = None  # carries the paint; the tint stays on the anchor, and there is no shift
 
     def __post_init__(self) -> None:
         left, top, right, bottom = self.box

@@ -7,9 +7,11 @@ from msgspec.structs import replace
 
 from dmf_core import head
 from dmf_core.charts import WING_DENSITY, place_chart
-from dmf_core.effects.manifest import Anchor, ChartSpec
+from dmf_core.effects.manifest import Anchor, ChartSpec, ShellSpec
 from dmf_core.errors import DmfError
-from dmf_core.layer import CHANNELS
+from dmf_core.layer import ALPHA, CHANNELS, TINT
+from dmf_core.resample import sample
+from dmf_core.shell import Shell
 from dmf_plugins.authoring.faces import posed
 from dmf_plugins.authoring.pack import Model, Pack, Sticker
 from dmf_plugins.authoring.rendering.canvas import Shot
@@ -18,9 +20,11 @@ from dmf_plugins.authoring.rendering.stickers import StickerDrawer, centre_of
 from dmf_plugins.compact.network import MAX_ANGLES
 
 SURVEY_REACH, SURVEY_SIDE = 3.2, 256
-VISIBLE = 0.01
+VISIBLE, PAINTED = 0.01, 0.1
 MARGIN = 0.02
 SIDE_STEP = 32  # the network halves its grid of 8-pixel patches twice
+ON_LIDS_AND_LIPS = [27, 257, 12, 15]  # points of the mesh
+LEAST_COVERED = 0.9
 
 
 def fit_chart(pack: Pack, renderer: Renderer) -> ChartSpec:
@@ -39,13 +43,39 @@ def fit_chart(pack: Pack, renderer: Renderer) -> ChartSpec:
     survey = ChartSpec(anchor, everywhere, (SURVEY_SIDE,) * 2, centre, lead=hints.lead)
     if anchor == "billboard":
         survey = replace(survey, bend=_bend(renderer, centre))
+    if hints.shell:
+        _check_cover(renderer, survey, hints.shell)
     left, top, right, bottom = hints.box or _survey(renderer, survey)
     if pack.symmetric:
         if abs(centre[0]) > MARGIN:
             raise DmfError("The pack says `symmetric = true`, but its parts lie to one side.")
         left, right = -max(-left, right), max(-left, right)
     chart = sized_chart(anchor, (left, top, right, bottom), centre, hints.resolution, hints.wings)
-    return replace(chart, lead=survey.lead, bend=survey.bend)
+    chart = replace(
+        chart, size=hints.size or chart.size, lead=survey.lead, bend=survey.bend, shell=hints.shell
+    )
+    return replace(chart, lids_and_lips=anchor == "skin" and _paints_lids_or_lips(renderer))
+
+
+def _check_cover(renderer: Renderer, survey: ChartSpec, shell: ShellSpec) -> None:
+    """What lies beside the shell would be cut off, and nothing in training would tell."""
+    face = posed(head.POINTS, np.zeros(3), 100)
+    placed = Shell(shell, survey.size, face.pose)
+    on_shell = (placed.chart_points(placed.reach)[..., 0] >= 0).astype(np.float32)
+    covered = sample(on_shell, place_chart(survey, face).frame_points() - placed.reach[:2], outside=0)
+    for layer in _small_views(renderer, survey, np.zeros(3)):
+        if np.vdot(layer[..., ALPHA], covered) < LEAST_COVERED * layer[..., ALPHA].sum():
+            raise DmfError(
+                "The pack's shell does not cover its models from the front. "
+                "There its line must run from left to right, and its rows from top to bottom."
+            )
+
+
+def _paints_lids_or_lips(renderer: Renderer) -> bool:
+    spec = ChartSpec("skin", (-1, -1, 1, 1), (SURVEY_SIDE,) * 2)
+    places = (head.FLAT[None, ON_LIDS_AND_LIPS] + 1) * SURVEY_SIDE / 2
+    layers = _small_views(renderer, spec, np.zeros(3))
+    return any(np.abs(sample(layer, places)[..., : TINT.stop]).max() > PAINTED for layer in layers)
 
 
 def _bend(renderer: Renderer, centre: tuple) -> tuple[float, float]:
@@ -79,10 +109,17 @@ def box_around(drawn: np.ndarray, survey: ChartSpec) -> tuple[float, ...]:
 
 def _survey(renderer: Renderer, spec: ChartSpec) -> tuple[float, ...]:
     """Draw the effect small, from the extreme angles, and see how far it reaches."""
-    grey, drawn = np.full((8, 8, 3), 128, np.uint8), np.zeros((SURVEY_SIDE,) * 2, bool)
-    corners = itertools.product((-1, 0, 1), (-1, 0, 1), (-1, 1))
-    for (index, corner), variant in itertools.product(enumerate(corners), renderer.variants or [None]):
-        chart = place_chart(spec, posed(head.POINTS, np.multiply(corner, MAX_ANGLES), 100))
-        layer = renderer.in_chart(chart, Shot(variant, phase=index / 18, samples=4), grey, grey[0, 0] / 255)
-        drawn |= np.abs(layer[..., :CHANNELS]).max(2) > VISIBLE
+    drawn = np.zeros((SURVEY_SIDE,) * 2, bool)
+    for index, corner in enumerate(itertools.product((-1, 0, 1), (-1, 0, 1), (-1, 1))):
+        for layer in _small_views(renderer, spec, np.multiply(corner, MAX_ANGLES), index / 18):
+            drawn |= np.abs(layer[..., :CHANNELS]).max(2) > VISIBLE
     return box_around(drawn, spec) if drawn.any() else (-0.5, -0.5, 0.5, 0.5)
+
+
+def _small_views(
+    renderer: Renderer, spec: ChartSpec, angles: np.ndarray, phase: float = 0
+) -> list[np.ndarray]:
+    """A quick layer of each variant, on a grey face."""
+    chart, grey = place_chart(spec, posed(head.POINTS, angles, 100)), np.full((8, 8, 3), 128, np.uint8)
+    shots = (Shot(variant, phase, samples=4) for variant in renderer.variants or [None])
+    return [renderer.in_chart(chart, shot, grey, grey[0, 0] / 255) for shot in shots]

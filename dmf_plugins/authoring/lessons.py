@@ -39,6 +39,7 @@ def render_examples(
     chosen = [portraits[i] for i in rng.permutation(len(portraits))[:views]]
     sources = [place_chart(spec, portrait.face).source(portrait.frame) for portrait in chosen]
     layers = torch.empty(views, CHANNELS + 1, spec.size[1], spec.size[0], dtype=torch.float16)
+    seen = torch.empty_like(layers[:, :1]) if spec.shell else None
     rows, started = [], time.monotonic()
     for index in range(views):
         angles, photo, variant = random_angles(rng), index % len(chosen), index % len(variants)
@@ -47,6 +48,8 @@ def render_examples(
         chart = place_chart(spec, posed(head.POINTS, angles, 100))
         layer = renderer.in_chart(chart, shot, sources[photo], chosen[photo].skin)
         layers[index] = torch.from_numpy(layer).permute(2, 0, 1)
+        if chart.shell and seen is not None:
+            seen[index, 0] = torch.from_numpy(chart.shell.seen_areas())
         rows.append((*angles, phase, shot.side, variant, photo))
         done = max(len(rows) / views, (time.monotonic() - started) / seconds)
         progress("Rendering", min(done, 1))
@@ -63,6 +66,7 @@ def render_examples(
         sources=torch.from_numpy(np.stack(sources)).permute(0, 3, 1, 2),
         lights=torch.from_numpy(np.stack([portrait.light for portrait in chosen])),
         senses=torch.tensor(_senses(renderer, spec, sources[0], chosen[0].skin)),
+        seen=None if seen is None else seen[: len(rows)].clone(),
     )
     return _with_mirror_images(examples) if renderer.symmetric and not renderer.reads_source else examples
 
@@ -93,4 +97,5 @@ def _with_mirror_images(examples: Examples) -> Examples:
         phases=examples.phases.repeat(2, 1),
         sides=torch.cat([examples.sides, -examples.sides]),
         variants=examples.variants.repeat(2),
+        seen=None if examples.seen is None else torch.cat([examples.seen, examples.seen.flip(3)]),
     )

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta, Struct
 
-from dmf_core.effects.manifest import Anchor, Coordinate, Word
+from dmf_core.effects.manifest import Anchor, Coordinate, ShellSpec, Side, Word
 from dmf_core.errors import DmfError
 from dmf_core.landmarks import KEY_POINTS
 from dmf_core.toml_files import read_toml
@@ -91,6 +91,8 @@ class ChartHints(Struct, frozen=True, forbid_unknown_fields=True):
     centre: tuple[Coordinate, Coordinate, Coordinate] | None = None
     wings: Annotated[float, Meta(ge=0, le=4)] = 0.0
     lead: Annotated[float, Meta(ge=-4, le=4)] = 0.0
+    size: tuple[Side, Side] | None = None  # in place of `resolution`
+    shell: ShellSpec | None = None
 
     def __post_init__(self) -> None:
         if self.wings and (self.anchor != "plane" or self.box is None):
@@ -126,6 +128,8 @@ def read_pack(assets: Path) -> Pack:
         raise DmfError(f"{path}: more than the limit of {MAX_PARTS} parts")
     if len({part.variant for part in pack.parts if part.variant}) > MAX_VARIANTS:
         raise DmfError(f"{path}: more than the limit of {MAX_VARIANTS} variants")
+    if pack.chart.shell and len(pack.parts) > len(pack.model):
+        raise DmfError(f"{path}: a shell carries only [[model]] parts")
     for part in pack.parts:
         if not isinstance(part, Makeup) and part.at not in KEY_POINTS:
             raise DmfError(f"{path}: `at` is {part.at!r}, which is none of {', '.join(KEY_POINTS)}")

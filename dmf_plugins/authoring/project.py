@@ -27,7 +27,10 @@ class Project:
 
     def store(self, adapter: Adapter, chart: ChartSpec, variants: tuple[str, ...], period: float) -> None:
         """Store the compact backbone's adapter."""
-        keys = {"variants": list(variants), "period": period, "chart": msgspec.to_builtins(chart)}
+        table = msgspec.to_builtins(chart)
+        if chart.shell is None:  # TOML has no null
+            del table["shell"]
+        keys = {"variants": list(variants), "period": period, "chart": table}
         self.store_adapter(NAME, BASE_ID, adapter.save, **keys)
 
     def store_adapter(self, backbone: str, base: str, save: Callable[[Path], None], **keys: object) -> None:

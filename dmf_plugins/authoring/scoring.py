@@ -15,7 +15,7 @@ from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.portraits import Portrait
 
 CHANGED_LEVELS = 10  # a pixel is inside the effect if either picture moves a channel further than this
-REFERENCE_SAMPLES = 36
+REFERENCE_FINENESS = 2  # traced at a photo's own size, wires and highlights change with that size
 
 
 class Trial(NamedTuple):
@@ -37,7 +37,7 @@ def drawn_on(portrait: Portrait, effect: LoadedEffect, time: float = 0.0) -> Pix
 def try_on(portrait: Portrait, renderer: Renderer, effect: LoadedEffect, phase: float) -> Trial:
     time = phase * renderer.period
     phase = effect.phase(time, portrait.face)
-    rendered = renderer.on_photo(portrait, Shot(effect.choice.variant, phase, samples=REFERENCE_SAMPLES))
+    rendered = renderer.on_photo(portrait, Shot(effect.choice.variant, phase, fineness=REFERENCE_FINENESS))
     drawn = drawn_on(portrait, effect, time)
     return Trial(portrait, graded(portrait.pixels, renderer.grade), rendered, drawn)
 

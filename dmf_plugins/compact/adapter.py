@@ -67,14 +67,18 @@ class Adapter:
         )
         return cls(shape, lora, *tokens, tensors["channels"], tensors.get("grade"), senses)
 
+    def factors(self, name: str) -> tuple[Tensor, Tensor]:
+        """A layer's two factors, down and up, with the LoRA's strength in the second."""
+        down, up = (self.lora[key] for key in lora_keys(name))
+        return down, up * (self.shape.alpha_pattern.get(name, self.shape.lora_alpha) / len(down))
+
     def merged_into(self, base: Denoiser) -> Denoiser:
         """The text-control model. It is a copy, so one effect never leaves a trace in the next."""
         model = copy.deepcopy(base)
         for name in self.shape.target_modules:
-            down, up = (self.lora[key].flatten(1) for key in lora_keys(name))
+            down, up = (factor.flatten(1) for factor in self.factors(name))
             weight = model.get_parameter(f"{name}.weight")
-            scale = self.shape.alpha_pattern.get(name, self.shape.lora_alpha) / len(down)
-            weight.data += (scale * up @ down).view(weight.shape).to(weight.device)
+            weight.data += (up @ down).view(weight.shape).to(weight.device)
         return model
 
 

@@ -15,6 +15,7 @@ from dmf_core.devices import inference_dtype, pick_device
 from dmf_core.effects.effect import Effect
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.errors import DmfError
+from dmf_core.haze import hazed
 from dmf_core.interfaces import Tolerance, View
 from dmf_core.layer import Layer
 from dmf_core.light import NEUTRAL
@@ -72,7 +73,7 @@ class CompactBackbone:
 
         blank = View(blank_source(painter.chart), NEUTRAL, (0, 0, 0), 0)
         tolerance = measure_tolerance(
-            lambda view: painter.decode(drawer(*inputs(view)), view), blank, adapter.senses
+            lambda view: painter.decode(drawer(*inputs(view)), view), painter.chart, adapter.senses
         )
         return save_graph(graph, drawer, inputs(blank), tolerance) if graph else TextModel(drawer, tolerance)
 
@@ -123,4 +124,4 @@ class CompactPainter:
         kept = [
             plane if used else np.zeros_like(plane) for plane, used in zip(planes, self._used, strict=True)
         ]
-        return np.asarray(cv2.merge(kept), np.float32)
+        return hazed(np.asarray(cv2.merge(kept), np.float32), view.haze)

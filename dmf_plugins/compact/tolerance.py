@@ -4,26 +4,36 @@ from collections.abc import Callable
 
 import numpy as np
 
+from dmf_core import head
+from dmf_core.charts import Chart, blank_source, place_chart
+from dmf_core.effects.manifest import ChartSpec
+from dmf_core.face import Face
+from dmf_core.frame import Rect
 from dmf_core.interfaces import Tolerance, View
-from dmf_core.layer import ALPHA, COLOUR, SHIFT, TINT, Layer
+from dmf_core.layer import ALPHA, COLOUR, PAINT, SHIFT, TINT, Layer
+from dmf_core.pose import Pose
+from dmf_core.resample import sample
 from dmf_plugins.compact.senses import GREY, Senses
 
 HOLD_LEVELS, BLEND_LEVELS = 1.8, 3.0  # the error allowed inside the effect, as a root mean square
 SOURCE_SECONDS = 0.07, 0.35  # to hold and to blend, if the model reads the pixels, which are not compared
 USUAL = np.array([0.15, 0.05, 0, 0.8, 0.8, 0.8, 0.8, 0])  # angles and light
+USUAL_WIDTH = 200  # pixels
 NUDGES = np.array([0.025, 0.025, 0.025, 0.15, 0.15, 0.15, 0.2, 0.3])
 FURTHEST = 4  # nudges; a curve is not trusted beyond
 SHIFT_LEVELS = 300  # what a shift of one unit does to a picture with the usual detail, roughly
 SKIN_LEVEL = 170
 
 
-def measure_tolerance(draw: Callable[[View], Layer], blank: View, senses: Senses) -> Tolerance:
+def measure_tolerance(draw: Callable[[View], Layer], spec: ChartSpec, senses: Senses) -> Tolerance:
     """Nudges each input both ways. The slope limits holding a layer, and the curve limits blending two."""
-    source = np.full_like(blank.source, GREY)
+    source, pose = np.full_like(blank_source(spec), GREY), Pose.turned(USUAL[0], USUAL[1], USUAL_WIDTH)
+    chart = place_chart(spec, Face(pose.place(head.POINTS)))
 
     def look(place: np.ndarray) -> np.ndarray:
         yaw, pitch, roll = place[:3].tolist()
-        return _as_levels(draw(View(source, place[3:].astype(np.float32), (yaw, pitch, roll), 0.0)))
+        layer = draw(View(source, place[3:].astype(np.float32), (yaw, pitch, roll), 0.0))
+        return _as_levels(_as_seen(layer, chart))
 
     middle = look(USUAL)
     inside = np.abs(middle).max(2) > 10
@@ -38,6 +48,16 @@ def measure_tolerance(draw: Callable[[View], Layer], blank: View, senses: Senses
     if senses.source:
         hold[-1], blend[-1] = SOURCE_SECONDS
     return Tolerance(hold, blend)
+
+
+def _as_seen(layer: Layer, chart: Chart) -> Layer:
+    """Much of a shell is hidden or seen at a slant, and what changes there does not count."""
+    if chart.shell is None:
+        return layer
+    rect = Rect.around(np.vstack([chart.frame_points(), chart.shell.frame_points()]))
+    seen = sample(layer, chart.chart_points(rect), outside=0)
+    seen[..., PAINT] = sample(layer[..., PAINT], chart.shell.chart_points(rect), outside=0)
+    return seen
 
 
 def _as_levels(layer: Layer) -> np.ndarray:

@@ -1,9 +1,12 @@
 """Follows faces from frame to frame: the mesh on every frame, the detector now and then."""
 
+from dataclasses import replace
+
 from dmf_core.face import Face
 from dmf_core.frame import Frame
 from dmf_core.light import scene_of
 from dmf_plugins.tracker.appearance import unlikeness
+from dmf_plugins.tracker.closing import closed
 from dmf_plugins.tracker.cuts import Change, CutFinder
 from dmf_plugins.tracker.lookout import Lookout
 from dmf_plugins.tracker.networks import SETTLED_DISTANCE, SURE_ODDS, Crop, Fit, fit_mesh
@@ -47,6 +50,9 @@ class MeshTracker:
         for track in (shown := self._roster.shown(now)):
             track.show(frame, now, elapsed, cut)
         return [track.face for track in shown if track.face.presence]
+
+    def refine(self, frame: Frame, face: Face) -> Face:
+        return replace(face, mesh=closed(frame, face))
 
 
 def _follow(fits: dict[Track, Fit], now: float) -> None:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from authoring.packs import ME, renderer, square
+from PIL import Image
 from samples import mannequin
 
 from dmf_core import DmfError
@@ -52,3 +53,11 @@ def test_a_mirror_image_is_the_view_from_the_other_side(tmp_path):
 def test_a_lopsided_pack_cannot_be_symmetric(tmp_path):
     with pytest.raises(DmfError, match="one side"):
         lessons(tmp_path, symmetric=True, sticker=[{**STICKER, "at": "left-ear"}])
+
+
+@pytest.mark.parametrize(("top", "expected"), [(0, True), (0.95, False)])
+def test_lids_and_lips_are_followed_only_if_they_are_painted(tmp_path, top, expected):
+    picture = Image.new("RGBA", (100, 100))
+    picture.paste("red", (0, int(100 * top), 100, 100))
+    picture.save(tmp_path / "paint.png")
+    assert lessons(tmp_path, makeup=[{"file": "paint.png"}])[1].lids_and_lips == expected

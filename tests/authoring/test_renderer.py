@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 import trimesh
@@ -6,12 +7,14 @@ from PIL import Image, ImageCms, ImageDraw
 from samples import changed
 
 from dmf_core import head
+from dmf_core.landmarks import OUTLINES
 from dmf_core.light import WHITE
 from dmf_plugins.authoring.faces import turned
 from dmf_plugins.authoring.fitting import fit_chart
 from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.template import on_template
+from dmf_plugins.portraits import Portrait
 
 NOSE, CHEEK, FOREHEAD = 4, 205, 151
 
@@ -48,6 +51,17 @@ def test_makeup_lands_where_it_was_painted_and_blends(tmp_path, blend, formula):
     assert centre_of_change(picture, 12) == pytest.approx(ME.face.mesh[CHEEK, :2], abs=2)
     expected = 255 * formula(pixel_at(ME.pixels, CHEEK) / 255, np.array([0.2, 0.4, 0.3]))
     assert pixel_at(picture, CHEEK) == pytest.approx(expected, abs=2.5)
+
+
+@pytest.mark.parametrize(
+    ("lips", "painted"), [((92, 72, 70), True), ((215, 208, 196), False)], ids=["dark", "teeth"]
+)
+def test_lipstick_tells_teeth_from_dark_lips_that_are_less_red_than_the_skin(tmp_path, lips, painted):
+    pixels = np.full_like(ME.pixels, (105, 66, 48))
+    cv2.fillPoly(pixels, [ME.face.mesh[list(OUTLINES["lips"]), :2].round().astype(np.int32)], lips)
+    paint = {"file": square(tmp_path / "a.png"), "avoid_teeth": True}
+    picture = renderer(tmp_path, makeup=[paint]).on_photo(Portrait("", pixels, ME.face), Shot())
+    assert (np.abs(pixel_at(picture, 14) - lips).max() > 40) == painted
 
 
 def test_a_warp_moves_what_is_at_its_point(tmp_path):

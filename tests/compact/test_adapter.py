@@ -17,6 +17,7 @@ from dmf_plugins.authoring.scoring import drawn_on
 from dmf_plugins.compact.adapter import Adapter
 from dmf_plugins.compact.backbone import CompactBackbone, read_adapter
 from dmf_plugins.compact.network import Condition
+from dmf_plugins.compact.training.lora import Lora
 from dmf_plugins.compact.training.losses import cost_of, slope_of
 from dmf_plugins.compact.training.tokens import READERS, with_trained_tokens
 from dmf_plugins.compact.weights import load_base
@@ -111,6 +112,18 @@ def test_quiet_tokens_can_be_taken_back():
     ]
     assert drawn[0].abs().max() > 0.1 and (stored.identifier - trained.identifier).abs().max() > 0.5
     torch.testing.assert_close(*drawn, atol=0.01, rtol=0)
+
+
+@pytest.mark.parametrize("effect", [FIRE, GLASSES], ids=["narrow", "wide"])
+def test_training_goes_on_from_a_lora_of_any_rank_and_stores_what_it_used(effect):
+    base = load_base()
+    start = read_adapter(load_effect(effect), base)
+    start = replace(start, shape=msgspec.structs.replace(start.shape, lora_alpha=48))
+    lora = Lora(base, start)
+    stored = Adapter(*lora.stored(), start.identifier, start.variants, start.channels)
+    expected = start.merged_into(base).state_dict()
+    torch.testing.assert_close(lora.weights(), {name: expected[name] for name in lora.weights()})
+    torch.testing.assert_close(stored.merged_into(base).state_dict(), expected)
 
 
 def test_the_hand_written_slope_is_the_gradient():

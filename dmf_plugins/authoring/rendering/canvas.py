@@ -26,6 +26,7 @@ class Shot:
     phase: float = 0.0
     side: float = 0.0  # where the light comes from
     samples: int = 9  # paths for each pixel of a 3D model
+    fineness: int = 1  # a 3D model is traced at this many times the size, and then reduced
 
 
 @dataclass(frozen=True)

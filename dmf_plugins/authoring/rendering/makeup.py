@@ -19,6 +19,7 @@ from dmf_plugins.authoring.rendering.pictures import Frames, blended
 from dmf_plugins.authoring.template import TEMPLATE_WIDTH, on_template
 
 RELIEF_DEPTH = 0.03  # face widths from black to white
+WARM_SHADE = np.array([0.82, 1, 1.22])  # red light goes furthest in a thick coat
 _NORMALS_SIDE = 512
 
 
@@ -56,23 +57,29 @@ def _lighting(normals: np.ndarray, canvas: Canvas, side: float) -> tuple[np.ndar
     lamp = _unit(np.array([0.9 * side, -0.6, -1]))
     halfway = _unit(lamp + np.array([0, 0, -1]))
     facing = np.clip(normals @ (to_head @ halfway), 0, 1)
-    diffuse = 0.72 + 0.26 * np.clip(normals @ (to_head @ lamp), -0.3, 1)
-    return diffuse[..., None], (0.3 * facing**60 + 0.06 * facing**10)[..., None]
+    diffuse = 0.74 + 0.18 * np.clip(normals @ (to_head @ lamp), -0.3, 1)
+    # A wet surface mirrors the lamp with a firm edge; a soft one reads as satin.
+    mirrored = np.clip(2.5 * facing**70 - 0.6, 0, 1)
+    return diffuse[..., None] ** WARM_SHADE, (0.15 * mirrored + 0.025 * facing**10)[..., None]
 
 
 def _teeth(canvas: Canvas) -> np.ndarray:
-    """The mesh can miss the inner edge of the lips; teeth are what is there and less red than the skin."""
+    """The mesh can miss the inner edge of the lips. Teeth are what is there, bright and hardly red.
+
+    Dark lips are often less red than the skin round them, so that alone does not tell.
+    """
 
     def redness(colour: np.ndarray) -> np.ndarray:
         return (colour[..., 0] - colour[..., 1]) / (colour[..., 0] + 0.05)
 
     source = cv2.GaussianBlur(canvas.source, (0, 0), 0.004 * canvas.density)
     skin = float(redness(canvas.skin))
-    pale = np.clip((0.95 * skin - redness(source)) / (0.3 * abs(skin) + 0.01), 0, 1) * np.clip(
-        skin / 0.05 - 1, 0, 1
-    )
-    from_mouth = (canvas.template - head.FLAT[[13, 14]].mean(0)) / (0.2, 0.075)
-    return (pale * np.clip(4 - 4 * np.linalg.norm(from_mouth, axis=2), 0, 1)).astype(np.float32)
+    pale = np.clip((0.8 * skin - redness(source)) / (0.3 * abs(skin) + 0.01), 0, 1)
+    bright = np.clip((source @ LUMA / min(canvas.skin @ LUMA + 0.12, 0.45) - 0.8) / 0.3, 0, 1)
+    from_mouth = (canvas.template - head.FLAT[[13, 14]].mean(0)) / (0.2, 0.07)
+    near = np.clip(4 - 4 * np.linalg.norm(from_mouth, axis=2), 0, 1)
+    in_colour = np.clip(skin / 0.05 - 1, 0, 1)
+    return (pale * bright * near * in_colour).astype(np.float32)
 
 
 @cache

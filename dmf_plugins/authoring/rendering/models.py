@@ -72,20 +72,22 @@ class ModelDrawer:
         level = (canvas.points - pose.offset[:2]) @ np.linalg.inv(pose.screen_axes).T
         layer = empty_layer(*level.shape[1::-1])
 
-        window, size = _window(self._vertices @ rotation[:2].T, canvas.density)
+        window, size = _window(self._vertices @ rotation[:2].T, canvas.density * shot.fineness)
         slide = self.part.still_texture * pose.yaw / (2 * np.pi)
         camera = Camera(rotation, window, size, shot.side, shot.samples, slide)
         rgba = self._solid.render(camera)
         for opacity, glazed in self._glazed:
             samples = max(4, round(shot.samples * opacity))
             rgba += opacity * (glazed.render(camera._replace(samples=samples)) - rgba)
-        rgba = sample(rgba, (level - window[0]) * canvas.density, outside=0, cubic=True)
+        rgba = _reduced(rgba, (level - window[0]) * canvas.density * shot.fineness, shot.fineness)
         layer[..., ALPHA] = np.clip(rgba[..., 3:], 0, 1)
         layer[..., COLOUR] = np.clip(rgba[..., :3], 0, layer[..., ALPHA])
 
         if self.part.shadow:
             window, size = _window(proxy_head().vertices @ rotation[:2].T, SHADOW_DENSITY)
-            shadow = self._shadow(camera._replace(window=window, size=size))
+            shadow = self._shadow(
+                camera._replace(window=window, size=size, samples=shot.samples * shot.fineness**2)
+            )
             shadow = sample(shadow, (level - window[0]) * SHADOW_DENSITY, outside=0)
             layer[..., TINT] = (
                 -self.part.shadow * shadow[..., None] * np.array([0.92, 1, 1])
@@ -108,6 +110,12 @@ class ModelDrawer:
         # A real head's outline is not the proxy's, so the shadow fades before it.
         well_inside = np.clip(2.2 * soft((bare > 0).astype(np.float32), 0.06) - 1.2, 0, 1)
         return darkness * well_inside
+
+
+def _reduced(rgba: np.ndarray, points: np.ndarray, side: int) -> np.ndarray:
+    """The mean of a square of pixels round each point."""
+    offsets = np.indices((side, side)).reshape(2, -1).T - (side - 1) / 2
+    return np.mean([sample(rgba, points + offset, outside=0, cubic=True) for offset in offsets], 0)
 
 
 def _window(points: np.ndarray, density: float) -> tuple[np.ndarray, tuple[int, int]]:

@@ -13,7 +13,8 @@ from dmf_core.composite import composite_flat
 from dmf_core.errors import DmfError
 from dmf_core.frame import ArrayFrame, Pixels, Rect
 from dmf_core.grade import Grade, identity_table
-from dmf_core.layer import ALPHA, empty_layer, over
+from dmf_core.haze import hazed, measure_haze
+from dmf_core.layer import ALPHA, CHANNELS, PAINT, empty_layer, over
 from dmf_core.light import SIDE
 from dmf_core.resample import pixel_centres
 from dmf_plugins.authoring.pack import PACK_NAME, Pack
@@ -25,6 +26,8 @@ from dmf_plugins.authoring.rendering.stickers import StickerDrawer
 from dmf_plugins.authoring.rendering.warps import WarpDrawer
 from dmf_plugins.compact.training.lighting import lit_layers
 from dmf_plugins.portraits import Portrait
+
+SHELL_DENSITY = 300  # pixels in a face width, at least; a shell has chart pixels to spare along outlines
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,15 @@ class Renderer:
         """An unlit layer with one more channel: how far each pixel glows."""
         density = chart.face.pose.scale / chart.magnification
         enlarged = cv2.resize(source, chart.spec.size).astype(np.float32) / 255
-        return self._draw(Canvas(chart.face, chart.frame_points(), density, enlarged, skin, chart), shot)
+        canvas = Canvas(chart.face, chart.frame_points(), density, enlarged, skin, chart)
+        if chart.shell is None:
+            return self._draw(canvas, shot)
+        # One drawing serves both surfaces: the anchor's points lie above the shell's.
+        points = np.vstack([canvas.points, chart.shell.frame_points()])
+        density = max(SHELL_DENSITY, chart.face.pose.scale / chart.shell.magnification)
+        layer, on_shell = np.vsplit(self._draw(replace(canvas, points=points, density=density), shot), 2)
+        layer[..., PAINT], layer[..., CHANNELS:] = on_shell[..., PAINT], on_shell[..., CHANNELS:]
+        return layer
 
     def on_photo(self, portrait: Portrait, shot: Shot) -> Pixels:
         """The effect at the photo's own resolution and in its light, with no chart and no model."""
@@ -79,7 +90,8 @@ class Renderer:
         layer = lit_layers(
             torch.from_numpy(unlit).permute(2, 0, 1)[None], torch.from_numpy(portrait.light)[None]
         )
-        composite_flat(frame, rect, face, layer[0].permute(1, 2, 0).contiguous().numpy())
+        lit = layer[0].permute(1, 2, 0).contiguous().numpy()
+        composite_flat(frame, rect, face, hazed(lit, measure_haze(frame, face)))
         if self.grade is not None:
             Grade(self.grade).apply(frame)
         return frame.pixels

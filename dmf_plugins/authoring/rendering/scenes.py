@@ -133,12 +133,15 @@ def _transform(axes: np.ndarray, origin: np.ndarray) -> Any:
 
 @cache
 def _studio() -> np.ndarray:
-    """A bright ceiling, a soft key light above the camera and two windows for reflections."""
+    """A bright ceiling, a soft key light above the camera and windows on both sides for reflections."""
     elevation, azimuth = np.meshgrid(np.linspace(90, -90, 64), np.linspace(-180, 180, 128), indexing="ij")
 
     def softbox(across: float, up: float, width: float, height: float) -> np.ndarray:
         return np.exp(-(((azimuth - across) / width) ** 6) - ((elevation - up) / height) ** 6)
 
-    room = 0.46 + 0.13 * np.sin(np.radians(elevation))
-    light = room + 6 * softbox(0, 36, 20, 13) + 1.6 * softbox(-52, 6, 9, 20) + 1.6 * softbox(52, 6, 9, 20)
+    # It is darker behind the head, or whatever is seen at a slant would mirror a grey haze.
+    behind = np.maximum(-np.cos(np.radians(azimuth)) * np.cos(np.radians(elevation)), 0)
+    room = (0.46 + 0.13 * np.sin(np.radians(elevation))) * (1 - 0.75 * behind)
+    windows = 2.6 * softbox(50, 8, 7, 15) + 2.2 * softbox(17, 3, 4, 8)
+    light = room + 12.5 * softbox(0, 34, 14, 9) + windows + windows[:, ::-1]
     return np.repeat(light[..., None], 3, 2).astype(np.float32)

@@ -3,22 +3,22 @@
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 import torch
-from peft import LoraConfig, get_peft_model_state_dict, inject_adapter_in_model, set_peft_model_state_dict
-from peft.helpers import disable_input_dtype_casting
 from torch import Tensor, nn
+from torch.func import functional_call
 
 from dmf_core.devices import fast_dtype
-from dmf_core.layer import ALPHA, CHANNELS, COLOUR, SHIFT, TINT
+from dmf_core.layer import CHANNELS, PAINT, SHIFT, TINT
 from dmf_core.light import SIDE
-from dmf_plugins.compact.adapter import PREFIX, Adapter, LoraShape, adaptable_layers
+from dmf_plugins.compact.adapter import Adapter
 from dmf_plugins.compact.network import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH, Condition, Denoiser
 from dmf_plugins.compact.senses import GREY, Senses
+from dmf_plugins.compact.text_model import Drawer
 from dmf_plugins.compact.training.draws import Draws
 from dmf_plugins.compact.training.lighting import lit_layers, random_light, relit_light, relit_source
 from dmf_plugins.compact.training.loop import Budget, fit, training_device
+from dmf_plugins.compact.training.lora import Lora
 from dmf_plugins.compact.training.losses import slope_of
 from dmf_plugins.compact.training.tokens import with_quiet_tokens, with_trained_tokens
 from dmf_plugins.compact.weights import load_base
@@ -26,9 +26,7 @@ from dmf_plugins.stages import StageProgress
 
 RATE, LATER_RATE = 3e-3, 2e-3  # from scratch, and from another adapter
 SQUARED_WEIGHT = 3
-RANK = 32
-# The finest level and both ends carry the detail.
-WIDER_RANKS = {"unet.conv_in": 96, "unet.conv_out": 96, "unet.down_blocks.0": 48, "unet.up_blocks.2": 48}
+SHADOW_WEIGHT = 0.3  # beside a shell, the tint has the whole chart to itself and would outweigh the paint
 WITHOUT_TOKEN = 0.03  # the share of examples that teach it to draw nothing unasked
 
 
@@ -44,26 +42,19 @@ class Examples(NamedTuple):
     sources: Tensor
     lights: Tensor
     senses: Tensor  # see `Senses`
+    seen: Tensor | None = None  # on a shell, how much of each pixel of paint shows
 
 
 class _Student(nn.Module):
-    def __init__(self, base: Denoiser, variants: int) -> None:
+    def __init__(self, base: Denoiser, variants: int, start: Adapter | None) -> None:
         super().__init__()
-        self.shape = _lora_shape(base)
-        self.model = inject_adapter_in_model(LoraConfig(**msgspec.to_builtins(self.shape)), base)
-        # The first layer's LoRA has full rank. With the zeros in A rather than B it learns at full speed.
-        nn.init.zeros_(self.model.unet.conv_in.lora_A["default"].weight)
-        nn.init.dirac_(self.model.unet.conv_in.lora_B["default"].weight)
+        self.drawer, self.lora = Drawer(base), Lora(base, start)
         self.identifier = nn.Parameter(torch.randn(TOKEN_WIDTH))
         self.variants = nn.Parameter(torch.randn(variants, TOKEN_WIDTH) / 2)
-
-    def take_up(self, start: Adapter) -> None:
-        set_peft_model_state_dict(
-            self.model, {name.removeprefix(PREFIX): v for name, v in start.lora.items()}
-        )
-        self.identifier.data = start.identifier.clone()
-        known = min(len(self.variants), len(start.variants))
-        self.variants.data[:known] = start.variants[:known]
+        if start:
+            self.identifier.data = start.identifier.clone()
+            known = min(variants, len(start.variants))
+            self.variants.data[:known] = start.variants[:known]
 
     def loss(self, examples: Examples, senses: Senses, noise: Tensor) -> Tensor:
         with torch.autocast(noise.device.type, enabled=False):
@@ -74,10 +65,16 @@ class _Student(nn.Module):
             clean = lit_layers(unlit, condition.light).mul_(asked * LATENT_SCALE)
         variants = self.variants.index_select(0, examples.variants[rows])
         tokens = torch.stack([self.identifier.expand_as(variants), variants], 1)
-        tokens = torch.where(asked[:, 0] > 0, tokens, self.model.no_text)
-        drawn = self.model.draw(noise, condition, tokens)
+        tokens = torch.where(asked[:, 0] > 0, tokens, self.drawer.model.no_text)
+        weights = {f"model.{name}": weight for name, weight in self.lora.weights().items()}
+        drawn = functional_call(self.drawer, weights, (noise, tokens, *vars(condition).values()))
         # L1 alone gives up on small things that move, such as the arms of glasses.
-        return (drawn * slope_of(drawn.detach() - clean, SQUARED_WEIGHT)).sum()
+        slope = slope_of(drawn.detach() - clean, SQUARED_WEIGHT)
+        if examples.seen is not None:
+            seen = examples.seen.index_select(0, rows).float().clamp(max=2).sqrt()
+            slope[:, PAINT] *= torch.maximum(seen, 1 - asked)
+            slope[:, TINT] *= SHADOW_WEIGHT
+        return (drawn * slope).sum()
 
 
 def train_adapter(
@@ -91,43 +88,26 @@ def train_adapter(
     """The adapter, and how many steps it took. A similar effect's adapter is a good `start`."""
     device, senses = training_device(), Senses(*examples.senses.tolist())
     torch.manual_seed(0)
-    student = _Student(load_base(), int(examples.variants.max()) + 1)
-    if start:
-        student.take_up(with_trained_tokens(start, load_base()))
-    student.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    for name, weight in student.named_parameters():
-        if "base_layer" in name:  # frozen, so it need not be cast again at every step
-            weight.data = weight.data.to(fast_dtype(device))
+    base = load_base()
+    student = _Student(base, int(examples.variants.max()) + 1, start and with_trained_tokens(start, base))
+    student.to(device)
+    for frozen in student.lora.buffers():  # so that it need not be cast again at every step
+        frozen.data = frozen.data.to(fast_dtype(device))
     on_device = Examples(*(None if tensor is None else tensor.to(device) for tensor in examples))  # type: ignore[arg-type]
     # Pure noise barely reaches the network, so one draw serves every step.
     noise = SIGMA_MAX * torch.randn(
         3 if device.type == "cpu" else 12, CHANNELS, *examples.layers.shape[2:], device=device
     )
     rate = LATER_RATE if start else RATE
-    with disable_input_dtype_casting(student.model):
-        steps = fit(
-            student, lambda: student.loss(on_device, senses, noise), rate, budget, checkpoint, progress
-        )
+    steps = fit(student, lambda: student.loss(on_device, senses, noise), rate, budget, checkpoint, progress)
 
     channels = torch.zeros(CHANNELS)
-    for group in (slice(COLOUR.start, ALPHA.stop), TINT, SHIFT):
+    for group in (PAINT, TINT, SHIFT):
         channels[group] = float(examples.layers[:, group].any())
     student.cpu()
-    lora = {PREFIX + name: value for name, value in get_peft_model_state_dict(student.model).items()}
     table = None if grade is None else torch.from_numpy(grade)
-    adapter = Adapter(student.shape, lora, student.identifier, student.variants, channels, table, senses)
-    return with_quiet_tokens(adapter, load_base()), steps
-
-
-def _lora_shape(base: Denoiser) -> LoraShape:
-    layers = adaptable_layers(base)
-    ranks = {
-        name: rank
-        for name, weight in layers.items()
-        for prefix, rank in WIDER_RANKS.items()
-        if name.startswith(prefix) and weight.ndim == 4
-    }
-    return LoraShape(RANK, RANK, list(layers), ranks, dict(ranks))
+    adapter = Adapter(*student.lora.stored(), student.identifier, student.variants, channels, table, senses)
+    return with_quiet_tokens(adapter, base), steps
 
 
 def _condition(examples: Examples, senses: Senses, rows: Tensor) -> Condition:

@@ -1,0 +1,98 @@
+"""A loose, curved surface round a prop. Paint that is drawn on it holds still as the head turns."""
+
+from functools import cached_property, lru_cache
+
+import cv2
+import numpy as np
+
+from dmf_core.effects.manifest import ShellSpec
+from dmf_core.frame import Rect
+from dmf_core.pose import Pose
+from dmf_core.raster import rasterize, signed_areas
+from dmf_core.resample import sample
+
+_INSET = 1  # chart pixels; beyond the chart all is clear, which would show where a closed shell meets itself
+_NEAR = 0.03  # face widths; what lies no further behind the nearest surface is that surface
+
+
+class Shell:
+    """A shell placed on one head. A chart of `size` is spread over it."""
+
+    def __init__(self, spec: ShellSpec, size: tuple[int, int], pose: Pose) -> None:
+        self._spec, self.size, self.face_width = spec, size, pose.scale
+        self._grid = pose.place(grid_of(spec))
+
+    @property
+    def magnification(self) -> float:
+        """Frame pixels in a chart pixel, where the shell faces the camera."""
+        return self.face_width / density_of(self._spec, self.size)
+
+    @cached_property
+    def reach(self) -> Rect:
+        return Rect.around(self._grid[..., :2], 1)
+
+    def frame_points(self) -> np.ndarray:
+        """Where in the frame each pixel of the chart lies, seen or not."""
+        return self._places[..., :2]
+
+    def chart_points(self, rect: Rect, fineness: int = 1) -> np.ndarray:
+        """Where in the chart each pixel of a rectangle lies, with `fineness` samples along its side."""
+        in_frame, in_chart = self._in_view
+        return rasterize(in_frame[..., :2] * fineness, in_chart, Rect(*(edge * fineness for edge in rect)))
+
+    def seen_areas(self) -> np.ndarray:
+        """How much of each chart pixel shows: 1 if it faces the camera, 0 if it is hidden."""
+        rect, (corners, _) = self.reach, self._in_view
+        nearest = rasterize(corners[..., :2], corners[..., [2, 2]], rect)[..., 0]
+        nearest = cv2.dilate(nearest, np.ones((3, 3), np.uint8))  # so that outlines count as seen
+        in_front = (
+            self._places[..., 2] - sample(nearest, self.frame_points() - rect[:2]) < _NEAR * self.face_width
+        )
+        down, across = np.gradient(self.frame_points(), axis=(0, 1))
+        areas = np.maximum(across[..., 0] * down[..., 1] - across[..., 1] * down[..., 0], 0) * in_front
+        return cv2.GaussianBlur(areas, (5, 5), 1) / self.magnification**2
+
+    @cached_property
+    def _places(self) -> np.ndarray:
+        rows, columns = _spread(len(self._grid), self.size[1]), _spread(self._grid.shape[1], self.size[0])
+        return np.dstack([rows @ self._grid[..., axis] @ columns.T for axis in range(3)]).astype(np.float32)
+
+    @cached_property
+    def _in_view(self) -> tuple[np.ndarray, np.ndarray]:
+        """The triangles that face the camera, from far to near: in the frame, and in the chart."""
+        triangles, in_chart = _triangles(*self._grid.shape[:2])
+        corners = self._grid.reshape(-1, 3)[triangles]
+        shown = np.flatnonzero(signed_areas(corners) >= 0)
+        shown = shown[np.argsort(-corners[shown, :, 2].sum(1))]
+        return corners[shown], _INSET + in_chart[shown] * np.subtract(self.size, 2 * _INSET)
+
+
+@lru_cache(64)
+def grid_of(spec: ShellSpec) -> np.ndarray:
+    """Its points in head space: rows x columns x 3."""
+    rows = np.array(spec.rows)[:, None]
+    return rows[..., :1] * np.array(spec.line) + rows[..., 1:]
+
+
+@lru_cache(64)
+def density_of(spec: ShellSpec, size: tuple[int, int]) -> float:
+    """Chart pixels in a face width, where they are fairly dense."""
+    grid = grid_of(spec)
+    cells = np.linalg.norm(np.cross(np.diff(grid, axis=0)[:, 1:], np.diff(grid, axis=1)[1:]), axis=2)
+    return float(np.sqrt(size[0] * size[1] / cells.size / max(np.quantile(cells, 0.25), 1e-6)))
+
+
+@lru_cache(64)
+def _triangles(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each triangle's points, and their places in the chart from 0 to 1."""
+    first = (np.arange(rows - 1)[:, None] * columns + np.arange(columns - 1)).reshape(-1, 1)
+    triangles = np.concatenate(
+        [first + np.array([0, 1, columns]), first + np.array([1, columns + 1, columns])]
+    )
+    return triangles, np.stack([triangles % columns / (columns - 1), triangles // columns / (rows - 1)], 2)
+
+
+def _spread(nodes: int, pixels: int) -> np.ndarray:
+    """The share of each evenly spaced node in each pixel."""
+    places = np.clip((np.arange(pixels) + 0.5 - _INSET) / (pixels - 2 * _INSET), 0, 1) * (nodes - 1)
+    return np.maximum(1 - np.abs(places[:, None] - np.arange(nodes)), 0)

@@ -1,0 +1,66 @@
+"""A pack's shell, from the renderer to a stored effect."""
+
+import math
+
+import pytest
+import torch
+import trimesh
+from authoring.packs import ME, renderer, square
+
+from dmf_core import DmfError
+from dmf_core.charts import place_chart
+from dmf_core.composite import composite
+from dmf_core.frame import ArrayFrame
+from dmf_core.light import SIDE
+from dmf_plugins.authoring.fitting import fit_chart
+from dmf_plugins.authoring.lessons import render_examples
+from dmf_plugins.authoring.pack import read_pack
+from dmf_plugins.authoring.rendering.canvas import Shot
+from dmf_plugins.authoring.scoring import psnr_inside
+from dmf_plugins.compact.training.lighting import lit_layers
+
+BALL = {
+    "file": "ball.glb",
+    "at": "between-eyes",
+    "offset": [0, -0.3, -0.3],
+    "width": 0.3,
+    "colour": "#2040ff",
+}
+LINE = [[-0.2, 0, 0], [-0.1, 0, -0.1], [0.1, 0, -0.1], [0.2, 0, 0]]
+ROWS = [[1, 0, -0.5, -0.3], [1, 0, -0.1, -0.3]]
+
+
+def fitted(assets, line=LINE, rows=ROWS, **tables):
+    trimesh.creation.icosphere(2).export(assets / "ball.glb")
+    chart = {"size": [64, 64], "box": [-0.5, -0.4, 0.5, 0.8], "shell": {"line": line, "rows": rows}}
+    drawer = renderer(assets, model=[BALL], chart=chart, **tables)
+    return drawer, fit_chart(read_pack(assets), drawer)
+
+
+def test_a_layer_on_a_shell_composites_to_the_renderers_picture(tmp_path):
+    drawer, spec = fitted(tmp_path)
+    chart, frame = place_chart(spec, ME.face), ArrayFrame(ME.pixels.copy())
+    unlit = drawer.in_chart(chart, Shot(side=ME.light[SIDE].item()), ME.pixels, ME.skin)
+    layer = lit_layers(torch.from_numpy(unlit).permute(2, 0, 1)[None], torch.from_numpy(ME.light)[None])
+    composite(frame, chart, layer[0].permute(1, 2, 0).contiguous().numpy())
+    assert psnr_inside([(ME.pixels, drawer.on_photo(ME, Shot(fineness=2)), frame.pixels)]) > 32
+
+
+def test_a_mirror_image_hides_the_other_side(tmp_path):
+    drawer, spec = fitted(tmp_path, symmetric=True)
+    examples = render_examples(drawer, spec, [ME], 2, math.inf, lambda *_: None)
+    left_over_right = examples.seen[..., :32].float().sum((1, 2, 3)) - examples.seen[..., 32:].float().sum(
+        (1, 2, 3)
+    )
+    assert (left_over_right.sign() == -examples.angles[:, 0].sign()).all()
+
+
+@pytest.mark.parametrize("mistake", [{"line": LINE[::-1]}, {"rows": ROWS[::-1]}, {"line": LINE[:2]}])
+def test_a_shell_that_misses_its_model_is_refused(tmp_path, mistake):
+    with pytest.raises(DmfError, match="does not cover"):
+        fitted(tmp_path, **mistake)
+
+
+def test_a_shell_carries_no_pictures(tmp_path):
+    with pytest.raises(DmfError, match=r"only \[\[model\]\]"):
+        fitted(tmp_path, sticker=[{"file": square(tmp_path / "a.png"), "at": "chin", "width": 0.2}])
