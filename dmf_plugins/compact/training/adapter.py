@@ -21,6 +21,7 @@ from dmf_plugins.compact.training.loop import Budget, fit, training_device
 from dmf_plugins.compact.training.lora import Lora
 from dmf_plugins.compact.training.losses import slope_of
 from dmf_plugins.compact.training.tokens import with_quiet_tokens, with_trained_tokens
+from dmf_plugins.compact.training.winograd import WinogradConvolutions
 from dmf_plugins.compact.weights import load_base
 from dmf_plugins.stages import StageProgress
 
@@ -67,7 +68,8 @@ class _Student(nn.Module):
         tokens = torch.stack([self.identifier.expand_as(variants), variants], 1)
         tokens = torch.where(asked[:, 0] > 0, tokens, self.drawer.model.no_text)
         weights = {f"model.{name}": weight for name, weight in self.lora.weights().items()}
-        drawn = functional_call(self.drawer, weights, (noise, tokens, *vars(condition).values()))
+        with WinogradConvolutions():
+            drawn = functional_call(self.drawer, weights, (noise, tokens, *vars(condition).values()))
         # L1 alone gives up on small things that move, such as the arms of glasses.
         slope = slope_of(drawn.detach() - clean, SQUARED_WEIGHT)
         if examples.seen is not None:
