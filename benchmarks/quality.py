@@ -21,6 +21,7 @@ from dmf_plugins.collection import list_photos, person_of, read_portrait
 from dmf_plugins.compact.backbone import CompactBackbone
 from dmf_plugins.portraits import Portrait, split_by_person
 
+SAMPLES = 16  # paths for each quarter of a pixel
 PAPER_EVERY = 6  # the paper's preset is eighty times the work
 TONES = {"Dark": (0, 42), "Medium": (42, 62), "Light": (62, 101)}  # CIE L* of the skin in the photo
 STEEPEST_YAW = np.radians(45)
@@ -69,7 +70,7 @@ def score(project, portraits, sheets):
     trials, presets = [], []
     for index, portrait in enumerate(portraits):
         variant, phase = index % len(choices), index / len(portraits)
-        trials.append(trial := try_on(portrait, renderer, fast[variant], phase))
+        trials.append(trial := try_on(portrait, renderer, fast[variant], phase, SAMPLES))
         if index % PAPER_EVERY == 0:
             presets.append(
                 (trial.background, trial.drawn, drawn_on(portrait, paper[variant], phase * renderer.period))

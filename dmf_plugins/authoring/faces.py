@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import cv2
 import numpy as np
 from scipy.linalg import block_diag
 
@@ -9,7 +10,7 @@ from dmf_core import head
 from dmf_core.charts import SkinChart
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face
-from dmf_core.frame import Rect
+from dmf_core.frame import Pixels, Rect
 from dmf_core.pose import Pose, roll_matrix
 from dmf_core.resample import sample
 from dmf_plugins.bundled import PORTRAIT
@@ -17,6 +18,7 @@ from dmf_plugins.collection import read_portrait
 from dmf_plugins.compact.network import MAX_ANGLES
 from dmf_plugins.portraits import Portrait
 
+EDGE_ROWS = 8
 _WHOLE_HEAD = ChartSpec("skin", (-2.4, -2.4, 2.4, 2.4), (960, 960))
 
 
@@ -28,7 +30,7 @@ def bundled_portrait() -> Portrait:
 def random_angles(rng: np.random.Generator) -> np.ndarray:
     """Yaw, pitch and roll: mostly near the front, where footage is, and some over the whole range."""
     usual = np.clip(rng.normal(0, 0.26, 3), -1, 1)
-    return (usual if rng.random() < 0.65 else rng.uniform(-1, 1, 3)) * MAX_ANGLES
+    return (usual if rng.random() < 0.75 else rng.uniform(-1, 1, 3)) * MAX_ANGLES
 
 
 def posed(points: np.ndarray, angles: np.ndarray, scale: float, centre: tuple[float, float] = (0, 0)) -> Face:
@@ -45,7 +47,14 @@ def turned(portrait: Portrait, angles: np.ndarray, side: int = 512) -> Portrait:
     face = posed(own_shape - head.POINTS[head.OVAL].mean(0), angles, side / 2.9, (side / 2, side * 0.66))
     in_photo = SkinChart(_WHOLE_HEAD, portrait.face).frame_points()
     points = sample(in_photo, SkinChart(_WHOLE_HEAD, face).chart_points(Rect(0, 0, side, side)))
-    return Portrait(portrait.person, sample(portrait.pixels, points, cubic=True), face)
+    sharp, soft = sample(portrait.pixels, points, cubic=True), sample(_top_edge(portrait), points)
+    above = np.clip(1 - points[..., 1] / EDGE_ROWS, 0, 1)
+    return Portrait(portrait.person, cv2.blendLinear(sharp, soft, 1 - above, above), face)
+
+
+def _top_edge(portrait: Portrait) -> Pixels:
+    """Smoothed, or it would run upwards in streaks where a hat or a fire needs room."""
+    return cv2.GaussianBlur(portrait.pixels[:1], (0, 0), 12)
 
 
 def varied_portraits(count: int, seed: int) -> list[Portrait]:

@@ -27,9 +27,8 @@ class Project:
 
     def store(self, adapter: Adapter, chart: ChartSpec, variants: tuple[str, ...], period: float) -> None:
         """Store the compact backbone's adapter."""
-        table = msgspec.to_builtins(chart)
-        if chart.shell is None:  # TOML has no null
-            del table["shell"]
+        # Keys that are not needed stay out: TOML has no null, and a release before 0.3 would refuse them.
+        table = {k: v for k, v in msgspec.to_builtins(chart).items() if v is not None and v is not False}
         keys = {"variants": list(variants), "period": period, "chart": table}
         self.store_adapter(NAME, BASE_ID, adapter.save, **keys)
 

@@ -34,10 +34,14 @@ def drawn_on(portrait: Portrait, effect: LoadedEffect, time: float = 0.0) -> Pix
     return frame.pixels
 
 
-def try_on(portrait: Portrait, renderer: Renderer, effect: LoadedEffect, phase: float) -> Trial:
+def try_on(
+    portrait: Portrait, renderer: Renderer, effect: LoadedEffect, phase: float, samples: int = Shot.samples
+) -> Trial:
     time = phase * renderer.period
     phase = effect.phase(time, portrait.face)
-    rendered = renderer.on_photo(portrait, Shot(effect.choice.variant, phase, fineness=REFERENCE_FINENESS))
+    rendered = renderer.on_photo(
+        portrait, Shot(effect.choice.variant, phase, samples=samples, fineness=REFERENCE_FINENESS)
+    )
     drawn = drawn_on(portrait, effect, time)
     return Trial(portrait, graded(portrait.pixels, renderer.grade), rendered, drawn)
 

@@ -78,7 +78,8 @@ class ModelDrawer:
         rgba = self._solid.render(camera)
         for opacity, glazed in self._glazed:
             samples = max(4, round(shot.samples * opacity))
-            rgba += opacity * (glazed.render(camera._replace(samples=samples)) - rgba)
+            # Mirrored lamps would wander with every change in the measured light, so glass sees them at rest.
+            rgba += opacity * (glazed.render(camera._replace(samples=samples, side=0)) - rgba)
         rgba = _reduced(rgba, (level - window[0]) * canvas.density * shot.fineness, shot.fineness)
         layer[..., ALPHA] = np.clip(rgba[..., 3:], 0, 1)
         layer[..., COLOUR] = np.clip(rgba[..., :3], 0, layer[..., ALPHA])

@@ -32,7 +32,9 @@ class Scene:
         self, shapes: Sequence[tuple[Mesh, dict]], integrator: dict, lamp: dict | None = None
     ) -> None:
         """Each mesh comes with its surface, or with the light that it gives off."""
-        lamp = lamp or {"type": "envmap", "bitmap": mi.Bitmap(_studio())}
+        # A path finds the even light by itself, so the lamp's own samples can all go to the bright parts.
+        aimed = integrator["type"] == "path"
+        lamp = lamp or {"type": "envmap", "bitmap": mi.Bitmap(_studio()), "mis_compensation": aimed}
         named = {f"shape{i}": _shape(mesh, surface) for i, (mesh, surface) in enumerate(shapes)}
         self._scene = mi.load_dict({"type": "scene", "integrator": integrator, "lamp": lamp, **named})
         self._parameters = mi.traverse(self._scene)
@@ -81,6 +83,8 @@ def surface_of(mesh: Mesh, srgb: np.ndarray) -> dict:
         "base_color": colour,
         "metallic": metallic,
         "roughness": max(roughness, 0.05),
+        # Paths go where the light does: a pale surface mostly scatters, and a black one only mirrors.
+        "diffuse_reflectance_sampling_rate": 0.2 + 8 * float(np.max(factor)),
     }
     if mesh.colours is not None:
         surface["base_color"] = {"type": "mesh_attribute", "name": "vertex_color"}

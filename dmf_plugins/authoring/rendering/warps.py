@@ -8,6 +8,9 @@ from dmf_core.layer import SHIFT, SHIFT_UNIT, Layer, empty_layer
 from dmf_plugins.authoring.pack import Warp
 from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
 
+CHEEK = 0.25  # face widths from the middle
+FAR_SIDE_FADES = 0.15, 0.65  # radians; beyond, the far cheek is behind nose and lips, which it would stretch
+
 
 class WarpDrawer:
     glow = 0.0
@@ -16,12 +19,13 @@ class WarpDrawer:
         self.part, self.variant = part, part.variant
 
     def draw(self, canvas: Canvas, shot: Shot) -> Layer:
-        part = self.part
-        away = canvas.template - (
-            head.FLAT[list(KEY_POINTS[part.at])].mean(0) + part.offset + np.array(part.move)
-        )
+        part, yaw = self.part, canvas.face.pose.yaw
+        middle = head.FLAT[list(KEY_POINTS[part.at])].mean(0) + part.offset
+        away = canvas.template - (middle + np.array(part.move))
         falloff = np.maximum(1 - (away**2).sum(2, keepdims=True) / part.radius**2, 0) ** 2
         fetch = falloff * (away * (1 / part.scale - 1) - part.move)
         layer = empty_layer(*away.shape[1::-1])
-        layer[..., SHIFT] = fetch * (np.cos(canvas.face.pose.yaw), 1) / SHIFT_UNIT
+        turned_away = -yaw * np.clip(middle[0] / CHEEK, -1, 1)
+        shown = np.interp(turned_away, FAR_SIDE_FADES, (1, 0))
+        layer[..., SHIFT] = fetch * (np.cos(yaw), 1) * shown / SHIFT_UNIT
         return layer
