@@ -10,7 +10,7 @@ from dmf_core import head
 from dmf_core.charts import SkinChart
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face
-from dmf_core.frame import Pixels, Rect
+from dmf_core.frame import Rect
 from dmf_core.pose import Pose, roll_matrix
 from dmf_core.resample import sample
 from dmf_plugins.bundled import PORTRAIT
@@ -49,10 +49,12 @@ def turned(portrait: Portrait, angles: np.ndarray, side: int = 512) -> Portrait:
     points = sample(in_photo, SkinChart(_WHOLE_HEAD, face).chart_points(Rect(0, 0, side, side)))
     sharp, soft = sample(portrait.pixels, points, cubic=True), sample(_top_edge(portrait), points)
     above = np.clip(1 - points[..., 1] / EDGE_ROWS, 0, 1)
-    return Portrait(portrait.person, cv2.blendLinear(sharp, soft, 1 - above, above), face)
+    return Portrait(
+        portrait.person, np.asarray(cv2.blendLinear(sharp, soft, 1 - above, above), np.uint8), face
+    )
 
 
-def _top_edge(portrait: Portrait) -> Pixels:
+def _top_edge(portrait: Portrait) -> np.ndarray:
     """Smoothed, or it would run upwards in streaks where a hat or a fire needs room."""
     return cv2.GaussianBlur(portrait.pixels[:1], (0, 0), 12)
 
