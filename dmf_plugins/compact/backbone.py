@@ -29,6 +29,7 @@ from dmf_plugins.compact.tolerance import measure_tolerance
 from dmf_plugins.compact.weights import load_base
 
 FAINTEST = 0.006  # what is weaker than this is the model's rounding, and must not touch the frame
+FAINTEST_REFINED = 0.06  # in a latent; the image model would speckle bare skin and eat into faint glass
 GPU_BATCH = 16
 
 
@@ -106,16 +107,23 @@ class CompactPainter:
         return geometric_sigmas(SIGMA_MAX, SIGMA_MIN, steps)
 
     def denoisers(self, *views: View) -> Denoisers:
+        drawn: Tensor | None = None
+
         def text(latent: Tensor, _: float) -> Tensor:
+            nonlocal drawn
             # The view decides an effect, so the best estimate is the same at every noise level. An adapter
             # that reads the latent at low noise feeds on its own errors.
-            return self.text_model.network(*drawer_inputs(latent, views, self._senses, self.tokens))
+            drawn = self.text_model.network(*drawer_inputs(latent, views, self._senses, self.tokens))
+            return drawn
 
         def image(latent: Tensor, sigma: float, has_source: bool = True) -> Tensor:
             model, seeing = self._backbone.image_model, condition_of(views, latent.device)
             condition = replace(seeing, has_source=seeing.has_source * has_source)
             no_text = model.no_text.expand(len(views), -1, -1)
-            return model(latent, latent.new_full([len(views)], sigma), condition, no_text)
+            clean = model(latent, latent.new_full([len(views)], sigma), condition, no_text)
+            if drawn is None:
+                return clean
+            return torch.where(torch.minimum(clean.abs(), drawn.abs()) < FAINTEST_REFINED, drawn, clean)
 
         return Denoisers(text, image, partial(image, has_source=False))
 

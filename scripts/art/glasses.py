@@ -2,23 +2,24 @@
 
 import numpy as np
 import trimesh
-from shapes import bar, curve, material, mirrored, save, sheet
+from shapes import bar, curve, material, mirrored, save, save_shell, sheet
 
-GLASS = material((0.85, 0.92, 1.0), 0.1, metallic=1.0, opacity=0.05)
+LEAN = 0.09
+GLASS = material((0.13, 0.165, 0.2), 0.1, metallic=1.0, opacity=0.125)
 STEEL = material((0.8, 0.8, 0.82), 0.3, metallic=1.0)
 
 
 def on_front(points, forward=0.0):
     """Onto the front of the frame, which curves round the face and leans in at the bottom."""
     x, y = points[..., 0], points[..., 1]
-    return np.stack([x, y, -0.205 + 0.26 * x**2 + 0.09 * y - forward], -1)
+    return np.stack([x, y, -0.205 + 0.26 * x**2 + LEAN * y - forward], -1)
 
 
 def lenses(outline):
     middle, reach = outline.mean(0), np.linspace(0.01, 1, 10)[:, None, None]
     flat = middle + reach * (outline - middle)
     bulge = 0.55 * (0.03 - ((flat - middle) ** 2).sum(2))
-    pair = mirrored([sheet(on_front(flat, bulge - bulge[-1]), GLASS)])
+    pair = mirrored([sheet(on_front(flat, bulge - bulge[-1].mean()), GLASS)])
     both = trimesh.util.concatenate([trimesh.Trimesh(m.vertices, m.faces, process=False) for m in pair])
     both.visual = trimesh.visual.TextureVisuals(material=GLASS)
     return both
@@ -48,21 +49,32 @@ def full_frame():
         [*corners, (0.452, 0.06), (0.40, 0.158), (0.27, 0.186), (0.15, 0.158), (0.09, 0.06)], closed=True
     )
     rim = bar(
-        on_front(outline), np.interp(outline[:, 1], (-0.1, 0, 0.18), (0.044, 0.031, 0.025)), 0.032, acetate
+        on_front(outline),
+        np.interp(outline[:, 1], (-0.1, 0, 0.18), (0.044, 0.031, 0.025)),
+        0.028,
+        acetate,
+        squareness=2.3,
     )
     end = bar(
         on_front(curve([(0.44, -0.064), (0.48, -0.063), (0.517, -0.06)], 8)),
         np.linspace(0.07, 0.048, 8),
-        0.033,
+        0.029,
         acetate,
+        squareness=2.3,
     )
-    bridge = bar(on_front(curve([(-0.085, -0.036), (0, -0.053), (0.085, -0.036)], 16)), 0.038, 0.03, acetate)
+    bridge = bar(
+        on_front(curve([(-0.085, -0.036), (0, -0.053), (0.085, -0.036)], 16)),
+        0.038,
+        0.027,
+        acetate,
+        squareness=2.3,
+    )
     side = [rim, end, rivet(0.487, -0.063), arm(0.508, -0.06, (0.05, 0.036, 0.026), 0.02, acetate)]
     save([*mirrored(side), bridge, lenses(outline)], "black-full-frame-glasses", "glasses.glb")
 
 
 def half_frame():
-    amber = material((0.085, 0.02, 0.008), 0.22)
+    amber = material((0.052, 0.013, 0.005), 0.2)
     gold = material((0.9, 0.66, 0.32), 0.34, metallic=1.0)
     top = [(0.078, -0.012), (0.105, -0.068), (0.25, -0.096), (0.40, -0.084)]
     outline = curve(
@@ -72,8 +84,8 @@ def half_frame():
     brow = curve([(0.076, 0.0), *top[1:], (0.47, -0.066), (0.517, -0.058)], 64)
     widths = np.interp(np.linspace(0, 1, 64), (0, 0.25, 0.6, 0.82, 1), (0.014, 0.03, 0.04, 0.058, 0.04))
     side = [
-        bar(on_front(brow), widths, 0.032, amber),
-        bar(on_front(outline), 0.0075, 0.012, gold),
+        bar(on_front(brow), widths, 0.028, amber, squareness=2.3),
+        bar(on_front(outline), 0.009, 0.012, gold),
         rivet(0.48, -0.064),
         arm(0.51, -0.058, (0.034, 0.02, 0.022), 0.015, amber),
     ]
@@ -83,6 +95,19 @@ def half_frame():
     save([*mirrored(side), bridge, lenses(outline)], "half-frame-glasses", "glasses.glb")
 
 
+def shell():
+    """Through the front and back along both temples, which are seen at a slant and need fewer pixels."""
+    front = on_front(np.column_stack([np.linspace(0, 0.54, 13), np.zeros(13)]), 0.004)
+    half = np.concatenate(
+        [front, np.add(front[-1:], (0, 0, 0.07)), np.linspace((0.534, 0, 0.2), (0.524, 0, 0.66), 2)]
+    )
+    heights = np.r_[-0.33, np.linspace(-0.14, 0.215, 10)]  # arms rise above the frame as the head nods
+    rows = np.column_stack([1 + 0 * heights, 0 * heights, heights, LEAN * heights])
+    return np.concatenate([half[:0:-1] * (-1, 1, 1), half]), rows
+
+
 if __name__ == "__main__":
     full_frame()
     half_frame()
+    for effect in ("black-full-frame-glasses", "half-frame-glasses"):
+        save_shell(effect, *shell())

@@ -6,7 +6,7 @@ from shapes import curve
 
 if __name__ == "__main__":
     lips = ramp(inside(outline("lips")), -0.004, 0.009) * ramp(
-        -inside(outline("mouth"), smooth=False), -0.002, 0.005
+        -inside(outline("mouth"), smooth=False), -0.003, 0.002
     )
     save("sweet-makeup", "lips.png", lips)
     save("sweet-makeup", "blush.png", spot(0.33, 0.22, 0.2, 0.15))

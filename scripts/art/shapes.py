@@ -1,8 +1,10 @@
 """Modelling tools for our 3D props. Everything is built in head space: x right, y down, z back."""
 
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import tomlkit
 import trimesh
 from scipy.interpolate import CubicSpline
 from trimesh.visual.material import PBRMaterial
@@ -16,6 +18,16 @@ def curve(points, count=96, closed=False):
     knots = np.r_[0, np.cumsum(np.linalg.norm(np.diff(points[:, :3], axis=0), axis=1) ** 0.5)]
     spline = CubicSpline(knots, points, bc_type="periodic" if closed else "natural")
     return spline(np.linspace(0, knots[-1], count))
+
+
+def lengths_along(points):
+    return np.r_[0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))]
+
+
+def spaced(points, density, count):
+    """New points along a line, closer together where its points' density is higher."""
+    amount = np.r_[0, np.cumsum(np.diff(lengths_along(points)) * (density[1:] + density[:-1]))]
+    return np.column_stack([np.interp(np.linspace(0, amount[-1], count), amount, axis) for axis in points.T])
 
 
 def sheet(grid, material, uv=None):
@@ -58,10 +70,29 @@ def material(colour, roughness, metallic=0.0, opacity=1.0, **textures):
 
 
 def save(meshes, effect, name):
-    """Write a GLB, and print the keys that put it where it was built."""
+    """Write a GLB, and have the pack put it where it was built."""
     scene = trimesh.Scene([mesh.copy().apply_transform(np.diag([1, -1, -1, 1])) for mesh in meshes])
     scene.export(EFFECTS / effect / "assets" / name, include_normals=True)
     middle = scene.bounds.mean(0) * (1, -1, -1)
-    print(
-        f'{effect}: at = "between-eyes", offset = {middle.round(3).tolist()}, width = {scene.extents[0]:.3f}'
-    )
+    with _pack_of(effect) as pack:
+        for model in pack["model"]:
+            model.update(at="between-eyes", offset=_short(middle), width=_short(scene.extents[0]))
+
+
+def save_shell(effect, line, rows):
+    with _pack_of(effect) as pack:
+        shell = pack["chart"].setdefault("shell", tomlkit.table())
+        for key, values in (("line", line), ("rows", rows)):
+            shell[key] = tomlkit.array(str(_short(values))).multiline(True)
+
+
+@contextmanager
+def _pack_of(effect):
+    path = EFFECTS / effect / "assets" / "pack.toml"
+    pack = tomlkit.parse(path.read_text())
+    yield pack
+    path.write_text(tomlkit.dumps(pack))
+
+
+def _short(values):
+    return (np.round(values, 4) + 0.0).tolist()  # the sum turns -0.0 into 0.0
