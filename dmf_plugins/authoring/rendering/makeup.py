@@ -20,6 +20,7 @@ from dmf_plugins.authoring.template import TEMPLATE_WIDTH, on_template
 
 RELIEF_DEPTH = 0.03  # face widths from black to white
 WARM_SHADE = np.array([0.82, 1, 1.22])  # red light goes furthest in a thick coat
+GLINT_ROUNDNESS = 0.5  # glints lie as on a flatter face, which spreads them over the cheeks
 _NORMALS_SIDE = 512
 
 
@@ -30,13 +31,13 @@ class MakeupDrawer:
         if self.frames.width != self.frames.height:
             size = f"{self.frames.width}x{self.frames.height}"
             raise DmfError(f"{assets / part.file}: make-up must be square like the face template, not {size}")
-        self._normals = _normals(Frames(assets, part.relief) if part.relief else None)
+        self._surface = _surface(Frames(assets, part.relief) if part.relief else None)
 
     def draw(self, canvas: Canvas, shot: Shot) -> Layer:
         part, places = self.part, on_template(canvas.template, 1)
         rgba = self.frames.at(places, TEMPLATE_WIDTH * canvas.density, shot.phase)
         if part.relief or part.gloss:
-            diffuse, highlight = _lighting(sample(self._normals, places * _NORMALS_SIDE), canvas, shot.side)
+            diffuse, highlight = _lighting(sample(self._surface, places * _NORMALS_SIDE), canvas, shot.side)
             rgba[..., :3] = (
                 rgba[..., :3] * (diffuse if part.relief else 1) + part.gloss * highlight * rgba[..., 3:]
             )
@@ -51,16 +52,14 @@ class MakeupDrawer:
         return blended(rgba, part)
 
 
-def _lighting(normals: np.ndarray, canvas: Canvas, side: float) -> tuple[np.ndarray, np.ndarray]:
-    pose = canvas.face.pose
+def _lighting(surface: np.ndarray, canvas: Canvas, side: float) -> tuple[np.ndarray, np.ndarray]:
+    normals, glints, pose = surface[..., :3], surface[..., 3], canvas.face.pose
     to_head = pose.turned(pose.yaw, pose.pitch).rotation.T
     lamp = _unit(np.array([0.9 * side, -0.6, -1]))
     halfway = _unit(lamp + np.array([0, 0, -1]))
     facing = np.clip(normals @ (to_head @ halfway), 0, 1)
-    diffuse = 0.74 + 0.18 * np.clip(normals @ (to_head @ lamp), -0.3, 1)
-    # A wet surface mirrors the lamp with a firm edge; a soft one reads as satin.
-    mirrored = np.clip(2.5 * facing**70 - 0.6, 0, 1)
-    return diffuse[..., None] ** WARM_SHADE, (0.15 * mirrored + 0.025 * facing**10)[..., None]
+    diffuse = 0.76 + 0.17 * np.clip(normals @ (to_head @ lamp), -0.3, 1)
+    return diffuse[..., None] ** WARM_SHADE, (0.19 * glints * facing**2 + 0.025 * facing**10)[..., None]
 
 
 def _teeth(canvas: Canvas) -> np.ndarray:
@@ -92,13 +91,24 @@ def _face_depth() -> np.ndarray:
     return cv2.GaussianBlur(depth * inside, (0, 0), 5) / (cv2.GaussianBlur(inside, (0, 0), 5) + 1e-4)
 
 
-def _normals(relief: Frames | None) -> np.ndarray:
-    depth = _face_depth()
+def _surface(relief: Frames | None) -> np.ndarray:
+    """Normals and glints on the template.
+
+    Glints keep their places and only brighten or dim. The model would average moving ones away.
+    """
+    depth, raised = _face_depth(), np.zeros_like(_face_depth())
     if relief:
         places = (np.indices(depth.shape)[::-1].transpose(1, 2, 0) + 0.5) / _NORMALS_SIDE
-        depth = depth - RELIEF_DEPTH * cv2.GaussianBlur(relief.at(places, _NORMALS_SIDE)[..., 1], (0, 0), 0.8)
+        raised = RELIEF_DEPTH * cv2.GaussianBlur(relief.at(places, _NORMALS_SIDE)[..., 1], (0, 0), 0.8)
+    facing = np.clip(_normals(GLINT_ROUNDNESS * depth - raised) @ _unit(np.array([0, -0.3, -1])), 0, 1)
+    # A wet surface mirrors the lamp with a firm edge; a soft one reads as satin.
+    glints = np.clip(2.5 * facing**70 - 0.6, 0, 1)
+    return np.dstack([_normals(depth - raised), glints]).astype(np.float32)
+
+
+def _normals(depth: np.ndarray) -> np.ndarray:
     down, across = np.gradient(depth, TEMPLATE_WIDTH / _NORMALS_SIDE)
-    return _unit(np.dstack([across, down, -np.ones_like(depth)])).astype(np.float32)
+    return _unit(np.dstack([across, down, -np.ones_like(depth)]))
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
