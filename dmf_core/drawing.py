@@ -44,12 +44,11 @@ class LoadedEffect:
         head_start = round(PHASE_PER_FACE * steps) * (face.number - 1)
         return (round(time / self.period * steps) + head_start) % steps / steps
 
-    def view(self, frame: Frame, chart: Chart, light: np.ndarray) -> View:
+    def view(self, frame: Frame, chart: Chart, light: np.ndarray, haze: np.ndarray | None = None) -> View:
         phase = self.phase(frame.time, chart.face)
         source = chart.source(frame) if self._reads_source else blank_source(chart.spec)
-        return View(
-            source, light, chart.face.pose.angles, phase, self.choice.prompt, measure_haze(frame, chart.face)
-        )
+        haze = measure_haze(frame, chart.face) if haze is None else haze
+        return View(source, light, chart.face.pose.angles, phase, self.choice.prompt, haze)
 
     def draw(self, view: View) -> Layer:
         return self.draw_batch([view])[0]

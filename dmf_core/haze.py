@@ -1,5 +1,7 @@
 """Washed-out footage has no black, and a prop that has would stand out from it."""
 
+import math
+
 import numpy as np
 
 from dmf_core.face import Face
@@ -13,6 +15,7 @@ DARKEST_PIXELS = 6
 OWN_BLACK = 0.07  # black art is about this bright already
 MOST_HAZE = 0.22
 PIVOT = 0.75  # the level that haze leaves as it is
+SETTLING_SECONDS = 0.25
 
 
 def measure_haze(frame: Frame, face: Face) -> np.ndarray:
@@ -23,6 +26,19 @@ def measure_haze(frame: Frame, face: Face) -> np.ndarray:
     level = float(darkest @ LUMA)
     half_its_colour = (darkest + level) / (2 * level + 1e-6)
     return np.float32(np.clip(0.9 * level - OWN_BLACK, 0, MOST_HAZE)) * half_its_colour.astype(np.float32)
+
+
+class SteadyHaze:
+    """One face's haze through a video. Measured afresh, it would jump when a hand covers dark hair."""
+
+    def __init__(self) -> None:
+        self._haze, self._time = np.zeros(3, np.float32), -math.inf
+
+    def measure(self, frame: Frame, face: Face) -> np.ndarray:
+        if frame.time != self._time:
+            kept = math.exp(-abs(frame.time - self._time) / SETTLING_SECONDS)
+            self._haze, self._time = kept * self._haze + (1 - kept) * measure_haze(frame, face), frame.time
+        return self._haze
 
 
 def hazed(layer: Layer, haze: np.ndarray) -> Layer:

@@ -14,6 +14,7 @@ from dmf_core.charts import Chart, place_chart
 from dmf_core.composite import is_magnified, paste
 from dmf_core.face import Face
 from dmf_core.frame import Frame
+from dmf_core.haze import SteadyHaze
 from dmf_core.interfaces import Drawing, Occluder, Sighting, Stabilizer, Tracker
 from dmf_core.keyframes import EveryFrame, KeyFrames, Loop, Slot
 from dmf_core.light import measure_light, scene_of
@@ -36,6 +37,7 @@ class _Memory:
 
     stabilizers: list[Stabilizer]
     schedules: dict[LoadedEffect, EveryFrame]
+    haze: SteadyHaze
 
 
 class Started(NamedTuple):
@@ -116,7 +118,8 @@ class Pipeline:
         stabilizers, batcher = memory.stabilizers, self._batchers[effect]
 
         def draw() -> Callable[[], Sprite]:
-            layer, time = batcher.draw(effect.view(frame, chart, sighting.light)), frame.time
+            view = effect.view(frame, chart, sighting.light, memory.haze.measure(frame, face))
+            layer, time = batcher.draw(view), frame.time
             return lambda: _steadied(Drawing(effect.choice.effect, time, layer()), stabilizers)
 
         slot = Slot(np.array([*face.pose.angles, *sighting.light, frame.time]), draw)
@@ -139,7 +142,7 @@ class Pipeline:
             else EveryFrame()
             for effect in self._effects
         }
-        return _Memory([new() for new in self._stabilizer_types], schedules)
+        return _Memory([new() for new in self._stabilizer_types], schedules, SteadyHaze())
 
     def _opacity(self, job: Started) -> float:
         return self._settings.strength_of(job.effect.choice.effect.name) * job.chart.face.presence

@@ -9,7 +9,7 @@ from samples import GLASSES, changed, mannequin, photo, quick
 
 from dmf_core import Editor
 from dmf_core.frame import ArrayFrame
-from dmf_core.haze import hazed, measure_haze
+from dmf_core.haze import SteadyHaze, hazed, measure_haze
 from dmf_core.layer import ALPHA, COLOUR
 from dmf_core.light import WHITE, measure_light, scene_of
 
@@ -50,3 +50,11 @@ def test_haze_touches_only_the_colour_of_paint(seed, haze):
     result = hazed(layer, np.full(3, haze, np.float32))
     assert (result[..., COLOUR.stop :] == layer[..., COLOUR.stop :]).all() and not result[:4, :, COLOUR].any()
     assert (result[..., COLOUR] >= haze * layer[..., ALPHA] - 1e-6).all()
+
+
+@pytest.mark.parametrize("fps", [12, 30, 60])
+def test_haze_follows_a_change_gradually_at_any_frame_rate(fps):
+    steady, face = SteadyHaze(), mannequin()
+    frames = [ArrayFrame(np.full((256, 256, 3), 200 if n else 0, np.uint8), n / fps) for n in range(fps + 1)]
+    shares = [steady.measure(frame, face)[0] / measure_haze(frames[-1], face)[0] for frame in frames]
+    assert shares[0] == 0 and shares[1] < 0.3 and shares[-1] == pytest.approx(0.98, abs=0.005)
