@@ -21,7 +21,7 @@ USUAL = np.array([0.15, 0.05, 0, 0.8, 0.8, 0.8, 0.8, 0])  # angles and light
 USUAL_WIDTH = 200  # pixels
 NUDGES = np.array([0.025, 0.025, 0.025, 0.15, 0.15, 0.15, 0.2, 0.3])
 FURTHEST = 4  # nudges; a curve is not trusted beyond
-SHIFT_LEVELS = 300  # what a shift of one unit does to a picture with the usual detail, roughly
+SHIFT_LEVELS = 1500  # what a shift of one unit does to a crisp close-up, roughly
 SKIN_LEVEL = 170
 
 
