@@ -9,6 +9,7 @@ from dmf_core.frame import Frame
 from dmf_core.layer import ALPHA, COLOUR, Layer
 from dmf_core.light import LUMA
 from dmf_core.resample import view_of
+from dmf_core.stabilizers.blending import gain
 
 VIEW_SPAN, VIEW_SIDE = 2.4, 96  # face widths and pixels
 DARKEST_PIXELS = 6
@@ -36,8 +37,8 @@ class SteadyHaze:
 
     def measure(self, frame: Frame, face: Face) -> np.ndarray:
         if frame.time != self._time:
-            kept = math.exp(-abs(frame.time - self._time) / SETTLING_SECONDS)
-            self._haze, self._time = kept * self._haze + (1 - kept) * measure_haze(frame, face), frame.time
+            share = float(gain(abs(frame.time - self._time), SETTLING_SECONDS))
+            self._haze, self._time = self._haze + share * (measure_haze(frame, face) - self._haze), frame.time
         return self._haze
 
 
