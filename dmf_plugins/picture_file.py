@@ -4,8 +4,9 @@ from pathlib import Path
 
 from dmf_core.frame import Pixels
 from dmf_core.jobs.destination import Destination
-from dmf_core.media.formats import PHOTO_OUTPUTS, format_for
+from dmf_core.media.formats import format_for
 from dmf_core.media.photo import Photo
+from dmf_core.media.photo_formats import PHOTO_OUTPUTS
 from dmf_core.media.photo_writer import write_photo
 
 

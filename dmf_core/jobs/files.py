@@ -10,7 +10,8 @@ from dmf_core.jobs.destination import Destination
 from dmf_core.jobs.photo_job import edit_photo
 from dmf_core.jobs.video_job import edit_video
 from dmf_core.media import is_photo
-from dmf_core.media.formats import PHOTO_OUTPUTS, VIDEO_OUTPUTS, format_for
+from dmf_core.media.formats import VIDEO_OUTPUTS, format_for
+from dmf_core.media.photo_formats import PHOTO_OUTPUTS
 
 
 def edit_file(

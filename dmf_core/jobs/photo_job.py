@@ -7,8 +7,9 @@ import numpy as np
 from dmf_core.errors import DmfError
 from dmf_core.jobs.contract import FrameEditor, OutputOptions, Progress, Report, no_face_error
 from dmf_core.jobs.destination import Destination
-from dmf_core.media.formats import PHOTO_OUTPUTS, format_for
+from dmf_core.media.formats import format_for
 from dmf_core.media.photo import Photo
+from dmf_core.media.photo_formats import PHOTO_OUTPUTS
 from dmf_core.media.photo_reader import open_photo
 from dmf_core.media.photo_writer import write_photo
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from dmf_core.errors import DmfError
 from dmf_core.media.checks import explained
-from dmf_core.media.formats import PHOTO_OUTPUTS, PHOTO_SUFFIXES, VIDEO_OUTPUTS, VIDEO_SUFFIXES
+from dmf_core.media.formats import VIDEO_OUTPUTS, VIDEO_SUFFIXES
+from dmf_core.media.photo_formats import PHOTO_OUTPUTS, PHOTO_SUFFIXES
 
 _DEFAULT_SUFFIXES = {*PHOTO_OUTPUTS, *VIDEO_OUTPUTS} - {".heic", ".heif"}  # most browsers can't show HEIC
 _LONGEST_LABEL = 80

@@ -1,6 +1,7 @@
 """Reading and writing photos and videos."""
 
-from dmf_core.media.formats import PHOTO_SUFFIXES, VIDEO_SUFFIXES, Quality
+from dmf_core.media.formats import VIDEO_SUFFIXES, Quality
+from dmf_core.media.photo_formats import PHOTO_SUFFIXES
 from dmf_core.media.photo_reader import is_photo, read_photo
 from dmf_core.media.reading import read_frames
 

@@ -35,7 +35,6 @@ def open_video(path: Path) -> Iterator[InputContainer]:
             "r",
             options=DECODER_OPTIONS,
             container_options={"format_whitelist": _DEMUXERS, "protocol_whitelist": "file"},
-            metadata_errors="replace",
         )
     except av.FFmpegError as error:
         raise unreadable from error

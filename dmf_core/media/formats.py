@@ -31,15 +31,6 @@ class VideoFormat:
     copied_subtitles: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class PhotoFormat:
-    name: str  # Pillow's
-    options: Mapping[str, object] = field(default_factory=dict)
-    alpha: bool = True
-    profile: bool = True
-    max_side: int = 2**31 - 1
-
-
 # "stitchable" keeps the stream headers equal between the runs of a resumed job.
 H264 = VideoCodec(
     "libx264",
@@ -73,24 +64,6 @@ VIDEO_OUTPUTS = {
     ".gif": VideoFormat("gif", PALETTED),
 }
 
-_JPEG = PhotoFormat("JPEG", {"subsampling": "4:4:4"}, alpha=False, max_side=65500)
-_HEIF = PhotoFormat("HEIF", max_side=16384)
-_TIFF = PhotoFormat("TIFF", {"compression": "tiff_adobe_deflate"})
-PHOTO_OUTPUTS = {
-    ".jpg": _JPEG,
-    ".jpeg": _JPEG,
-    ".png": PhotoFormat("PNG", {"compress_level": 3}),
-    ".webp": PhotoFormat("WEBP", max_side=16383),
-    ".avif": PhotoFormat("AVIF", max_side=16384),
-    ".heic": _HEIF,
-    ".heif": _HEIF,
-    ".tif": _TIFF,
-    ".tiff": _TIFF,
-    ".bmp": PhotoFormat("BMP", alpha=False, profile=False),
-}
-PHOTO_QUALITY: Mapping[Quality, int] = {"low": 70, "medium": 85, "high": 95, "best": 100}
-
-PHOTO_SUFFIXES = frozenset({*PHOTO_OUTPUTS, ".jfif", ".hif"})
 VIDEO_SUFFIXES = frozenset(
     {*VIDEO_OUTPUTS, ".3g2", ".3gp", ".asf", ".avi", ".dv", ".flv", ".m2ts", ".mpeg", ".mpg"}
     | {".mts", ".mxf", ".ogv", ".ts", ".vob", ".wmv", ".y4m"}

@@ -15,8 +15,8 @@ from dmf_core.errors import DmfError
 from dmf_core.frame import Pixels
 from dmf_core.media.checks import MAX_PHOTO_PIXELS, check_input, explained
 from dmf_core.media.colour import BT709, HDR_TRANSFERS
-from dmf_core.media.formats import PHOTO_OUTPUTS
 from dmf_core.media.photo import SRGB, Photo
+from dmf_core.media.photo_formats import PHOTO_OUTPUTS
 from dmf_core.media.tone_mapping import TONE_MAPPED_NOTE, tone_mapped_photo
 
 pillow_heif.register_heif_opener()

@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 from PIL import Image, PngImagePlugin
 
-from dmf_core.media.formats import PHOTO_QUALITY, PhotoFormat, Quality
+from dmf_core.media.formats import Quality
 from dmf_core.media.photo import Photo, eight_bit
+from dmf_core.media.photo_formats import PHOTO_QUALITY, PhotoFormat
 
 _PNG_HEADER_BYTES = 33  # the signature and the IHDR chunk
 _LOSSY = ("JPEG", "WEBP", "AVIF", "HEIF")

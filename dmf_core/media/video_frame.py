@@ -43,6 +43,7 @@ class VideoFrame(ABC):
 
     def _own_pixels(self) -> None:
         # The decoder may still be predicting later frames from this memory.
+        self.planes = []  # PyAV moves no memory of which there are views
         self.image.make_writable()
         self.planes = planes_of(self.image)
         self._thumbnails.clear()

@@ -55,7 +55,6 @@ def _stream(address: Address, timeout: float) -> Source:
                 "r",
                 options=DECODER_OPTIONS,
                 container_options={**options, "analyzeduration": str(round(seconds * 1e6))},
-                metadata_errors="replace",
                 timeout=(timeout + seconds, timeout),
             )
         if container.streams.video or seconds == _PROBES[-1]:
