@@ -58,6 +58,11 @@ class Pipeline:
     ) -> None:
         self._effects, self._settings, self._look_ahead = effects, settings, look_ahead
         self._tracker: Tracker = named("dmf_trackers", settings.tracker)()
+        if hasattr(self._tracker, "expect"):
+            numbered = any(effect.choice.face for effect in effects)
+            self._tracker.expect(
+                "numbered" if numbered or isinstance(settings.faces, tuple) else settings.faces
+            )
         self._occluder: Occluder | None = None
         if settings.occluder != "none":
             self._occluder = named("dmf_occluders", settings.occluder)()
