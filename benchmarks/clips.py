@@ -17,7 +17,7 @@ STRIP = 8
 def encode(frames, size, path):
     with av.open(path, "w") as output:
         stream = output.add_stream("libx264", RATE, X264, width=size[0], height=size[1])
-        stream.thread_type = "AUTO"
+        stream.cctx.thread_type = "AUTO"
         for frame in frames:
             output.mux(stream.encode(frame))
         output.mux(stream.encode(None))
@@ -26,7 +26,7 @@ def encode(frames, size, path):
 def decode(source):
     with av.open(source) as container:
         stream = container.streams.video[0]
-        stream.thread_type = "AUTO"
+        stream.cctx.thread_type = "AUTO"
         for frame in container.decode(stream):
             frame.pict_type = av.video.frame.PictureType.NONE  # or x264 copies the input's choices
             yield frame
@@ -34,7 +34,8 @@ def decode(source):
 
 def size_of(source):
     with av.open(source) as container:
-        return container.streams.video[0].width, container.streams.video[0].height
+        decoder = container.streams.video[0].cctx
+        return decoder.width, decoder.height
 
 
 def transcode(source, path):

@@ -32,7 +32,7 @@ def make_clip(path: Path, picture: np.ndarray, seconds: int) -> None:
     """The picture swaying from side to side, with a silent sound track."""
     with av.open(str(path), "w") as output:
         video = output.add_stream("libx264", RATE, {"preset": "ultrafast"})
-        video.height, video.width = picture.shape[:2]
+        video.cctx.height, video.cctx.width = picture.shape[:2]
         sound = output.add_stream("aac", SAMPLE_RATE, layout="mono")
         for index in range(seconds * RATE):
             swayed = np.roll(picture, round(8 * np.sin(index / RATE)), axis=1)

@@ -39,8 +39,8 @@ def make_camera(clip, path):
     with av.open(clip) as source, av.open(path, "w") as camera:
         frames = list(itertools.islice(source.decode(video=0), RATE))
         stream = camera.add_stream("rawvideo", RATE, width=frames[0].width, height=frames[0].height)
-        scale = min(1, LIVE_SIDE / stream.width)
-        size = {"width": round(stream.width * scale), "height": round(stream.height * scale)}
+        scale = min(1, LIVE_SIDE / stream.cctx.width)
+        size = {"width": round(stream.cctx.width * scale), "height": round(stream.cctx.height * scale)}
         pictures = [frame.to_ndarray(format="rgb24", **size) for frame in frames]
         for frame in frames + frames[::-1]:
             camera.mux(stream.encode(av.VideoFrame.from_ndarray(frame.to_ndarray(), "yuv420p")))

@@ -50,7 +50,7 @@ def picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
         raise DmfError(f"{path} has {'only sound and ' if container.streams.audio else ''}no picture")
     best = container.streams.best("video")
     stream = next((stream for stream in streams if stream is best), streams[0])
-    if stream.codec_context is None:
+    if stream.cctx is None:
         raise DmfError(f"{path} uses a video codec that cannot be decoded")
     return stream
 

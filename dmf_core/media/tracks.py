@@ -132,7 +132,9 @@ class Tracks:
 
 
 def _kept_tags(metadata: dict[str, str]) -> dict[str, str]:
-    return {key.lower(): value for key, value in metadata.items() if key.lower() in _KEPT_TAGS}
+    """PyAV passes on bytes that are not UTF-8, which no output may hold."""
+    kept = ((key.lower(), value) for key, value in metadata.items() if key.lower() in _KEPT_TAGS)
+    return {key: value.encode(errors="surrogateescape").decode(errors="replace") for key, value in kept}
 
 
 def _is_still(stream: Stream) -> bool:

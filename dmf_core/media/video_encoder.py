@@ -45,7 +45,7 @@ class VideoEncoder:
         """A stream with the headers that this encoder's packets need."""
         name = "gif" if self._paletter else self.target.codec.encoder
         stream = cast(av.VideoStream, output.add_stream(name, self.source.rate, time_base=TICK))
-        self._configure(stream.codec_context)
+        self._configure(stream.cctx)
         return stream
 
     def encode(self, frame: VideoFrame, before: Sequence[np.ndarray] | None = None) -> list[av.Packet]:

@@ -39,11 +39,11 @@ class VideoSource:
         self._damaged = self._mistimed = 0
         with open_video(path) as container:
             stream = picture_stream(container, path)
-            check_video_size(path, stream.width, stream.height)
+            check_video_size(path, stream.cctx.width, stream.cctx.height)
             self.origin = clock_origin(container, stream)
             rates = (stream.average_rate, stream.guessed_rate)
-            self.rate = next((rate for rate in rates if rate and rate <= _FASTEST_CAMERA), Fraction(30))
-            pixel_aspect = stream.sample_aspect_ratio or Fraction(1)
+            self.rate = Fraction(next((rate for rate in rates if rate and rate <= _FASTEST_CAMERA), 30))
+            pixel_aspect = Fraction(stream.sample_aspect_ratio or 1)
         self._survey = survey(path, span)
         self.frame_count = self._survey.frames
         self.picture = Straightener(self._first_image(), pixel_aspect)
@@ -110,8 +110,8 @@ class VideoSource:
         started = False
         with open_video(self.path) as container:
             stream = picture_stream(container, self.path)
-            stream.codec_context.options = dict(DECODER_OPTIONS)
-            stream.thread_type = ThreadType.AUTO
+            stream.cctx.options = dict(DECODER_OPTIONS)
+            stream.cctx.thread_type = ThreadType.AUTO
             stamp_of = frame_stamps(container)
             packets = islice(read_packets(container, [stream], self.path), self._survey.skipped_packets, None)
             for packet in chain(packets, [None]):

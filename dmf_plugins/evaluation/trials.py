@@ -26,7 +26,7 @@ def write_clip(path: Path, pictures: Iterable[Pixels], fps: int = 30, crf: int =
         stream = container.add_stream("libx264", fps, options={"crf": str(crf), "preset": "ultrafast"})
         for index, picture in enumerate(pictures):
             if not index:
-                stream.height, stream.width = picture.shape[:2]
+                stream.cctx.height, stream.cctx.width = picture.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24")))
         container.mux(stream.encode())
     return path

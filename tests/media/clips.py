@@ -61,13 +61,13 @@ def make_video(
     clock = Fraction(1, 1000) if times_ms else 1 / Fraction(rate)
     with av.open(str(path), "w", muxer, container_options=container_options) as output:
         stream = output.add_stream(codec, rate, time_base=clock, pix_fmt=pix_fmt)
-        stream.height, stream.width = pictures[0].shape[:2]
-        stream.options = options or ({"crf": "4", "preset": "veryfast"} if codec == "libx264" else {})
+        stream.cctx.height, stream.cctx.width = pictures[0].shape[:2]
+        stream.cctx.options = options or ({"crf": "4", "preset": "veryfast"} if codec == "libx264" else {})
         colour = {}
         if pix_fmt.startswith("yuv"):
             colour = {"dst_colorspace": matrix, "dst_color_range": "JPEG" if full_range else "MPEG"}
             if tagged:
-                stream.colorspace, stream.color_range = MATRICES[matrix], 2 if full_range else 1
+                stream.cctx.colorspace, stream.cctx.color_range = MATRICES[matrix], 2 if full_range else 1
         tracks = [output.add_stream(name, 48000, layout="mono") for name in sound]
         packets = list(prepare(output, stream) or ()) if prepare else []
         for index, picture in enumerate(pictures):

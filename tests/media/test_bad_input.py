@@ -106,6 +106,13 @@ def test_a_playlist_reaches_no_other_file_and_no_server(tmp_path, name):
         assert select.select([server], [], [], 0)[0] == []
 
 
+def test_a_title_that_is_not_utf_8_becomes_valid_text(tmp_path):
+    clip = make_video(tmp_path / "in.mkv", prepare=lambda output, _: output.metadata.update(title="cafe"))
+    clip.write_bytes(clip.read_bytes().replace(b"cafe", b"caf\xe9"))
+    with av.open(run(clip, "out.mkv").output) as output:
+        assert output.metadata["title"] == "caf\ufffd"
+
+
 def test_huge_frames_are_refused_from_the_header(tmp_path):
     (tmp_path / "a.y4m").write_bytes(b"YUV4MPEG2 W12000 H12000 F25:1 C420\nFRAME\n")
     assert_refused_early(tmp_path / "a.y4m", "limit")
@@ -117,7 +124,7 @@ def test_huge_frames_are_refused_from_the_header(tmp_path):
 
 def test_a_pixel_shape_cannot_blow_a_small_frame_up(tmp_path):
     def prepare(_, stream):
-        stream.codec_context.sample_aspect_ratio = av.AVRational(60, 1)
+        stream.cctx.sample_aspect_ratio = av.AVRational(60, 1)
 
     assert_refused_early(make_video(tmp_path / "a.mp4", moving(1, 640, 128), prepare=prepare), "38400x128")
 

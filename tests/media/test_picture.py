@@ -52,7 +52,7 @@ def test_rotation_and_mirror_tags_are_applied(tmp_path, degrees, mirrored):
 )
 def test_wide_and_tall_pixels_become_square(tmp_path, aspect, degrees, shape):
     def prepare(_, stream):
-        stream.codec_context.sample_aspect_ratio = Fraction(aspect)
+        stream.cctx.sample_aspect_ratio = Fraction(aspect)
         stream.set_display_rotation(degrees)
 
     output = run(make_video(tmp_path / "in.mp4", prepare=prepare), "out.mp4").output
@@ -106,7 +106,7 @@ def test_hdr_is_tone_mapped_and_not_washed_out(tmp_path, transfer, curve):
     signal = (curve((chart() / 255) ** 2.4 @ to_bt2020.T) * 255).round().astype(np.uint8)
 
     def prepare(_, stream):
-        stream.color_trc, stream.color_primaries = transfer, 9
+        stream.cctx.color_trc, stream.cctx.color_primaries = transfer, 9
 
     report = run(make_video(tmp_path / "in.mp4", [signal], pix_fmt="yuv420p10le", prepare=prepare), "out.mp4")
     shown = patches_of(decode(report.output)[1][0]).astype(int)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from media.clips import PATCHES, chart, decode, gap, make_video, moving, patches_of
 
@@ -54,6 +54,7 @@ def test_changing_one_pixel_changes_only_its_own_samples(case):
 @given(noise_and_rect(), st.tuples(*[st.integers(0, 255)] * 3))
 def test_opaque_paint_leaves_no_trace_of_what_it_covers(case, paint):
     frame = case[0]
+    assume(not (frame.read(whole(frame)) == paint).all(2).any())  # by `Frame.write`, that would be no paint
     frame.write(whole(frame), np.full((frame.height, frame.width, 3), paint, np.uint8))
     assert gap(frame.read(whole(frame)), paint) <= 2
 
