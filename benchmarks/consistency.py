@@ -23,9 +23,9 @@ from dmf_core.media.video_reader import VideoSource
 from dmf_core.resample import warp
 from dmf_plugins.evaluation import trials
 from dmf_plugins.evaluation.comparison import compare
-from dmf_plugins.evaluation.embedders import dlib_embedder
 from dmf_plugins.evaluation.identity import mean_of
 from dmf_plugins.evaluation.reference import references
+from dmf_plugins.recognition.embedders import dlib_embedder
 
 PORTRAIT = Path(__file__).parents[1] / "dmf_plugins" / "authoring" / "portrait.jpg"
 PARTS = ("effects", "ablation", "control", "trials")

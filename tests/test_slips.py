@@ -30,13 +30,13 @@ WITHOUT_EXTRAS = {
     "effects train dmf-effect-cat-ears": "author",
     "dataset dmf-effect-cat-ears --faces . -o data": "author",
     "apply me.jpg -e burning-fire --workers 1": "cluster",
-    "eval clip.mp4 clip.mp4": "eval",
+    "eval clip.mp4 clip.mp4 --plot plot.png": "eval",
     "live clip.mp4 -e burning-fire": "live",
     "studio --port 0": "studio",
 }
 BARE = """
 import sys
-hidden = "cryptography dask distributed face_recognition_models gradio matplotlib mitsuba pyvirtualcam"
+hidden = "cryptography dask distributed gradio matplotlib mitsuba pyvirtualcam"
 sys.modules.update(dict.fromkeys([*hidden.split(), "scipy", "trimesh"]))
 from dmf_core.cli import main
 for line in sys.argv[1:]:

@@ -9,11 +9,11 @@ import numpy as np
 
 from dmf_core.errors import DmfError
 from dmf_core.frame import Frame
-from dmf_plugins.evaluation.embedders import Embedder
 from dmf_plugins.evaluation.identity import Identity, mean_of
 from dmf_plugins.evaluation.pictures import Step
 from dmf_plugins.evaluation.reference import Reference
 from dmf_plugins.evaluation.scores import STILL_LEVELS, Evaluation, Moment, Scores
+from dmf_plugins.recognition.embedders import Embedder
 
 _NO_STEP = Step(np.nan, np.nan, np.nan)
 

@@ -12,9 +12,9 @@ from dmf_core.media import is_photo
 from dmf_core.media.timeline import WHOLE, Span
 from dmf_core.media.video_reader import VideoSource
 from dmf_plugins.evaluation.comparison import compare
-from dmf_plugins.evaluation.embedders import Embedder, arcface_embedder, dlib_embedder
 from dmf_plugins.evaluation.reference import Reference, references
 from dmf_plugins.evaluation.scores import Evaluation
+from dmf_plugins.recognition.embedders import Embedder, arcface_embedder, dlib_embedder
 
 SPARE_FRAMES = 2  # other programs drop or repeat a frame at the end
 SHAPE_TOLERANCE = 0.01

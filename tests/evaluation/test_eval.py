@@ -8,10 +8,10 @@ from samples import SHARED, needs_shared, photo, run_dmf
 from dmf_core.frame import ArrayFrame, Rect
 from dmf_core.media import read_frames, read_photo
 from dmf_plugins.evaluation.comparison import compare
-from dmf_plugins.evaluation.embedders import dlib_embedder
 from dmf_plugins.evaluation.files import evaluate
 from dmf_plugins.evaluation.reference import references
 from dmf_plugins.evaluation.trials import write_clip
+from dmf_plugins.recognition.embedders import dlib_embedder
 
 PATH = [(3 * n - 12, n) for n in range(8)]
 

@@ -9,7 +9,7 @@ from samples import photo, quick
 from dmf_core.resample import warp
 from dmf_plugins.collection import largest_face
 from dmf_plugins.evaluation import identity
-from dmf_plugins.evaluation.embedders import DLIB_WEIGHTS, dlib_embedder
+from dmf_plugins.recognition.embedders import DLIB_WEIGHTS, dlib_embedder
 
 
 def embeddings(rng, count):

@@ -12,9 +12,9 @@ import cv2
 import numpy as np
 
 from dmf_core.errors import DmfError
-from dmf_core.extras import need_extra
 from dmf_core.frame import Pixels
 from dmf_core.media.checks import check_input
+from dmf_plugins.recognition.dlib_network import DlibNetwork
 
 Item = TypeVar("Item")
 
@@ -70,9 +70,6 @@ class Embedder:
 
 @cache
 def dlib_embedder() -> Embedder:
-    need_extra("eval", "Measuring identity", "face_recognition_models")
-    from dmf_plugins.evaluation.dlib_network import DlibNetwork
-
     # Importing that package fails without pkg_resources, which setuptools has dropped.
     weights = Path(str(distribution("face_recognition_models").locate_file(DLIB_WEIGHTS)))
     places = (np.array(list(DLIB_PLACES.values())) + DLIB_PADDING) / (1 + 2 * DLIB_PADDING) * DLIB_SIDE

@@ -1,0 +1,1 @@
+"""Face embeddings, for the tracker's numbers and for `dmf eval`. It registers no hook."""
