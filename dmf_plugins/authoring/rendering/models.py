@@ -1,5 +1,6 @@
 """3D models, path-traced over a proxy head that hides them and takes their shadow."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,8 +12,10 @@ from dmf_core.pose import Pose
 from dmf_core.resample import sample
 from dmf_plugins.authoring.pack import Model
 from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
-from dmf_plugins.authoring.rendering.meshes import Mesh, load_model, proxy_head
-from dmf_plugins.authoring.rendering.scenes import GAMMA, Camera, Scene, plain, surface_of
+from dmf_plugins.authoring.rendering.meshes import Mesh, proxy_head
+from dmf_plugins.authoring.rendering.model_files import load_model
+from dmf_plugins.authoring.rendering.scenes import Camera, Scene
+from dmf_plugins.authoring.rendering.surfaces import GAMMA, glass_of, plain, silhouette_of, surface_of
 
 SHADOW_DENSITY = 48  # pixels in a face width; shadows are soft
 FAINTEST_SHADOW = 0.07  # without a floor, any prop would dim the whole face a little
@@ -36,7 +39,7 @@ class _Cutout:
         # White wherever the meshes are not seen.
         glowing_head = proxy_head(), {"type": "area", "radiance": _WHITE}
         self.gaps = Scene(
-            [(m, plain(0.0)) for m in meshes] + [glowing_head],
+            [(m, silhouette_of(m)) for m in meshes] + [glowing_head],
             _SEEN_LIGHT,
             {"type": "constant", "radiance": _WHITE},
         )
@@ -57,14 +60,19 @@ class ModelDrawer:
     def __init__(self, part: Model, assets: Path) -> None:
         self.part, self.variant = part, part.variant
         meshes = load_model(part, assets)
-        solid = [mesh for mesh in meshes if mesh.opacity == 1]
+        by_glass = defaultdict(list)
+        for mesh in meshes:
+            by_glass[glass_of(mesh, part.rgb)].append(mesh)
+        solid = by_glass[None]
         self._vertices = np.concatenate([mesh.vertices for mesh in meshes])
         self._solid = _Cutout(solid, part.rgb)
         # Glass is drawn as if solid and then faded, which has none of the noise of sampling its opacity.
-        self._glazed = [(m.opacity, _Cutout([*solid, m], part.rgb)) for m in meshes if m.opacity < 1]
+        self._glazed = [
+            (glass, _Cutout(solid + panes, part.rgb)) for glass, panes in by_glass.items() if glass
+        ]
         white_head = (proxy_head(), plain(1.0))
         self._bare = Scene([white_head], _DIRECT)
-        self._shaded = Scene([white_head, *((mesh, plain(0.0)) for mesh in solid)], _DIRECT)
+        self._shaded = Scene([white_head, *((mesh, silhouette_of(mesh)) for mesh in solid)], _DIRECT)
 
     def draw(self, canvas: Canvas, shot: Shot) -> Layer:
         pose = canvas.face.pose
@@ -75,12 +83,9 @@ class ModelDrawer:
         window, size = _window(self._vertices @ rotation[:2].T, canvas.density * shot.fineness)
         slide = self.part.still_texture * pose.yaw / (2 * np.pi)
         camera = Camera(rotation, window, size, shot.side, shot.samples, slide)
-        rgba = self._solid.render(camera)
-        for opacity, glazed in self._glazed:
-            samples = max(4, round(shot.samples * opacity))
-            # Mirrored lamps would wander with every change in the measured light, so glass sees them at rest.
-            rgba += opacity * (glazed.render(camera._replace(samples=samples, side=0)) - rgba)
-        rgba = _reduced(rgba, (level - window[0]) * canvas.density * shot.fineness, shot.fineness)
+        points = (level - window[0]) * canvas.density * shot.fineness
+        rgba, tint = (_reduced(picture, points, shot.fineness) for picture in self._trace(camera))
+        layer[..., TINT] = np.clip(tint, -1, 0)
         layer[..., ALPHA] = np.clip(rgba[..., 3:], 0, 1)
         layer[..., COLOUR] = np.clip(rgba[..., :3], 0, layer[..., ALPHA])
 
@@ -90,10 +95,21 @@ class ModelDrawer:
                 camera._replace(window=window, size=size, samples=shot.samples * shot.fineness**2)
             )
             shadow = sample(shadow, (level - window[0]) * SHADOW_DENSITY, outside=0)
-            layer[..., TINT] = (
-                -self.part.shadow * shadow[..., None] * np.array([0.92, 1, 1])
-            )  # skin glows red
+            darkness = self.part.shadow * shadow[..., None] * np.array([0.92, 1, 1])  # skin glows red
+            layer[..., TINT] -= darkness * (1 + layer[..., TINT])
         return layer
+
+    def _trace(self, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
+        """Premultiplied sRGB and alpha, and the tint that coloured glass gives to what is behind it."""
+        solid = self._solid.render(camera)
+        rgba, through = solid.copy(), np.ones_like(solid[..., :3])
+        for (opacity, tint), glazed in self._glazed:
+            samples = max(4, round(camera.samples * opacity))
+            # Mirrored lamps would wander with every change in the measured light, so glass sees them at rest.
+            panes = glazed.render(camera._replace(samples=samples, side=0)) - solid
+            rgba += opacity * panes
+            through *= 1 + np.maximum(panes[..., 3:], 0) * np.subtract(tint, 1)
+        return rgba, through - 1
 
     def _shadow(self, camera: Camera) -> np.ndarray:
         """How much darker the head is with the model, from 0 to 1."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageCms, ImageOps, ImageSequence
+from PIL import Image, ImageCms, ImageOps, ImageSequence, UnidentifiedImageError
 
 from dmf_core.effects.effect import file_inside
 from dmf_core.errors import DmfError
@@ -89,15 +89,33 @@ def _is_frame(path: Path) -> bool:
     return Image.registered_extensions().get(path.suffix.lower()) in FORMATS and not path.name.startswith(".")
 
 
+def _in_8_bits(image: Image.Image) -> Image.Image:
+    """Pillow clips 16-bit grey when it converts it."""
+    return (
+        Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)) if image.mode.startswith("I;16") else image
+    )
+
+
 def _premultiplied(frame: Image.Image) -> np.ndarray:
-    if frame.mode.startswith("I;16"):  # Pillow clips 16-bit grey when it converts it
-        frame = Image.fromarray((np.asarray(frame) >> 8).astype(np.uint8))
+    frame = _in_8_bits(frame)
     picture = ImageOps.exif_transpose(frame).convert("RGBA")
     if (profile := frame.info.get("icc_profile")) and frame.mode in ("RGB", "RGBA", "P"):
         ImageCms.profileToProfile(picture, BytesIO(profile), SRGB, inPlace=True)
     picture = picture.convert("RGBa")
     picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.BOX)
     return np.asarray(picture)
+
+
+def open_texture(content: bytes) -> Image.Image:
+    try:
+        return Image.open(BytesIO(content), formats=(*FORMATS, "BMP", "TIFF", "DDS", "TGA"))
+    except UnidentifiedImageError as error:
+        raise ValueError("a texture is not a picture, such as a PNG or JPEG") from error
+
+
+def texture_pixels(image: Image.Image) -> np.ndarray:
+    """RGBA as it is stored: glTF has colour profiles ignored."""
+    return np.asarray(_in_8_bits(image).convert("RGBA"))
 
 
 def blended(rgba: np.ndarray, part: Picture) -> Layer:

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import mitsuba as mi
 import numpy as np
-from PIL import Image
 
 from dmf_core.pose import Pose
 from dmf_plugins.authoring.rendering.meshes import FROM_GLTF, Mesh
@@ -14,7 +13,6 @@ from dmf_plugins.authoring.rendering.meshes import FROM_GLTF, Mesh
 mi.set_variant("scalar_rgb")
 mi.set_log_level(mi.LogLevel.Error)  # it warns of normals that we then replace
 
-GAMMA = 2.2
 KEY_SWING = np.radians(55)  # how far the key light moves for a face that is lit wholly from one side
 
 
@@ -32,20 +30,26 @@ class Scene:
         self, shapes: Sequence[tuple[Mesh, dict]], integrator: dict, lamp: dict | None = None
     ) -> None:
         """Each mesh comes with its surface, or with the light that it gives off."""
+        if any(surface["type"] == "mask" for _, surface in shapes):
+            # Only this integrator sees through holes, also on the way to a lamp, without counting a bounce.
+            kept = {key: integrator[key] for key in integrator.keys() & {"max_depth", "hide_emitters"}}
+            integrator = {"type": "volpath", "max_depth": 2} | kept
         # A path finds the even light by itself, so the lamp's own samples can all go to the bright parts.
         aimed = integrator["type"] == "path"
         lamp = lamp or {"type": "envmap", "bitmap": mi.Bitmap(_studio()), "mis_compensation": aimed}
         named = {f"shape{i}": _shape(mesh, surface) for i, (mesh, surface) in enumerate(shapes)}
         self._scene = mi.load_dict({"type": "scene", "integrator": integrator, "lamp": lamp, **named})
         self._parameters = mi.traverse(self._scene)
-        self._textures = [name for name in self._parameters.keys() if name.endswith(".to_uv")]  # noqa: SIM118
+        self._to_uv = {
+            name: mi.ScalarTransform3f(value) for name, value in self._parameters if name.endswith(".to_uv")
+        }
 
     def render(self, camera: Camera) -> np.ndarray:
         """Linear RGB."""
         rotation, window, size, side, samples, slide = camera
         about_y = Pose.turned(side * KEY_SWING, 0).rotation
-        for name in self._textures:
-            self._parameters[name] = mi.ScalarTransform3f().translate([slide, 0])
+        for name, to_uv in self._to_uv.items():
+            self._parameters[name] = to_uv @ mi.ScalarTransform3f().translate([slide, 0])
         if "lamp.to_world" in self._parameters:
             self._parameters["lamp.to_world"] = _transform(rotation.T @ FROM_GLTF @ about_y, np.zeros(3))
             self._parameters.update()
@@ -62,73 +66,31 @@ class Scene:
         return np.array(mi.render(self._scene, sensor=mi.load_dict(sensor), seed=seed))[..., :3]
 
 
-def plain(colour: float | Sequence[float]) -> dict:
-    return {
-        "type": "twosided",
-        "surface": {"type": "diffuse", "reflectance": {"type": "rgb", "value": colour}},
-    }
-
-
-def surface_of(mesh: Mesh, srgb: np.ndarray) -> dict:
-    """A glTF material, its colour multiplied by `srgb`."""
-    material = mesh.material
-    factor = srgb**GAMMA * (1 if material.baseColorFactor is None else material.baseColorFactor[:3] / 255)
-    colour: dict = {"type": "rgb", "value": factor.tolist()}
-    metallic, roughness = (
-        1.0 if value is None else float(value)
-        for value in (material.metallicFactor, material.roughnessFactor)
-    )
-    surface = {
-        "type": "principled",
-        "base_color": colour,
-        "metallic": metallic,
-        "roughness": max(roughness, 0.05),
-        # Paths go where the light does: a pale surface mostly scatters, and a black one only mirrors.
-        "diffuse_reflectance_sampling_rate": 0.2 + 8 * float(np.max(factor)),
-    }
-    if mesh.colours is not None:
-        surface["base_color"] = {"type": "mesh_attribute", "name": "vertex_color"}
-    if mesh.uv is not None:
-        if material.baseColorTexture:
-            surface["base_color"] = _texture(_values(material.baseColorTexture) ** GAMMA * factor)
-        if material.metallicRoughnessTexture:
-            values = _values(material.metallicRoughnessTexture)
-            surface |= {
-                "metallic": _texture(values[..., 2:] * metallic),
-                "roughness": _texture(values[..., 1:2] * roughness),
-            }
-        if material.normalTexture:
-            # glTF's green points up the picture, Mitsuba's down it.
-            normals = np.abs(_values(material.normalTexture) - (0, 1, 0))
-            surface = {"type": "normalmap", "normalmap": _texture(normals), "surface": surface}
-    return {"type": "twosided", "surface": surface}
-
-
-def _values(image: Image.Image) -> np.ndarray:
-    return np.asarray(image.convert("RGB")) / 255
-
-
-def _texture(values: np.ndarray) -> dict:
-    return {"type": "bitmap", "bitmap": mi.Bitmap(np.ascontiguousarray(values, np.float32)), "raw": True}
-
-
 def _shape(mesh: Mesh, surface: dict) -> Any:
-    properties = mi.Properties()
-    properties["surface"] = mi.load_dict(surface)
+    properties, attributes = mi.Properties(), dict[str, np.ndarray]()
+    properties["surface"] = mi.load_dict(_with_named_attributes(surface, attributes))
     smooth = surface["type"] != "area"  # a smoothed light goes dark in specks along its outline
     shape = mi.Mesh("mesh", len(mesh.vertices), len(mesh.triangles), properties, smooth, mesh.uv is not None)
     parameters = mi.traverse(shape)
     parameters["vertex_positions"] = np.ravel(mesh.vertices).astype(np.float32)
     parameters["faces"] = np.ravel(mesh.triangles).astype(np.uint32)
     if mesh.uv is not None:
-        parameters["vertex_texcoords"] = np.ravel(mesh.uv * (1, -1) + (0, 1)).astype(np.float32)
+        parameters["vertex_texcoords"] = np.ravel(mesh.uv).astype(np.float32)
     parameters.update()
     if smooth:  # moving the vertices has just reset the normals
         parameters["vertex_normals"] = np.ravel(mesh.normals).astype(np.float32)
         parameters.update()
-    if mesh.colours is not None:
-        shape.add_attribute("vertex_color", 3, np.ravel(mesh.colours).tolist())
+    for name, values in attributes.items():
+        shape.add_attribute(name, values.shape[1], np.ravel(values).astype(float).tolist())
     return shape
+
+
+def _with_named_attributes(node: dict, attributes: dict[str, np.ndarray]) -> dict:
+    """Moves a surface's values for each vertex into `attributes`, and leaves their names."""
+    if node["type"] == "mesh_attribute":
+        attributes[name := f"vertex_{len(attributes)}"] = node["values"]
+        return {"type": "mesh_attribute", "name": name}
+    return {k: _with_named_attributes(v, attributes) if isinstance(v, dict) else v for k, v in node.items()}
 
 
 def _transform(axes: np.ndarray, origin: np.ndarray) -> Any:
