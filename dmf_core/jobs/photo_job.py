@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from dmf_core.errors import DmfError
@@ -9,11 +10,11 @@ from dmf_core.jobs.contract import FrameEditor, OutputOptions, Progress, Report,
 from dmf_core.jobs.destination import Destination
 from dmf_core.media.formats import format_for
 from dmf_core.media.photo import Photo
-from dmf_core.media.photo_formats import PHOTO_OUTPUTS
+from dmf_core.media.photo_formats import PHOTO_OUTPUTS, PhotoFormat
 from dmf_core.media.photo_reader import open_photo
 from dmf_core.media.photo_writer import write_photo
 
-_ENCODER_ERRORS = (ValueError, KeyError, RuntimeError)
+_ENCODER_ERRORS = (ValueError, KeyError, RuntimeError, cv2.error)
 
 
 def edit_photo(
@@ -35,7 +36,17 @@ def edit_photo(
     if before is not None:
         photo.stored = np.hstack([before, photo.stored])
     with destination.draft() as draft, destination.writing(*_ENCODER_ERRORS):
-        notes = write_photo(draft, photo, target, options.quality)
+        notes = photo.notes + write_photo(draft, photo, target, options.quality)
         destination.publish(draft)
     progress(1, 1)
-    return Report(source, destination.path, 1, int(edited), notes=(*photo.notes, *notes))
+    notes += _unused_options(options, target)
+    return Report(source, destination.path, 1, int(edited), notes=tuple(notes))
+
+
+def _unused_options(options: OutputOptions, target: PhotoFormat) -> list[str]:
+    """Notes and not errors, since a batch may hold videos too."""
+    for_videos = {"--start": options.start, "--end": options.end}
+    notes = [f"{name} does not apply to a photo" for name, value in for_videos.items() if value is not None]
+    if options.quality != OutputOptions.quality and not target.lossy:
+        notes.append(f"--quality does not apply to {target.name}, which is lossless")
+    return notes

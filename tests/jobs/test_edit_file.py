@@ -1,8 +1,12 @@
+import errno
 import os
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
+import av
+import cv2
 import numpy as np
 import pytest
 from media.clips import ORANGE, SquareEditor, chart, decode, gap, make_video, moving, run
@@ -160,6 +164,60 @@ def test_one_bad_file_does_not_stop_the_rest(source):
     failure, success = edit_files(SquareEditor(), jobs, OutputOptions())
     assert isinstance(failure, DmfError) and bad.name in str(failure)
     assert isinstance(success, Report) and success.output.exists()
+
+
+def too_much_for_torch():
+    import torch
+
+    torch.empty(2**50)
+
+
+HUGE = 2**24  # a side; no machine's address space holds the square
+SHORTAGES = {
+    "numpy": lambda: np.empty((HUGE, HUGE)),
+    "opencv": lambda: cv2.resize(chart(), (HUGE, HUGE)),
+    "torch": too_much_for_torch,
+    "pyav": lambda: av.error.err_check(-errno.ENOMEM),
+}
+
+
+class GreedyEditor(SquareEditor):
+    """Fails in its first job."""
+
+    def __init__(self, failure):
+        super().__init__()
+        self.failure, self.first_frame = failure, None
+
+    def edit(self, frames, **options):
+        for frame, edited in super().edit(frames, **options):
+            if not self.first_frame:
+                self.first_frame = weakref.ref(frame)
+                self.failure()
+            yield frame, edited
+
+
+@pytest.mark.parametrize("library", SHORTAGES)
+def test_a_shortage_of_memory_is_one_line_and_the_next_file_gets_the_room(source, library):
+    editor = GreedyEditor(SHORTAGES[library])
+    outcomes = edit_files(editor, [(source, source.with_stem(stem)) for stem in "ab"], OutputOptions())
+    failure = next(outcomes)
+    assert str(failure) == f"There is not enough memory to edit {source}"
+    assert editor.first_frame() is None
+    assert next(outcomes).output.exists()
+
+
+def test_a_shortage_in_a_decoder_is_not_called_damage(tmp_path, monkeypatch):
+    cv2.imwrite(str(tmp_path / "in.png"), chart().astype(np.uint16))
+    monkeypatch.setattr("cv2.imdecode", lambda *_: SHORTAGES["opencv"]())
+    with pytest.raises(DmfError, match="not enough memory"):
+        run(tmp_path / "in.png", "out.png")
+
+
+def test_other_failures_are_not_taken_for_a_shortage(source):
+    with pytest.raises(DmfError, match="No such file"):
+        run(source.with_stem("out of memory"), source.name)
+    with pytest.raises(cv2.error):
+        run(source, "out" + source.suffix, GreedyEditor(lambda: cv2.resize(chart(), (0, 0))))
 
 
 def test_importing_jobs_does_not_import_torch():

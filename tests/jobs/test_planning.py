@@ -3,9 +3,11 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from media.clips import SquareEditor, chart, make_video
+from PIL import Image
 
 from dmf_core.errors import DmfError
-from dmf_core.jobs import plan_outputs
+from dmf_core.jobs import OutputOptions, edit_files, plan_outputs
 
 
 @pytest.mark.parametrize(
@@ -45,6 +47,48 @@ def test_an_empty_folder_and_one_file_for_many_inputs_are_refused(tmp_path):
         plan_outputs([tmp_path], None, "fire")
     with pytest.raises(DmfError, match="the output is a folder"):
         plan_outputs([Path("a.mp4"), Path("b.mp4")], tmp_path / "out.mp4", "fire")
+
+
+def apply_to(*inputs):
+    jobs = plan_outputs(inputs, None, "fire")
+    return [report.output.name for report in edit_files(SquareEditor(), jobs, OutputOptions(overwrite=True))]
+
+
+@pytest.mark.parametrize("stem", ["IMG", "x" * 235, "x" * 250, "é" * 125, "猫" * 83], ids=len)
+def test_a_second_run_on_a_folder_gives_the_same_results(tmp_path, stem):
+    for suffix in (".jpg", ".heic", ".jfif"):
+        Image.fromarray(chart()).save(tmp_path / (stem + suffix))
+    results = apply_to(tmp_path)
+    assert [name.partition("-")[2] for name in results] == ["fire.jpg", "fire-2.jpg", "fire-3.jpg"]
+    assert all(stem.startswith(name.partition("-")[0]) for name in results)
+    assert apply_to(tmp_path) == results
+    assert len(list(tmp_path.iterdir())) == 6
+
+
+def test_a_numbered_name_that_no_run_would_make_is_an_input(tmp_path):
+    for name in ("camp.jpg", "camp-fire-2.jpg"):
+        (tmp_path / name).touch()
+    assert len(plan_outputs([tmp_path], None, "fire")) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "result"),
+    [
+        ("a.png", "GIF", "a-fire.gif"),
+        ("a.jpg", "MP4", "a-fire.mp4"),
+        ("a.gif", "PNG", "a-fire.png"),
+        ("a.mp4", "HEIF", "a-fire.jpg"),
+        ("a.heic", "WEBP", "a-fire.webp"),
+        ("a.png", "JPEG", "a-fire.png"),
+        ("a.avi", "JPEG", "a-fire.jpg"),
+    ],
+)
+def test_a_file_whose_suffix_lies_gets_a_result(tmp_path, name, content, result):
+    if content == "MP4":
+        make_video(tmp_path / name, muxer="mp4")
+    else:
+        Image.fromarray(chart()).save(tmp_path / name, content)
+    assert apply_to(tmp_path / name) == apply_to(tmp_path) == [result]
 
 
 NAMES = [

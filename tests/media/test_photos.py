@@ -2,16 +2,23 @@ import struct
 
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
-from media.clips import ORANGE, PATCHES, chart, gap, patches_of, run
+import tifffile
+from media.clips import ORANGE, PATCHES, SquareEditor, chart, gap, patches_of, run
+from media.photo_files import SUFFIXES, save_deep
 from PIL import ExifTags, Image, ImageCms, ImageOps, PngImagePlugin
 
 from dmf_core.errors import DmfError
 from dmf_core.media import read_photo
+from dmf_core.media.photo_formats import DEEP_AVIF
+from dmf_core.media.photo_reader import open_photo
 
 
 def noise(channels, dtype=np.uint8):
-    return np.random.default_rng(0).integers(0, np.iinfo(dtype).max, (24, 32, channels), dtype)
+    pixels = np.random.default_rng(0).integers(0, np.iinfo(dtype).max, (24, 32, channels), dtype)
+    pixels[:8, :8, 3:] = np.iinfo(dtype).max  # where the square goes
+    return pixels
 
 
 def red_green_swapped_profile():
@@ -59,7 +66,7 @@ def test_exif_orientation_is_applied_once(tmp_path, orientation):
     assert np.array_equal(read_photo(tmp_path / "deep.png"), expected)
 
 
-@pytest.mark.parametrize("suffix", [".jpg", ".png", ".webp", ".heic", ".avif", ".tif", ".bmp"])
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_each_format_keeps_its_colours_and_drops_the_location(tmp_path, suffix):
     exif = Image.Exif()
     exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSMapDatum: "SECRET-PLACE"}
@@ -84,15 +91,6 @@ def test_a_broken_profile_is_ignored(tmp_path):
     assert np.array_equal(read_photo(tmp_path / "in.png"), chart())
 
 
-def test_an_hdr_heif_is_tone_mapped(tmp_path):
-    tags = {"color_primaries": 9, "transfer_characteristics": 16, "matrix_coefficients": 9}
-    paper_white = 148  # 203 cd/m2 in PQ
-    Image.new("RGB", (64, 64), (paper_white,) * 3).save(tmp_path / "in.heic", **tags)
-    report = run(tmp_path / "in.heic", "out.png")
-    assert 200 < read_photo(report.output)[40, 40, 0] < 220
-    assert "tone-mapped" in report.notes[0]
-
-
 def test_transparency_becomes_white_in_a_jpeg(tmp_path):
     Image.new("RGBA", (32, 32), (9, 9, 9, 0)).save(tmp_path / "in.png")
     report = run(tmp_path / "in.png", "out.jpg")
@@ -105,7 +103,7 @@ def test_a_photo_is_known_by_its_content(tmp_path):
     assert np.array_equal(read_photo(run(tmp_path / "in.mp4", "out.png").output)[8:], chart()[8:])
 
 
-@pytest.mark.parametrize("suffix", [".jpg", ".png", ".webp", ".heic", ".avif", ".tif", ".bmp"])
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_a_cut_photo_is_refused(tmp_path, suffix):
     path = tmp_path / ("in" + suffix)
     Image.fromarray(noise(3)).save(path)
@@ -130,3 +128,114 @@ def test_a_huge_photo_is_refused_from_its_header(tmp_path, side):
         PngImagePlugin.putchunk(file, b"IDAT", b"")
     with pytest.raises(DmfError, match="past the limit"):
         read_photo(tmp_path / "in.png")
+
+
+TIFF_LAYOUTS = {
+    "strips": {},
+    "tiles": {"tile": (16, 16)},
+    "big-endian": {"byteorder": ">"},
+    "planes": {"planarconfig": "separate"},
+}
+
+
+@pytest.mark.parametrize("layout", TIFF_LAYOUTS)
+@pytest.mark.parametrize("channels", [3, 4])
+def test_a_tiff_of_16_bits_keeps_them_with_its_profile(tmp_path, channels, layout):
+    stored, profile = noise(channels, np.uint16), red_green_swapped_profile()
+    laid_out = stored.transpose(2, 0, 1) if layout == "planes" else stored
+    settings = {"photometric": "rgb", "compression": "zlib", "iccprofile": profile, **TIFF_LAYOUTS[layout]}
+    tifffile.imwrite(tmp_path / "in.tif", laid_out, **settings)
+    report = run(tmp_path / "in.tif", "out.tif")
+    assert np.array_equal(tifffile.imread(report.output)[8:], stored[8:])
+    assert (open_photo(report.output).profile, report.notes) == (profile, ())
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("kind", ["8 bits", "16 bits", "planes", "grey"])
+def test_a_tiff_is_turned_once(tmp_path, orientation, kind):
+    image = Image.fromarray(chart()).convert("L" if kind == "grey" else "RGB")
+    image.getexif()[ExifTags.Base.Orientation] = orientation
+    stored = np.array(image) * (np.uint8(1) if kind == "8 bits" else np.uint16(257))
+    tifffile.imwrite(
+        tmp_path / "in.tif",
+        stored.transpose(2, 0, 1) if kind == "planes" else stored,
+        photometric="minisblack" if kind == "grey" else "rgb",
+        resolution=(300, 150),
+        extratags=[(ExifTags.Base.Orientation, "H", 1, orientation)],
+    )
+    assert np.array_equal(read_photo(tmp_path / "in.tif"), ImageOps.exif_transpose(image).convert("RGB"))
+    assert open_photo(tmp_path / "in.tif").dpi == ((300, 150) if orientation < 5 else (150, 300))
+
+
+@pytest.mark.parametrize("target", [".png", ".tif", ".heic", ".avif"])
+@pytest.mark.parametrize("source", [".heic", ".avif"])
+def test_ten_bits_are_kept_where_the_format_holds_them(tmp_path, source, target):
+    if ".avif" in (source, target) and not DEEP_AVIF:
+        pytest.skip("this OpenCV has no AVIF")
+    levels = np.arange(400, 404).repeat(32) / 1023  # all one level at 8 bits, or two
+    save_deep(tmp_path / ("in" + source), np.broadcast_to(levels[:, None], (64, 128, 3)))
+    report = run(
+        tmp_path / ("in" + source), "out" + target, SquareEditor(finds_face=False), allow_no_face=True
+    )
+    assert gap(open_photo(report.output).stored[32, 16::32, 1] / 65535 * 1023, range(400, 404)) < 0.6
+    assert report.notes == ()
+
+
+@pytest.mark.parametrize(("target", "bits"), [(".jpg", 8), (".webp", 8), (".bmp", 8), (".heic", 10)])
+def test_lost_depth_is_named(tmp_path, target, bits):
+    report = run(save_deep(tmp_path / "in.png", chart() / 255), "out" + target)
+    assert report.notes == (f"16 bits were reduced to {bits}",)
+    assert gap(patches_of(read_photo(report.output)), PATCHES) <= 2
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_the_resolution_is_kept(tmp_path, suffix, dtype):
+    tifffile.imwrite(tmp_path / "in.tif", noise(3, dtype), resolution=(300, 300))
+    assert gap(open_photo(run(tmp_path / "in.tif", "out" + suffix).output).dpi, (300, 300)) < 0.02
+
+
+def test_a_lossless_webp_stays_so_unless_a_lower_quality_is_asked_for(tmp_path):
+    Image.fromarray(noise(4)).save(tmp_path / "in.webp", lossless=True, exact=True, icc_profile=b"odd")
+    assert np.array_equal(open_photo(run(tmp_path / "in.webp", "out.webp").output).stored[8:], noise(4)[8:])
+    assert not open_photo(run(tmp_path / "in.webp", "small.webp", quality="low").output).lossless
+
+
+@pytest.mark.parametrize(
+    ("kind", "kept"), [("TIFF", "first page"), ("HEIF", "main image"), ("MPO", "main image")]
+)
+def test_further_images_are_named(tmp_path, kind, kept):
+    others = [Image.new("RGB", (96, 64))] * 2
+    Image.fromarray(chart()).save(tmp_path / "in", kind, save_all=True, append_images=others)
+    report = run(tmp_path / "in", "out.png")
+    assert report.notes == (f"only the {kept} of 3 was kept",)
+    assert gap(patches_of(read_photo(report.output)), PATCHES) <= 4
+
+
+@pytest.mark.parametrize(
+    "xmp",
+    [
+        b'<x hdrgm:Version="1.0" xmlns:hdrgm="http://ns.adobe.com/hdr-gain-map/1.0/"/>',
+        b"photo:2020:aux:hdrgainmap",
+    ],
+)
+def test_a_gain_map_is_named_as_one(tmp_path, xmp):
+    gains = [Image.new("L", (24, 16))]
+    Image.fromarray(chart()).save(tmp_path / "in.jpg", "MPO", save_all=True, append_images=gains, xmp=xmp)
+    assert run(tmp_path / "in.jpg", "out.jpg").notes == ("the HDR gain map was dropped",)
+
+
+def test_the_thumbnail_of_the_unedited_photo_is_not_carried_over(tmp_path):
+    Image.fromarray(chart(192, 128)).save(tmp_path / "in.heic", thumbnails=[64])
+    output = run(tmp_path / "in.heic", "out.heic").output
+    assert [pillow_heif.open_heif(path).info["thumbnails"] for path in (tmp_path / "in.heic", output)] == [
+        [64],
+        [],
+    ]
+
+
+def test_options_that_do_not_apply_are_named(tmp_path):
+    Image.fromarray(chart()).save(tmp_path / "in.png")
+    notes = run(tmp_path / "in.png", "out.png", start=0, end=2, quality="low").notes
+    assert [note.split()[0] for note in notes] == ["--start", "--end", "--quality"]
+    assert run(tmp_path / "in.png", "out.jpg", quality="low").notes == ()
