@@ -179,6 +179,17 @@ def test_an_objs_maps_and_vertex_colours_are_used(tmp_path):
     assert hues(seen(tmp_path, obj(tmp_path, "Kd 1 1 0", cyan))) == "g g g g"
 
 
+def test_an_obj_may_lack_a_material_or_be_saved_by_notepad(tmp_path):
+    def material_of(name):
+        return load_model(Model(file=name, **PLACE), tmp_path)[0].material
+
+    bare = material_of(obj(tmp_path, "", OBJ.replace("mtllib card.mtl", "")))
+    assert (*bare.colour, bare.colour_texture) == (1, 1, 1, None)
+    for name, text in (("card.obj", OBJ), ("card.mtl", "newmtl m\nKd 1 0 0\n")):
+        (tmp_path / name).write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert material_of("card.obj").colour.tolist() == [1, 0, 0]
+
+
 def loaded(folder, tree):
     return load_model(Model(file=write(folder, tree), **PLACE), folder)
 

@@ -1,5 +1,6 @@
 """Reads an OBJ file and its MTL materials."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from functools import cache, partial
 from io import BytesIO
@@ -23,7 +24,7 @@ class _Resolver(trimesh.resolvers.ZipResolver):
 
     def get(self, name: str) -> bytes:
         try:
-            return self._linked_file(name)
+            return self._linked_file(name).removeprefix(BOM_UTF8)
         except DmfError as error:
             self.failures.append(error)
             raise
@@ -31,7 +32,7 @@ class _Resolver(trimesh.resolvers.ZipResolver):
 
 def read_obj(content: bytes, linked_file: Callable[[str], bytes]) -> list[Mesh]:
     resolver = _Resolver(linked_file)
-    scene = trimesh.load_scene(BytesIO(content), "obj", resolver, process=False)
+    scene = trimesh.load_scene(BytesIO(content.removeprefix(BOM_UTF8)), "obj", resolver, process=False)
     if resolver.failures:
         raise resolver.failures[0]
     meshes = [m for m in scene.geometry.values() if isinstance(m, trimesh.Trimesh) and len(m.faces)]
@@ -46,7 +47,8 @@ def _mesh(picture: Callable[[str], Any], mesh: Any) -> Mesh:
     if visual.kind == "texture":
         if "color" in mesh.vertex_attributes:
             colours = np.pad(mesh.vertex_attributes["color"], ((0, 0), (0, 1)), constant_values=1)
-        if visual.material.name:  # the others are trimesh's stand-ins
+        image = visual.material.image
+        if image is None or "file_path" in image.info:  # else it is trimesh's grey stand-in
             uv = None if visual.uv is None else visual.uv * (1, -1) + (0, 1)
             material = _material(visual.material, picture, uv is not None)
     return Mesh(mesh.vertices, np.asarray(mesh.faces), mesh.vertex_normals, material, uv, colours)
