@@ -1,8 +1,10 @@
-"""Reads a LoRA that we, diffusers or kohya's scripts wrote. Every tensor must find its place."""
+"""Reads a LoRA that we, diffusers, peft or kohya's scripts wrote. Every tensor must find its place."""
 
+import json
 import math
 import re
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -23,7 +25,16 @@ from dmf_core.errors import DmfError
 from dmf_plugins.stable_diffusion import BASE_ID, NAME
 from dmf_plugins.stable_diffusion.lora import OUR_METADATA, PEFT_METADATA, Factors, Lora
 
-_KEY = re.compile(r"(unet|text_encoder)\.(?:text_model\.)?([\w.]+)\.lora_([AB])\.weight", re.ASCII)
+DIFFUSERS_FILE = "pytorch_lora_weights.safetensors"
+PEFT_FILE, PEFT_CONFIG = "adapter_model.safetensors", "adapter_config.json"
+_KEY = re.compile(
+    r"(unet|text_encoder)\.(?:text_model\.)?([\w.]+)\.lora_([AB])(?:\.default)?\.weight", re.ASCII
+)
+# A LoRA that was saved from one network does not say which, but its layers' names do.
+_LAYERS = {
+    "unet": ("down_blocks.", "mid_block.", "up_blocks.", "conv_in.", "conv_out.", "time_embedding."),
+    "text_encoder": ("text_model.", "encoder.layers."),
+}
 
 
 class Usage(Struct):
@@ -39,21 +50,33 @@ class _Strength(Struct):
     lora_alpha: float | None = None
     alpha_pattern: dict[str, float] = {}
     use_rslora: bool = False
+    init_lora_weights: bool | str = True
 
     def scale(self, name: str, rank: int) -> float:
         dotted = (name.split(".", cut)[-1] for cut in range(name.count(".") + 1))
-        ends = [f"^{name}", f"text_model.{name}", *dotted]
-        alpha = next((self.alpha_pattern[end] for end in ends if end in self.alpha_pattern), self.lora_alpha)
+        ends = {f"^{name}", f"text_model.{name}", f"^text_model.{name}", *dotted}
+        alpha = next((alpha for end, alpha in self.alpha_pattern.items() if end in ends), self.lora_alpha)
         return 1 if alpha is None else alpha / (math.sqrt(rank) if self.use_rslora else rank)
 
 
 def effect_lora(effect: Effect) -> Lora:
     path = effect.adapter_file(NAME, BASE_ID)
-    return read_lora(path, f"The adapter of the effect {effect.name}", effect.manifest.token)
+    return _read_file(path, f"The adapter of the effect {effect.name}", effect.manifest.token, None)
 
 
 def read_lora(path: Path, label: str, token: str) -> Lora:
-    """`token` is the identifier, unless the file has its own."""
+    """A file, or a folder that diffusers or peft wrote. `token` is the identifier, unless it has its own."""
+    files = [path]
+    if path.is_dir():
+        alone = [file for name in (DIFFUSERS_FILE, PEFT_FILE) if (file := path / name).is_file()]
+        files = alone[:1] or [file for part in _LAYERS if (file := path / part / PEFT_FILE).is_file()]
+    if not files:
+        raise DmfError(f"{label} holds neither {DIFFUSERS_FILE} nor {PEFT_FILE}. Give the file itself.")
+    loras = [_read_file(file, label, token, file.with_name(PEFT_CONFIG)) for file in files]
+    return replace(loras[0], parts={part: layers for lora in loras for part, layers in lora.parts.items()})
+
+
+def _read_file(path: Path, label: str, token: str, config_file: Path | None) -> Lora:
     if path.stat().st_size > MAX_ADAPTER_BYTES:
         raise DmfError(f"{label} is over the limit of {MAX_ADAPTER_BYTES:,} bytes.")
     try:
@@ -65,15 +88,30 @@ def read_lora(path: Path, label: str, token: str) -> Lora:
     try:
         usage = msgspec.json.decode(metadata.get(OUR_METADATA, "{}"), type=Usage)
         config = msgspec.json.decode(metadata.get(PEFT_METADATA, "{}"), type=dict[str, object])
+        if tensors and all(key.startswith("lora_") for key in tensors):
+            tensors = _from_kohya(tensors)
+        elif not config and config_file and config_file.is_file():
+            config = _read_config(config_file)
         parts = _parts(_with_peft_names(tensors), config)
     except (ValueError, msgspec.MsgspecError, RecursionError) as error:
         raise DmfError(f"{label} is not a plain Stable Diffusion LoRA: {error}.") from error
     return Lora(label, parts, usage.identifier or token, usage.size)
 
 
+def _read_config(path: Path) -> dict[str, object]:
+    try:
+        return msgspec.convert(json.loads(path.read_bytes()), dict[str, object])
+    except (ValueError, msgspec.MsgspecError) as error:
+        raise ValueError(f"{path.name} beside it is not a JSON object ({error})") from error
+
+
+def _with_part(key: str) -> str:
+    key = key.replace("base_model.model.", "", 1)
+    return next((f"{part}.{key}" for part, starts in _LAYERS.items() if key.startswith(starts)), key)
+
+
 def _with_peft_names(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
-    if tensors and all(key.startswith("lora_") for key in tensors):
-        tensors = _from_kohya(tensors)
+    tensors = {_with_part(key): tensor for key, tensor in tensors.items()}
     text = {key: tensor for key, tensor in tensors.items() if key.startswith("text_encoder.")}
     unet = {key: tensor for key, tensor in tensors.items() if key not in text}
     text = convert_state_dict(text, DIFFUSERS_TO_PEFT | DIFFUSERS_OLD_TO_PEFT)
@@ -127,6 +165,8 @@ def _rank(name: str, down: Tensor) -> int:
 def _strength(config: dict[str, object], part: str) -> _Strength:
     own = {key.removeprefix(f"{part}."): value for key, value in config.items() if value is not None}
     strength = msgspec.convert(own, _Strength)
+    if str(strength.init_lora_weights).lower().startswith(("pissa", "olora", "corda", "loftq")):
+        raise ValueError(f"it was trained on a base that {strength.init_lora_weights!r} had changed")
     if odd := [key for key in strength.alpha_pattern if not re.fullmatch(r"\^?[\w.]+", key)]:
         raise ValueError(f"its alpha_pattern has the expression {odd[0]!r}, and only layers' names are read")
     return strength

@@ -4,6 +4,7 @@ from zipfile import ZipFile
 
 import pytest
 import torch
+from peft import LoraConfig, get_peft_model
 from peft.tuners.lora import LoraLayer
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
@@ -17,8 +18,8 @@ from dmf_core.errors import DmfError
 from dmf_plugins.publishing.scaffold import create_project
 from dmf_plugins.stable_diffusion import dmf_backbones
 from dmf_plugins.stable_diffusion.backbone import StableDiffusionBackbone
-from dmf_plugins.stable_diffusion.importing import DIFFUSERS_FILE, import_lora
-from dmf_plugins.stable_diffusion.lora_files import read_lora
+from dmf_plugins.stable_diffusion.importing import import_lora
+from dmf_plugins.stable_diffusion.lora_files import DIFFUSERS_FILE, PEFT_CONFIG, PEFT_FILE, read_lora
 
 LAYER = "unet.mid_block.attentions.0.transformer_blocks.0.attn1.to_q"
 GOOD = {f"{LAYER}.lora_A.weight": torch.ones(2, 16), f"{LAYER}.lora_B.weight": torch.ones(16, 2)}
@@ -43,6 +44,68 @@ def test_a_foreign_lora_keeps_its_strength_here_and_back_in_diffusers(tmp_path, 
     plain.load_lora_weights(ours)
     assert torch.allclose(unet_answer(plain), answer_with(ours), atol=1e-5)
     assert torch.allclose(unet_answer(plain), trained, atol=5e-3)  # it is stored in 16 bits
+
+
+def saved_by_peft(folder, parts, **config):
+    """In a folder for each part, as peft's DreamBooth example saves them."""
+    pipeline = tiny_pipeline()
+    torch.manual_seed(0)
+    for part in parts:
+        targets = {"unet": ["to_q", "to_v", "to_out.0", "conv1"], "text_encoder": ["q_proj", "fc1"]}[part]
+        lora = LoraConfig(r=2, target_modules=targets, init_lora_weights=False, **config)
+        get_peft_model(pipeline.components[part], lora).save_pretrained(folder / part)
+    return unet_answer(pipeline)
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"lora_alpha": 5},
+        {"lora_alpha": 3, "use_rslora": True, "rank_pattern": {"to_q": 3}},
+        {"alpha_pattern": {"attn1.to_v": 1, "to_q": 3, "fc1": 2}},
+    ],
+)
+def test_what_peft_saves_keeps_its_strength(tmp_path, config):
+    trained = saved_by_peft(tmp_path, ["unet", "text_encoder"], **config)
+    assert torch.allclose(answer_with(tmp_path), trained, atol=1e-4)
+    for part in ("unet", "text_encoder"):
+        trained = saved_by_peft(tmp_path, [part], **config)
+        for path in (tmp_path / part, tmp_path / part / PEFT_FILE):
+            assert torch.allclose(answer_with(path), trained, atol=1e-4)
+        (tmp_path / part / PEFT_CONFIG).unlink()
+        assert not torch.allclose(answer_with(tmp_path / part), trained, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("config", "reason"),
+    [("{", "adapter_config.json beside it"), ('{"init_lora_weights": "pissa"}', "'pissa' had changed")],
+)
+def test_a_peft_config_that_cannot_be_followed_is_refused(tmp_path, config, reason):
+    save_file(GOOD, tmp_path / PEFT_FILE)
+    (tmp_path / PEFT_CONFIG).write_text(config)
+    with pytest.raises(DmfError, match=reason):
+        read_lora(tmp_path, "it", "sks")
+
+
+def test_a_lora_saved_from_the_unet_alone_is_read(tmp_path):
+    pipeline = foreign_lora(tmp_path / "whole", lora_alpha=5)
+    pipeline.unet.save_lora_adapter(tmp_path)
+    assert all(not key.startswith("unet.") for key in load_file(tmp_path / DIFFUSERS_FILE))
+    assert torch.allclose(answer_with(tmp_path), unet_answer(pipeline), atol=1e-5)
+
+
+@pytest.mark.parametrize("prefix", ["", "unet."])
+def test_an_attention_processors_lora_is_read_as_diffusers_reads_it(tmp_path, prefix):
+    processor, tensors = LAYER.removeprefix("unet.").replace("to_q", "processor"), {}
+    torch.manual_seed(0)
+    for name in ("to_q", "to_k", "to_v", "to_out"):
+        tensors[f"{processor}.{name}_lora.down.weight"] = torch.randn(2, 16)
+        tensors[f"{processor}.{name}_lora.up.weight"] = torch.randn(16, 2)
+    save_file({prefix + key: tensor for key, tensor in tensors.items()}, tmp_path / DIFFUSERS_FILE)
+    pipeline = tiny_pipeline()
+    pipeline.unet.load_lora_adapter(tensors, prefix=None)
+    assert torch.allclose(answer_with(tmp_path), unet_answer(pipeline), atol=1e-5)
+    assert not torch.allclose(unet_answer(tiny_pipeline()), unet_answer(pipeline), atol=1e-3)
 
 
 def test_a_lora_in_kohyas_names_is_read(tmp_path):
