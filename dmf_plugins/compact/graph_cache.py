@@ -4,7 +4,6 @@ import hashlib
 import io
 import json
 import os
-import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +14,7 @@ import torch
 from platformdirs import user_cache_path
 from torch import Tensor
 
+from dmf_core.files import atomic_write
 from dmf_core.interfaces import Tolerance
 from dmf_plugins.compact.text_model import Drawer, TextModel
 
@@ -32,8 +32,8 @@ def graph_path(*content: object) -> Path:
 
 
 def load_graph(path: Path) -> TextModel | None:
-    """None if it is missing or damaged."""
-    with suppress(OSError):
+    """None if it is missing or damaged, or if torch cannot load it."""
+    with suppress(Exception):
         stored = path.read_bytes()
         digest, content = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
         if digest == _digest(path, content):
@@ -45,17 +45,24 @@ def load_graph(path: Path) -> TextModel | None:
 
 def save_graph(path: Path, drawer: Drawer, inputs: tuple[Tensor, ...], tolerance: Tolerance) -> TextModel:
     """The model as `load_graph` will give it, also where the cache cannot be written."""
-    with _quietly(), torch.no_grad():
-        graph = torch.jit.freeze(torch.jit.trace(drawer.eval(), inputs, check_trace=False))
-        content = graph.save_to_buffer(_extra_files={_TOLERANCE: json.dumps(np.array(tolerance).tolist())})
+    try:
+        with _quietly(), torch.no_grad():
+            graph = torch.jit.freeze(torch.jit.trace(drawer.eval(), inputs, check_trace=False))
+            content = graph.save_to_buffer(
+                _extra_files={_TOLERANCE: json.dumps(np.array(tolerance).tolist())}
+            )
+        model = _model_of(content)
+    except (
+        Exception
+    ):  # torch promises nothing of TorchScript from Python 3.14 on, and a graph only saves time
+        return TextModel(drawer, tolerance)
     with suppress(OSError):
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
-            draft.write(_digest(path, content) + content)
-        Path(draft.name).replace(path)
+        with atomic_write(path) as draft:
+            draft.write_bytes(_digest(path, content) + content)
         for old in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-MOST_KEPT]:
             old.unlink()
-    return _model_of(content)
+    return model
 
 
 def _digest(path: Path, content: bytes) -> bytes:
