@@ -2,10 +2,12 @@
 
 import re
 import tomllib
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec import inspect
 
 from dmf_core.errors import DmfError
 
@@ -56,7 +58,28 @@ def convert_table(table: dict[str, Any], schema: type[T], origin: str) -> T:
         return msgspec.convert(table, schema)
     except msgspec.ValidationError as error:
         reason = str(error).replace("`$.", "`").replace("field", "key", 1)
-        raise DmfError(f"{origin}: {' '.join(reason.split())}") from error
+        raise DmfError(f"{origin}: {' '.join(reason.split())}{_hint(str(error), schema)}") from error
+
+
+def _hint(reason: str, schema: type) -> str:
+    """What to write in place of an unknown key or a wrong choice."""
+    fault = re.fullmatch(
+        r"(?s)(?:Object contains unknown field `(.*?)`|Invalid enum .*?)(?: - at `\$(\S*)`)?", reason
+    )
+    if fault is None:
+        return ""
+    node: Any = inspect.type_info(schema)
+    for step in re.findall(r"\w+|\[.*?\]", fault[2] or ""):
+        if isinstance(node, inspect.StructType):
+            node = next((field.type for field in node.fields if field.encode_name == step), None)
+        elif isinstance(node, inspect.DictType | inspect.CollectionType):
+            node = node.value_type if isinstance(node, inspect.DictType) else node.item_type
+        node = node.types[0] if isinstance(node, inspect.UnionType) else node  # the other is None
+    if isinstance(node, inspect.LiteralType):
+        return f". Choose one of: {', '.join(map(str, node.values))}"
+    keys = [field.encode_name for field in node.fields] if isinstance(node, inspect.StructType) else []
+    nearest = get_close_matches((fault[1] or "").casefold(), keys, 1, 0.7)
+    return f". Did you mean `{nearest[0]}`?" if nearest else f". The keys are: {', '.join(keys)}" * bool(keys)
 
 
 def _quote_line(text: str, error: ValueError) -> str:

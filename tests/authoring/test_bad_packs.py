@@ -26,6 +26,9 @@ def assets(tmp_path):
     ("change", "reason"),
     [
         ({"widht": 1}, r"pack\.toml.*widht"),
+        ({"color": "#ff0000"}, r"`color` - at `sticker\[0\]`\. Did you mean `colour`\?"),
+        ({"zoom": 2}, "`zoom`.*The keys are: variant, file, colour"),
+        ({"blend": "soft-light"}, "soft-light.*Choose one of: multiply, normal, overlay, screen"),
         ({"at": "elbow"}, "elbow.*nose-tip"),
         ({"width": float("nan")}, "width"),
         ({"file": "b.png"}, r"b\.png: no such file"),
