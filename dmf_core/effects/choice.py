@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os.path import isdir
 from pathlib import Path
 
 from dmf_core.effects.catalog import find_effect, list_effects, published_names, usable
 from dmf_core.effects.effect import Effect, load_effect
 from dmf_core.effects.manifest import Manifest
-from dmf_core.effects.prompt_effects import requested_mentions
+from dmf_core.effects.prompt_effects import ignored_phrases, requested_mentions
 from dmf_core.effects.prompt_mentions import Reading, read_prompt
 from dmf_core.effects.prompt_variants import requested_variants
 from dmf_core.errors import DmfError
@@ -23,6 +23,7 @@ class Choice:
     variant: str | None = None  # None is the effect's default
     face: int | None = None  # None is every face
     prompt: str = ""
+    ignored: tuple[str, ...] = ()  # the prompt's phrases that were not understood; the same in each choice
 
 
 def choose(effects: Sequence[str | Path], prompt: str | None = None, *, free: bool = False) -> list[Choice]:
@@ -67,7 +68,8 @@ def _choose_named(references: Sequence[str | Path], prompt: str, free: bool) -> 
     reading = read_prompt(prompt, {effect.name: effect.manifest for effect, _ in picked})
     mentions = [mention for group in reading.groups for mention in group]
     variants = requested_variants(reading.words, reading.effects, mentions, free)
-    return [Choice(effect, variants[effect.name], face, prompt) for effect, face in picked]
+    ignored = () if free else ignored_phrases(prompt, reading, mentions)
+    return [Choice(effect, variants[effect.name], face, prompt, ignored) for effect, face in picked]
 
 
 def _choose_by_prompt(prompt: str, free: bool) -> list[Choice]:
@@ -86,16 +88,18 @@ def _requested(
     mentions = requested_mentions(reading, available)
     vocabularies = {mention.effect.name: mention.effect for mention in mentions}
     effects = [effect_named(name) for name in vocabularies]
-    variants = requested_variants(reading.words, list(vocabularies.values()), mentions, free)
-    return [Choice(effect, variants[effect.name], prompt=prompt) for effect in effects]
+    reading = replace(reading, effects=list(vocabularies.values()))
+    variants = requested_variants(reading.words, reading.effects, mentions, free)
+    ignored = () if free else ignored_phrases(prompt, reading, mentions)
+    return [Choice(effect, variants[effect.name], None, prompt, ignored) for effect in effects]
 
 
 def _split_face(reference: str | Path) -> tuple[str | Path, int | None]:
     name, at, face = str(reference).rpartition("@")
     if not at or _is_folder(reference) or Path(face).name != face:
         return reference, None
-    if not re.fullmatch(r"\s*[0-9]{1,6}\s*", face):
-        raise DmfError(f"{str(reference)!r}: after @ comes the number of one face, as in {name}@1.")
+    if not re.fullmatch(r"\s*[0-9]{1,6}\s*", face) or int(face) < 1:
+        raise DmfError(f"{str(reference)!r}: after @ comes the number of one face, from 1, as in {name}@1.")
     return type(reference)(name), int(face)
 
 

@@ -1,10 +1,11 @@
 """Decides which effects a prompt asks for, and refuses to guess."""
 
+import re
 from collections.abc import Collection
-from itertools import dropwhile
+from itertools import dropwhile, groupby
 
 from dmf_core.effects.catalog import nearest_names, not_installed, suggestion
-from dmf_core.effects.prompt_mentions import Mention, Reading
+from dmf_core.effects.prompt_mentions import Mention, Reading, is_content
 from dmf_core.effects.prompt_words import (
     ARTICLES,
     COLOURS,
@@ -13,7 +14,13 @@ from dmf_core.effects.prompt_words import (
     LINKS,
     NEGATIONS,
     PEOPLE,
+    PRAISE,
+    SCENERY,
+    SUBJECTS,
+    colours_of,
     is_link,
+    singular,
+    split_words,
 )
 from dmf_core.errors import DmfError
 
@@ -31,10 +38,28 @@ def requested_mentions(reading: Reading, installed: Collection[str]) -> list[Men
         _refuse_doubt(words, group, clear, list(installed))
         mentions.append(group[0])
     if not mentions:
-        content = " ".join(word for word in words if word not in PEOPLE | COLOURS | LINKS)
-        nearest = nearest_names(content, (effect.name for effect in reading.effects))
+        content = " ".join(word for word in words if word not in PEOPLE | colours_of(words) | LINKS)
+        described = [e.name for e in reading.effects if any(map(is_content, e.summary_words & {*words}))]
+        nearest = described[:3] or nearest_names(content, (effect.name for effect in reading.effects))
         raise DmfError(f"The prompt names no installed effect. {suggestion(nearest, list(installed))}")
     return mentions
+
+
+def ignored_phrases(prompt: str, reading: Reading, mentions: list[Mention]) -> tuple[str, ...]:
+    """What the prompt says beyond the reading's effects and a caption's plain account of the person."""
+    words, effects, breaks, phrases = reading.words, reading.effects, LINKS - NEGATIONS - ARTICLES, []
+    typed = {singular(word): raw for raw in re.findall(r"[^\W_]+", prompt) for word in split_words(raw)}
+    known = PRAISE.union(
+        SUBJECTS, ARTICLES, *({*e.own_words, *e.summary_words, *e.variants} for e in effects)
+    )
+    dyed = {i for i in range(1, len(words)) if words[i - 1] in COLOURS and words[i] in SCENERY - SUBJECTS}
+    first = min((mention.start for mention in mentions), default=len(words))
+    caption = 0 if PEOPLE.isdisjoint(words[:first]) else first
+    for is_phrase, places in groupby(range(len(words)), lambda i: words[i] not in breaks):
+        odd = [i for i in places if words[i] not in known or dyed & {i, i + 1}]
+        if is_phrase and any(i >= caption or is_content(words[i]) for i in odd):
+            phrases.append(" ".join(typed.get(word, word) for word in words[odd[0] : odd[-1] + 1]))
+    return tuple(dict.fromkeys(phrases))
 
 
 def _refuse_doubt(words: list[str], group: list[Mention], clear: list[Mention], installed: list[str]) -> None:
@@ -70,7 +95,7 @@ def _is_request(words: list[str], mention: Mention) -> bool:
     if next(before, "") in NEGATIONS:
         return False
     after = words[mention.end] if mention.end < len(words) else "."
-    ends_phrase = is_link(after) or after in COLOURS | FILLERS or after in mention.effect.variants
+    ends_phrase = is_link(after) or after in colours_of(words) | FILLERS or after in mention.effect.variants
     return mention.whole or mention.matched > 1 or ends_phrase
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import dropwhile
 
 from dmf_core.effects.manifest import Manifest
-from dmf_core.effects.prompt_words import COLOURS, FILLERS, PEOPLE, SCENERY, Speller, is_link
+from dmf_core.effects.prompt_words import COLOURS, FILLERS, PEOPLE, SCENERY, Speller, colours_of, is_link
 
 
 @dataclass(frozen=True)
@@ -16,9 +16,7 @@ class Vocabulary:
     name_words: list[str]
     aliases: list[list[str]]  # the token, and default prompts that say it another way; these match whole
     variants: dict[str, str]  # a word of the prompt, and the variant that it means
-    own_words: frozenset[
-        str
-    ]  # those of its name, token and prompts, and the colour that its summary gives it
+    own_words: frozenset[str]  # of its name, token and prompts, and the colour that its summary gives it
     summary_words: frozenset[str]
 
 
@@ -88,7 +86,7 @@ def _mentions(words: list[str], effect: Vocabulary) -> Iterator[Mention]:
     """A mention ends in a phrase's last word, and reaches back over its other words and over adjectives."""
     for phrase in filter(None, (effect.name_words, *effect.aliases)):
         may_be_partial = phrase is effect.name_words and is_content(phrase[-1])
-        allowed = {*phrase, *effect.variants, *effect.summary_words, *COLOURS, *FILLERS}
+        allowed = {*phrase, *effect.variants, *effect.summary_words, *colours_of(words), *FILLERS}
         for last in (index for index, word in enumerate(words) if word == phrase[-1]):
             start = last
             while start and words[start - 1] in allowed and words[start - 1 : start] != phrase[-1:]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import dropwhile, takewhile
 
 from dmf_core.effects.prompt_mentions import Mention, Vocabulary, is_content
-from dmf_core.effects.prompt_words import ARTICLES, COLOURS, FILLERS, NEGATIONS, PEOPLE, SCENERY, is_link
+from dmf_core.effects.prompt_words import ARTICLES, FILLERS, NEGATIONS, PEOPLE, SCENERY, colours_of, is_link
 from dmf_core.errors import DmfError
 
 
@@ -12,7 +12,7 @@ def requested_variants(
     words: list[str], effects: list[Vocabulary], mentions: list[Mention], free: bool = False
 ) -> dict[str, str | None]:
     """Each effect's variant, by the effect's name; None where the prompt gives none."""
-    colours = COLOURS.union(*(effect.variants for effect in effects))
+    colours = colours_of(words).union(*(effect.variants for effect in effects))
     asked: dict[str, list[str]] = {effect.name: [] for effect in effects}
     for run in _colour_runs(words, colours):
         for effect in _owners(words, run, effects, mentions):

@@ -23,10 +23,10 @@ COLOURS = _word_set(
     mauve navy olive orange peach pink plum purple red ruby scarlet silver teal turquoise violet white
     yellow"""
 )
+PRAISE = _word_set("beautiful colored coloured cool cute lovely new nice pretty realistic stylish very")
 # Words that may stand before an effect's name without making it another thing.
-FILLERS = _word_set(
-    """beautiful big bright colored coloured cool cute dark deep huge large light little long lovely new nice
-    pale pretty realistic short small soft stylish thick tiny very vivid"""
+FILLERS = PRAISE | _word_set(
+    "big bright dark deep huge large light little long pale short small soft thick tiny vivid"
 )
 ARTICLES = _word_set("a an any her his its my our some that the their this your")
 JOINERS = _word_set(", & + and plus")
@@ -39,7 +39,7 @@ LINKS = (
         """. ; : ( ) ! ? above add added also applied apply are around as at be behind beside but by color
         colour effect filter for from get give has have he him i in into is it like look make me near of on
         only onto or over please put set she should show style them they to too turn under us use variant
-        version want wear which while who with wore"""
+        version want wear wearing which while who with wore can could would you d ll m s"""
     )
 )
 PEOPLE = _word_set(
@@ -47,22 +47,26 @@ PEOPLE = _word_set(
     somebody someone woman women"""
 )
 # What a caption talks about: none of these asks for an effect, and their colours are their own.
-SCENERY = PEOPLE | _word_set(
-    """backdrop background blouse car cheeks clothes coat dress ears eyes face footage forehead hair head
-    hoodie image jacket neck nose photo picture portrait room scarf shirt skin sky suit sweater teeth tie top
-    video wall"""
+SUBJECTS = PEOPLE | _word_set("face footage head image photo picture portrait video")
+SCENERY = SUBJECTS | _word_set(
+    """backdrop background blouse car cheeks clothes coat dress ears eyes forehead hair hoodie jacket neck
+    nose room scarf shirt skin sky suit sweater teeth tie top wall"""
 )
 
 
 def split_words(text: str) -> list[str]:
-    """Words and punctuation, without case, accents or hyphens."""
+    """Words, hex colours, emoji and punctuation, without case, accents or hyphens."""
     bare = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-    return re.findall(r"[^\W_]+|[,&+.;:()!?]", bare)
+    return re.findall(r"#[0-9a-f]{3,8}\b|[^\W_]+|[,&+.;:()!?\u2600-\u27bf\U0001f300-\U0001faff]", bare)
 
 
 def is_link(word: str) -> bool:
     """Whether the word ends a noun phrase, as `with`, a comma and `wearing` do."""
-    return word in LINKS or (word.endswith("ing") and len(word) > 5)
+    return word in LINKS or not word[-1].isalnum() or (word.endswith("ing") and len(word) > 5)
+
+
+def colours_of(words: Iterable[str]) -> frozenset[str]:
+    return COLOURS.union(word for word in words if word.startswith("#"))
 
 
 class Speller:

@@ -4,8 +4,10 @@ import pytest
 from effects.toys import fuzz, write_package
 from hypothesis import given
 from hypothesis import strategies as st
+from samples import ROOT
 
-from dmf_core.effects.choice import choose
+from dmf_core.effects.choice import choose, choose_among
+from dmf_core.effects.effect import load_effect
 from dmf_core.errors import DmfError
 
 EFFECTS = {
@@ -104,6 +106,9 @@ REFUSALS = {
     "blue and green fire": "Choose one",
     "a man in a hat with the burning fire effect": "may describe the person",
     "fire " * 500: "limit",
+    "#FF7F50 makeup": "sweet-makeup does not come in #ff7f50. It comes in: pink",
+    "a bow in #f00": "does not come in #f00",
+    "a bigger hat": "bigger.*white-straw-hat",
     " ": "Give an effect",
 }
 
@@ -116,6 +121,40 @@ def test_a_doubtful_prompt_is_refused_with_what_to_say_instead(nine):
     for prompt, reason in REFUSALS.items():
         with pytest.raises(DmfError, match=reason):
             chosen(prompt)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "effects", "ignored"),
+    [
+        ("a red bow and a unicorn horn", [], ["unicorn horn"]),
+        ("a big straw hat with feathers", [], ["big", "feathers"]),
+        ("a glowing straw hat", [], ["glowing"]),
+        ("a woman with bunny ears and a bow", [], ["bunny ears"]),
+        ("a bow and blue hair", [], ["blue hair"]),
+        ("a bow \N{UNICORN FACE} and a Béret", [], ["\N{UNICORN FACE}", "Béret"]),
+        ("a hat", ["green-bow"], ["hat"]),
+        ("a bigger bow", ["green-bow"], ["bigger"]),
+        ("blue fire and a straw hat", ["burning-fire"], ["straw hat"]),
+        ("a man in a red shirt with the burning fire effect", [], []),
+        ("a man in a green shirt", ["burning-fire"], []),
+        ("I'd like a nice red bow in her hair, please", [], []),
+        ("sweet make-up with plum lips", [], []),
+    ],
+)
+def test_what_is_not_understood_is_named(nine, prompt, effects, ignored):
+    assert [list(choice.ignored) for choice in choose(effects, prompt)] == [ignored]
+    assert not choose(effects, prompt, free=True)[0].ignored
+
+
+def test_ordinary_words_give_or_suggest_our_effects():
+    ours = {path.parent.name: load_effect(path.parent) for path in ROOT.glob("effects/*/pyproject.toml")}
+    defaults = {prompt: name for name, effect in ours.items() for prompt in effect.manifest.prompts}
+    for prompt, name in (defaults | {"flames": "burning-fire", "a sun hat": "white-straw-hat"}).items():
+        assert [(c.effect.name, c.ignored) for c in choose_among(ours, prompt)] == [(name, ())]
+    near = {"a ribbon": "green-bow", "face cream": "creamy-facial-mask", "chubby cheeks": "fat-face"}
+    for prompt, name in (near | {"moustache": "man-beard", "eyeliner": "sweet-makeup"}).items():
+        with pytest.raises(DmfError, match=rf"Did you mean {name}\?"):
+            choose_among(ours, prompt)
 
 
 def test_a_near_namesake_is_not_drawn_in_place_of_the_effect_asked_for(site):
@@ -159,7 +198,7 @@ def test_effects_are_names_or_folders_with_a_face(nine, tmp_path):
         "man-beard@2",
         "man-beard@2",
         "me@home",
-        f"{folder}@0",
+        f"{folder}@3",
         "fat-face",
         "./fat-face@1",
         Path("fat-face"),
@@ -167,7 +206,7 @@ def test_effects_are_names_or_folders_with_a_face(nine, tmp_path):
     assert [(c.effect.name, c.face) for c in choose(references, None)] == [
         ("man-beard", 2),
         ("own", None),
-        ("own", 0),
+        ("own", 3),
         ("fat-face", None),
         ("local", 1),
         ("local", None),
@@ -180,6 +219,7 @@ def test_effects_are_names_or_folders_with_a_face(nine, tmp_path):
         ("burnig-fire", r"Did you mean burning-fire\?"),
         ("cat-ears", "dmf effects install cat-ears"),
         ("man-beard@left", "number of one face"),
+        ("man-beard@0", "from 1"),
         ("./nowhere", "not a folder"),
         ("", "no effect or folder"),
         ("x" * 5000, "no effect or folder"),
