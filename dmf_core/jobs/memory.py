@@ -3,7 +3,6 @@
 import errno
 import gc
 import re
-import traceback
 from collections.abc import Iterator
 
 from dmf_core.errors import DmfError
@@ -21,9 +20,9 @@ def is_out_of_memory(error: BaseException) -> bool:
 
 
 def release_memory(error: BaseException) -> None:
-    """An error holds on to the failed job's pictures, and the next job needs the room."""
+    """An error's traceback holds on to the failed job's pictures, and the next job needs the room."""
     for cause in _with_causes(error):
-        traceback.clear_frames(cause.__traceback__)
+        cause.__traceback__ = None
     if is_out_of_memory(error):
         gc.collect()
 

@@ -5,25 +5,24 @@ from io import BytesIO
 
 import av
 import numpy as np
-from PIL import ExifTags, Image, ImageCms
+from PIL import Image, ImageCms
 
 from dmf_core.media import photo_profiles as profiles
 from dmf_core.media.colour import BT709, HDR_TRANSFERS, UNSPECIFIED
 from dmf_core.media.filters import FilterChain
 from dmf_core.media.photo import SRGB, Photo, eight_bit
-from dmf_core.media.photo_headers import Cicp, cicp_in_profile
+from dmf_core.media.photo_headers import Cicp, Header, cicp_in_profile
 from dmf_core.media.tone_mapping import TONE_MAPPED_NOTE, tone_mapping_steps
 
 _BT2020 = 9
 _BAND_ROWS = 256
 _ADOBE_RGB_GAMMA = 563 / 256
-_UNCALIBRATED = 0xFFFF  # as an EXIF colour space
 _SRGB_GAMMA = 0.45455  # as a PNG's gAMA chunk states it
 
 
-def interpret_colours(photo: Photo, image: Image.Image, cicp: Cicp | None) -> None:
+def interpret_colours(photo: Photo, image: Image.Image, header: Header) -> None:
     """Give the photo its profile, or else convert its pixels."""
-    profile = image.info.get("icc_profile") or b""
+    profile, cicp = image.info.get("icc_profile") or b"", header.cicp
     if cicp and not cicp.full_range:
         levels = np.arange(256**photo.stored.itemsize) / 256 ** (photo.stored.itemsize - 1)
         _apply_curve(photo, (levels - 16) / 219)
@@ -33,7 +32,7 @@ def interpret_colours(photo: Photo, image: Image.Image, cicp: Cicp | None) -> No
     elif cicp and (image.format == "PNG" or not profile):  # only in PNG do the numbers outrank a profile
         photo.profile = profiles.cicp_profile(cicp.primaries, cicp.transfer)
     else:
-        _use_profile(photo, image, profile or _implied_profile(image))
+        _use_profile(photo, image, profile or _implied_profile(image, header))
 
 
 def _use_profile(photo: Photo, image: Image.Image, profile: bytes) -> None:
@@ -56,15 +55,9 @@ def _use_profile(photo: Photo, image: Image.Image, profile: bytes) -> None:
             photo.notes.append("its colours were converted to sRGB")
 
 
-def _implied_profile(image: Image.Image) -> bytes:
-    """Cameras mark Adobe RGB in EXIF alone, and a PNG may give only its gamma and its primaries."""
-    exif = image.getexif()
-    camera = exif.get_ifd(ExifTags.IFD.Exif)
-    if (
-        camera.get(ExifTags.Base.ColorSpace) == _UNCALIBRATED
-        and ExifTags.IFD.Interop in camera
-        and exif.get_ifd(ExifTags.IFD.Interop).get(ExifTags.Interop.InteropIndex) == "R03"
-    ):
+def _implied_profile(image: Image.Image, header: Header) -> bytes:
+    """A PNG may give only its gamma and its primaries."""
+    if header.is_adobe_rgb:
         curve = profiles.power_curve(_ADOBE_RGB_GAMMA)
         return profiles.rgb_profile("Compatible with Adobe RGB", profiles.ADOBE_RGB_PRIMARIES, curve)
     if image.format != "PNG" or "srgb" in image.info:

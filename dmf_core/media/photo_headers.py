@@ -1,16 +1,21 @@
-"""What a photo's file says of it and Pillow does not pass on."""
+"""What a photo's file says of it. Pillow passes on only a part."""
 
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
 from PIL import ExifTags, Image
 
 from dmf_core.frame import Rect
 
+SIDEWAYS = (5, 6, 7, 8)  # EXIF orientations
 _PNG_BITS_AT = 24
 _ICC_TAGS_AT = 128
+_CENTIMETRES, _UNCALIBRATED = 3, 0xFFFF  # an EXIF unit and colour space
+_HIGHEST_DPI = 65535
 
 
 class Cicp(NamedTuple):
@@ -27,16 +32,31 @@ class Header:
     cicp: Cicp | None = None
     crop: Rect | None = None  # which the decoder leaves undone
     lossless: bool = False
+    orientation: int = 1
+    dpi: tuple[float, float] | None = None  # once upright
+    is_adobe_rgb: bool = False  # which cameras mark in EXIF alone
 
 
 def read_header(image: Image.Image, data: bytes) -> Header:
+    header = _format_header(image, data)
+    with suppress(LookupError, SyntaxError, TypeError, ValueError, struct.error):  # viewers skip broken EXIF
+        exif = image.getexif()
+        header = replace(header, orientation=exif.get(ExifTags.Base.Orientation, 1))
+        header = replace(header, dpi=_dpi(image, exif))
+        if exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.ColorSpace) == _UNCALIBRATED:
+            index = exif.get_ifd(ExifTags.IFD.Interop).get(ExifTags.Interop.InteropIndex)
+            header = replace(header, is_adobe_rgb=index == "R03")
+    return header
+
+
+def _format_header(image: Image.Image, data: bytes) -> Header:
     match image.format:
         case "PNG":
             tags = next((body for kind, body in _png_chunks(data) if kind == b"cICP"), b"")
             cicp = Cicp(tags[0], tags[1], bool(tags[3])) if len(tags) == 4 else None
             return Header(max(data[_PNG_BITS_AT], 8), cicp)
         case "TIFF":
-            return Header(int(max(8, *_as_tuple(image.getexif().get(ExifTags.Base.BitsPerSample, 1)))))
+            return Header(int(np.max(image.getexif().get(ExifTags.Base.BitsPerSample, 1), initial=8)))
         case "WEBP":
             return Header(lossless=b"VP8L" in _webp_chunk_names(data))
         case "HEIF":
@@ -56,8 +76,15 @@ def cicp_in_profile(profile: bytes) -> Cicp | None:
     return None
 
 
-def _as_tuple(value: int | tuple[int, ...]) -> tuple[int, ...]:
-    return value if isinstance(value, tuple) else (value,)
+def _dpi(image: Image.Image, exif: Image.Exif) -> tuple[float, float] | None:
+    unit = 1.0
+    if not (dpi := image.info.get("dpi")):
+        dpi = exif.get(ExifTags.Base.XResolution), exif.get(ExifTags.Base.YResolution)
+        unit = 2.54 if exif.get(ExifTags.Base.ResolutionUnit) == _CENTIMETRES else 1
+    across, down = (float(value or 0) * unit for value in dpi)
+    if not (1 < across <= _HIGHEST_DPI and 1 < down <= _HIGHEST_DPI):
+        return None
+    return (down, across) if exif.get(ExifTags.Base.Orientation) in SIDEWAYS else (across, down)
 
 
 def _png_chunks(data: bytes) -> Iterator[tuple[bytes, memoryview]]:

@@ -9,7 +9,7 @@ import pillow_heif
 from PIL import ExifTags, Image
 
 from dmf_core.media.photo_formats import DEEP_AVIF
-from dmf_core.media.photo_headers import Header
+from dmf_core.media.photo_headers import SIDEWAYS, Header
 
 _SEPARATE_PLANES, _PREMULTIPLIED = 2, (1, (1,))  # values of TIFF tags
 _DEEPEST = 65535
@@ -18,7 +18,7 @@ _DEEPEST = 65535
 def decode_pixels(image: Image.Image, data: bytes, header: Header) -> np.ndarray:
     """Pillow keeps only 8 bits of colour, so deeper photos go to other decoders."""
     if header.bits > 8 and image.mode != "CMYK" and (DEEP_AVIF or image.format != "AVIF"):
-        pixels = _deep_pixels(image, data, header.bits)
+        pixels = _deep_pixels(image, data, header)
     else:
         mode = "RGBA" if image.has_transparency_data else "RGB"
         pixels = np.array(image if image.mode == mode else image.convert(mode))
@@ -26,27 +26,26 @@ def decode_pixels(image: Image.Image, data: bytes, header: Header) -> np.ndarray
         if header.crop.empty:
             raise ValueError("its crop leaves no pixels")
         pixels = pixels[header.crop.slices]
-    # Loading a TIFF turns it and removes the tag, and libheif turns a HEIF.
-    return np.ascontiguousarray(_upright(pixels, image.getexif().get(ExifTags.Base.Orientation)))
+    is_upright = image.format in ("TIFF", "HEIF")  # their decoders turn them
+    return np.ascontiguousarray(pixels if is_upright else _upright(pixels, header.orientation))
 
 
-def _deep_pixels(image: Image.Image, data: bytes, bits: int) -> np.ndarray:
+def _deep_pixels(image: Image.Image, data: bytes, header: Header) -> np.ndarray:
     if image.format == "HEIF":
         heif = pillow_heif.open_heif(BytesIO(data), convert_hdr_to_8bit=False, hdr_to_16bit=False)
-        pixels = _sixteen_bit(_as_rgb(np.array(heif)), bits)
+        pixels = _sixteen_bit(_as_rgb(np.array(heif)), header.bits)
         return _straight(pixels) if heif.premultiplied_alpha else pixels
     if image.format == "TIFF":
-        return _deep_tiff(image, data)
+        return _deep_tiff(image, data, header.orientation)
     image.load()  # finds a cut file, which OpenCV would not report
-    pixels = _sixteen_bit(_by_opencv(data), bits)
+    pixels = _sixteen_bit(_by_opencv(data), header.bits)
     if image.mode == "I;16" and image.has_transparency_data:  # OpenCV overlooks a transparent grey
         return np.dstack([pixels, (pixels[..., 0] != image.info["transparency"]) * np.uint16(_DEEPEST)])
     return pixels
 
 
-def _deep_tiff(image: Image.Image, data: bytes) -> np.ndarray:
+def _deep_tiff(image: Image.Image, data: bytes, orientation: int) -> np.ndarray:
     tags = image.getexif()
-    orientation = tags.pop(ExifTags.Base.Orientation, None)
     if tags.get(ExifTags.Base.PlanarConfiguration) == _SEPARATE_PLANES:  # OpenCV jumbles these
         [frame] = av.VideoCodecContext.create("tiff", "r").decode(av.Packet(data))
         pixels = _upright(frame.to_ndarray(format="rgba64le"), orientation)
@@ -58,7 +57,12 @@ def _deep_tiff(image: Image.Image, data: bytes) -> np.ndarray:
 
 
 def _by_opencv(data: bytes) -> np.ndarray:
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+    logging = cv2.utils.logging  # it would print a line for each of Photoshop's TIFF tags
+    level = logging.setLogLevel(logging.LOG_LEVEL_SILENT)
+    try:
+        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+    finally:
+        logging.setLogLevel(level)
     if pixels is None or pixels.dtype != np.uint16:
         raise ValueError("it is damaged")
     pixels = _as_rgb(pixels)
@@ -78,8 +82,8 @@ def _straight(premultiplied: np.ndarray) -> np.ndarray:
     return np.dstack([cv2.divide(colours, cv2.cvtColor(alpha, cv2.COLOR_GRAY2RGB), scale=_DEEPEST), alpha])
 
 
-def _upright(pixels: np.ndarray, orientation: int | None) -> np.ndarray:
-    if orientation in (5, 6, 7, 8):
+def _upright(pixels: np.ndarray, orientation: int) -> np.ndarray:
+    if orientation in SIDEWAYS:
         pixels = pixels.swapaxes(0, 1)
     down, across = (-1 if orientation in flips else 1 for flips in ((3, 4, 7, 8), (2, 3, 6, 7)))
     return pixels[::down, ::across]

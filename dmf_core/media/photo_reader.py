@@ -5,12 +5,11 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
-from numbers import Real
 from pathlib import Path
 
 import cv2
 import pillow_heif
-from PIL import ExifTags, Image, ImageCms, MpoImagePlugin, UnidentifiedImageError
+from PIL import Image, ImageCms, MpoImagePlugin, UnidentifiedImageError
 
 from dmf_core.errors import DmfError
 from dmf_core.frame import Pixels
@@ -41,8 +40,6 @@ _ATTACHMENTS = {
     ),
     "the motion photo's video": (b':MotionPhoto="1"', b':MicroVideo="1"', b"MotionPhoto_Data"),
 }
-_CENTIMETRES = 3  # as an EXIF unit
-_HIGHEST_DPI = 65535
 
 
 def photo_format(path: Path) -> str | None:
@@ -74,10 +71,10 @@ def open_photo(path: Path) -> Photo:
             raise DmfError(f"{path} is an animated {image.format}; convert it to GIF or MP4 first")
         if image.mode in ("I", "F"):
             raise DmfError(f"{path} has 32-bit samples; export it with 8 or 16 bits first")
-        header, notes, dpi = read_header(image, data), _losses(image, data), _dpi(image)
+        header, notes = read_header(image, data), _losses(image, data)
         pixels = decode_pixels(image, data, header)
-        photo = Photo(pixels, notes=notes, bits=header.bits, dpi=dpi, lossless=header.lossless)
-        interpret_colours(photo, image, header.cicp)
+        photo = Photo(pixels, notes=notes, bits=header.bits, dpi=header.dpi, lossless=header.lossless)
+        interpret_colours(photo, image, header)
         return photo
 
 
@@ -99,17 +96,6 @@ def _losses(image: Image.Image, data: bytes) -> list[str]:
 
 def _frame_count(image: Image.Image) -> int:
     return getattr(image, "n_frames", 1)  # Pillow's documented way; formats of one frame lack it
-
-
-def _dpi(image: Image.Image) -> tuple[float, float] | None:
-    exif, unit = image.getexif(), 1.0
-    if not (dpi := image.info.get("dpi")):
-        dpi = exif.get(ExifTags.Base.XResolution), exif.get(ExifTags.Base.YResolution)
-        unit = 2.54 if exif.get(ExifTags.Base.ResolutionUnit) == _CENTIMETRES else 1
-    if not all(isinstance(value, Real) and 1 < float(value) * unit <= _HIGHEST_DPI for value in dpi):
-        return None
-    across, down = (float(value) * unit for value in dpi)
-    return (down, across) if exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8) else (across, down)
 
 
 @contextmanager

@@ -192,7 +192,7 @@ class GreedyEditor(SquareEditor):
         for frame, edited in super().edit(frames, **options):
             if not self.first_frame:
                 self.first_frame = weakref.ref(frame)
-                self.failure()
+                (lambda held=frame: self.failure())()  # a traceback keeps its functions, and what they hold
             yield frame, edited
 
 

@@ -239,3 +239,18 @@ def test_options_that_do_not_apply_are_named(tmp_path):
     notes = run(tmp_path / "in.png", "out.png", start=0, end=2, quality="low").notes
     assert [note.split()[0] for note in notes] == ["--start", "--end", "--quality"]
     assert run(tmp_path / "in.png", "out.jpg", quality="low").notes == ()
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".webp"])
+def test_broken_exif_is_skipped(tmp_path, suffix):
+    exif = Image.Exif()
+    exif[ExifTags.IFD.Exif] = {ExifTags.Base.ColorSpace: 0xFFFF}  # without the directory that says more
+    for data in (exif.tobytes(), b"Exif\0\0nonsense"):
+        Image.fromarray(chart()).save(tmp_path / ("in" + suffix), exif=data, quality=98)
+        assert gap(patches_of(read_photo(tmp_path / ("in" + suffix))), PATCHES) <= 3
+
+
+def test_a_tiff_with_private_tags_prints_nothing(tmp_path, capfd):
+    tifffile.imwrite(tmp_path / "in.tif", noise(3, np.uint16), extratags=[(65000, "H", 1, 1)])
+    read_photo(tmp_path / "in.tif")
+    assert capfd.readouterr().err == ""
