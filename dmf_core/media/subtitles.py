@@ -23,7 +23,7 @@ class Subtitles:
         origin: Fraction,
         span: Span,
     ) -> None:
-        self._decoder = source.codec_context
+        self._decoder = source.cctx
         self._encoder: SubtitleCodecContext | None = None
         self._origin, self._span = origin, span
         self._last = -MILLISECOND
@@ -32,14 +32,14 @@ class Subtitles:
             return
         self.stream = cast(SubtitleStream, output.add_stream(encoder, time_base=Fraction(1, 1000)))
         self._decoder.open()
-        self._encoder = self.stream.codec_context
+        self._encoder = self.stream.cctx
         self._encoder.subtitle_header = self._decoder.subtitle_header
 
     def carry(self, packet: av.Packet) -> Iterator[av.Packet]:
         begin = to_ticks((packet.pts or 0) * packet.time_base - self._origin)
         duration = to_ticks((packet.duration or 0) * packet.time_base)
         inside = self._span.clip(begin, begin + max(duration, MILLISECOND))
-        if inside is None:
+        if inside is None or (packet.is_discard and begin >= 0):  # an edit list has cut it out
             return
         if self._encoder:
             cue = self._decoder.decode2(packet)

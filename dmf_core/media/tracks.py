@@ -1,20 +1,24 @@
 """Everything in a video besides its picture: sound, subtitles, chapters, fonts and titles."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 import av
 from av.container import InputContainer, OutputContainer
-from av.stream import Disposition, Stream
+from av.stream import AttachmentStream, Discard, Disposition, Stream
 from av.subtitles.stream import SubtitleStream
 
 from dmf_core.errors import DmfError
-from dmf_core.media.demuxing import read_packets
+from dmf_core.media.demuxing import open_video
 from dmf_core.media.formats import VideoFormat
-from dmf_core.media.sound import CopiedSound, EncodedSound
+from dmf_core.media.sound import CopiedSound, EncodedSound, add_lossless_stream, add_lossy_stream, is_lossless
+from dmf_core.media.sound_survey import packets_to_end, survey_sound
 from dmf_core.media.subtitles import Subtitles
-from dmf_core.media.timeline import MILLISECOND, to_ticks
+from dmf_core.media.timeline import MILLISECOND, Span, to_ticks
 from dmf_core.media.video_reader import VideoSource
 
 if TYPE_CHECKING:
@@ -24,7 +28,6 @@ Sound = Literal["copied", "re-encoded", "absent", "dropped"]
 
 _KEPT_TAGS = ("title", "language")  # all others go: place, device and date hide under many names
 _FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
-_LOOK_PAST_END = 5  # seconds; tracks are stored only roughly in step
 
 
 class Tracks:
@@ -44,11 +47,20 @@ class Tracks:
             self._add(subtitles, self._subtitle_track(subtitles))
         if sum(stream.type == "video" and not _is_still(stream) for stream in container.streams) > 1:
             self._notes.append("only the main picture track was kept")
-        if target.muxer == "matroska":
-            self._add_fonts()
-        if target.muxer != "gif":
+        fonts = [a for a in container.streams.attachments if target.muxer == "matroska" and _is_font(a)]
+        for font in fonts:
+            output.add_attachment(font.metadata["filename"], font.mimetype or "font/sfnt", font.data)
+        left_out = Counter(_extra_kind(stream) for stream in container.streams if stream not in fonts)
+        if target.muxer == "gif":
+            left_out["chapter"] = len(container.chapters())
+        else:
             output.metadata.update(_kept_tags(container.metadata))
             output.set_chapters(list(self._chapters()))
+        self._notes += [
+            f"{count} {kind}{' was' if count == 1 else 's were'} left out"
+            for kind, count in left_out.items()
+            if kind and count
+        ]
 
     @property
     def sound(self) -> Sound:
@@ -69,9 +81,7 @@ class Tracks:
             return
         source = self._source
         streams = [self._container.streams[index] for index in self._tracks]
-        for packet in read_packets(self._container, streams, source.path):
-            if (packet.pts or 0) * packet.time_base - source.origin > source.span.end + _LOOK_PAST_END:
-                break
+        for packet in packets_to_end(source, self._container, streams):
             yield from self._tracks[packet.stream_index].carry(packet)
         for track in self._tracks.values():
             yield from track.finish()
@@ -81,7 +91,7 @@ class Tracks:
     def _add(self, stream: Stream, track: CopiedSound | EncodedSound | Subtitles | None) -> None:
         if track is None:
             kind = "sound" if stream.type == "audio" else "subtitle"
-            reason = "the format cannot hold it" if stream.codec_context else "its codec is unknown"
+            reason = "the format cannot hold it" if stream.cctx else "its codec is unknown"
             self._notes.append(f"{kind} track {stream.index} was left out: {reason}")
             return
         track.stream.metadata.update(_kept_tags(stream.metadata))
@@ -90,38 +100,56 @@ class Tracks:
 
     def _sound_track(self, stream: av.AudioStream) -> CopiedSound | EncodedSound | None:
         source, encoder = self._source, self._target.sound_encoder
-        if encoder is None or stream.codec_context is None or not stream.rate or not stream.channels:
+        if encoder is None or (survey := survey_sound(source).get(stream.index)) is None:
             return None
-        # A copy could only be cut between packets.
-        if source.span.whole and stream.codec_context.codec.canonical_name in self._target.copied_sound:
-            return CopiedSound(stream, self._output, source.origin)
-        return EncodedSound(stream, self._output, encoder, source.origin, source.span)
+        decoder = stream.cctx
+        is_held = decoder.codec.canonical_name in self._target.copied_sound
+        if is_held and source.span.whole:  # a copy could only be cut between packets
+            if survey.obstacle is None:
+                return CopiedSound(stream, self._output, source.origin)
+            self._notes.append(f"sound track {stream.index} was re-encoded, since {survey.obstacle}")
+        if is_held and is_lossless(decoder) and survey.channels == decoder.channels:
+            written = add_lossless_stream(self._output, decoder)
+        else:
+            written = add_lossy_stream(self._output, encoder, survey.rate, survey.channels)
+        if written.cctx.channels < survey.channels:
+            self._notes.append(
+                f"sound track {stream.index} went from {survey.channels} channels to {written.cctx.channels}"
+            )
+        return EncodedSound(written, source.origin, source.span)
 
     def _subtitle_track(self, stream: SubtitleStream) -> Subtitles | None:
         source, encoder = self._source, self._target.subtitle_encoder
-        if encoder is None or stream.codec_context is None:
+        if encoder is None or stream.cctx is None:
             return None
-        codec = stream.codec_context.codec
+        codec = stream.cctx.codec
         if codec.canonical_name in self._target.copied_subtitles:
-            return Subtitles(stream, self._output, None, source.origin, source.span)
+            return Subtitles(stream, self._output, None, source.origin, self._played)
         if codec.text_sub:
-            return Subtitles(stream, self._output, encoder, source.origin, source.span)
+            return Subtitles(stream, self._output, encoder, source.origin, self._played)
         return None
 
-    def _add_fonts(self) -> None:
-        for attachment in self._container.streams.attachments:
-            name = attachment.metadata.get("filename", "")
-            if name.lower().endswith(_FONT_SUFFIXES):
-                self._output.add_attachment(name, attachment.mimetype or "font/sfnt", attachment.data)
+    @cached_property
+    def _played(self) -> Span:
+        """The span, up to where picture and sound end. A trim may leave cues and chapters beyond that."""
+        source = self._source
+        with open_video(source.path) as container:
+            packets = packets_to_end(source, container, [*container.streams.video, *container.streams.audio])
+            ends = (
+                (packet.pts + (packet.duration or 0)) * packet.time_base - source.origin
+                for packet in packets
+                if packet.pts is not None and not packet.is_discard and not _is_still(packet.stream)
+            )
+            return replace(source.span, end=min(float(max(ends, default=source.span.end)), source.span.end))
 
     def _chapters(self) -> Iterator["Chapter"]:
         source = self._source
         for number, chapter in enumerate(self._container.chapters(), 1):
-            clock = chapter["time_base"] or Fraction()
+            clock = chapter["time_base"]
             edges = (to_ticks(edge * clock - source.origin) for edge in (chapter["start"], chapter["end"]))
-            if inside := source.span.clip(*edges):
+            if inside := self._played.clip(*edges):
                 start, end = ((edge - to_ticks(source.span.start)) // MILLISECOND for edge in inside)
-                tags = _kept_tags(chapter["metadata"])
+                tags = _kept_tags(chapter.get("metadata", {}))
                 yield {
                     "id": number,
                     "start": start,
@@ -139,3 +167,21 @@ def _kept_tags(metadata: dict[str, str]) -> dict[str, str]:
 
 def _is_still(stream: Stream) -> bool:
     return bool(stream.disposition & Disposition.attached_pic)
+
+
+def _is_font(attachment: AttachmentStream) -> bool:
+    return attachment.metadata.get("filename", "").lower().endswith(_FONT_SUFFIXES)
+
+
+def _extra_kind(stream: Stream) -> str | None:
+    """The name of a track that is neither picture, sound nor subtitles.
+
+    Cover art shows faces without the effect or a moment that was cut, and data tracks hold a camera's place.
+    """
+    if _is_still(stream):
+        return "cover picture"
+    if stream.type == "attachment":
+        return "attachment"
+    # The timecode is written anew, and the track that FFmpeg has discarded is the one it read as chapters.
+    is_carried = "timecode" in stream.metadata or stream.discard == Discard.all
+    return "data track" if stream.type in ("data", "unknown") and not is_carried else None
