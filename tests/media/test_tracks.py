@@ -3,8 +3,11 @@
 from fractions import Fraction
 
 import av
+import cv2
 import pytest
-from media.clips import decode, listen, make_video, run
+from av.stream import Disposition
+from media.clips import chart, decode, listen, make_video, run
+from media.tones import trim
 
 
 @pytest.mark.parametrize(
@@ -119,6 +122,67 @@ def test_subtitles_and_chapters_follow_a_cut(tmp_path):
     clip = make_video(tmp_path / "in.mkv", count=30, prepare=add_subtitles_and_chapters)
     output = run(clip, "out.mp4", start=0.5, end=0.8).output
     assert cues_and_chapters(output) == ([(0.1, 0.2, "ça va")], [(0, "Déjà vu")])
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
+def test_subtitles_and_chapters_past_an_edit_lists_end_are_gone(tmp_path, suffix):
+    clip = make_video(tmp_path / "in.mkv", count=30, prepare=add_subtitles_and_chapters, options={"bf": "0"})
+    trimmed = trim(run(clip, "trimmed.mp4").output, 0, 0.3)
+    output = run(trimmed, "out" + suffix).output
+    cues, chapters = cues_and_chapters(output)
+    assert ([text for *_, text in cues], chapters) == (["Hello"], [(0, "Intro")])
+    assert not any(text.encode() in output.read_bytes() for text in ("ça va", "Déjà vu"))
+
+
+def test_subtitles_and_chapters_before_an_edit_lists_start_are_gone(tmp_path):
+    clip = make_video(tmp_path / "in.mkv", count=30, prepare=add_subtitles_and_chapters)
+    output = run(trim(run(clip, "trimmed.mp4").output, 0.5, 1), "out.mp4").output
+    assert [text for *_, text in cues_and_chapters(output)[0]] == ["ça va"]
+    assert not any(text in output.read_bytes() for text in (b"Hello", b"Intro"))
+
+
+COVER = cv2.imencode(".png", chart())[1].tobytes()
+
+
+def add_cover(output, _):
+    stream = output.add_mux_stream("png", width=96, height=64, time_base=Fraction(1, 1000))
+    stream.disposition = Disposition.attached_pic
+    packet = av.Packet(COVER)
+    packet.stream, packet.time_base, packet.pts, packet.dts = stream, Fraction(1, 1000), 0, 0
+    yield packet
+
+
+def add_attachments(output, _):
+    output.add_attachment("cover.png", "image/png", COVER)
+    output.add_attachment("font.ttf", "font/ttf", b"glyphs")
+    output.add_attachment("notes.txt", "text/plain", b"notes")
+
+
+def add_data_track(output, _):
+    packet = av.Packet(b"latitude" * 4)
+    packet.stream, packet.time_base = output.add_data_stream("klv"), Fraction(1, 1000)
+    packet.pts = packet.dts = 0
+    yield packet
+
+
+@pytest.mark.parametrize(
+    ("name", "prepare", "suffix", "notes"),
+    [
+        ("in.mp4", add_cover, ".mp4", {"1 cover picture was left out"}),
+        ("in.mkv", add_attachments, ".mkv", {"1 cover picture was left out", "1 attachment was left out"}),
+        ("in.mkv", add_attachments, ".mp4", {"1 cover picture was left out", "2 attachments were left out"}),
+        ("in.ts", add_data_track, ".mp4", {"1 data track was left out"}),
+    ],
+)
+def test_the_report_names_what_is_left_out(tmp_path, name, prepare, suffix, notes):
+    assert set(run(make_video(tmp_path / name, prepare=prepare), "out" + suffix).notes) == notes
+
+
+def test_chapters_are_named_only_where_they_are_lost(tmp_path):
+    clip = make_video(tmp_path / "in.mkv", count=30, prepare=add_subtitles_and_chapters)
+    with_chapter_track = run(clip, "there.mp4").output
+    assert run(with_chapter_track, "out.mp4").notes == ()
+    assert "2 chapters were left out" in run(with_chapter_track, "out.gif").notes
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".mov", ".mkv", ".webm"])
