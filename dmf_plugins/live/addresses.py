@@ -1,9 +1,15 @@
 """Stream URLs. They hold passwords and stream keys, so no message shows more than the server."""
 
+import os
 import re
 import ssl
+import tempfile
+import warnings
+import weakref
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import av
@@ -37,9 +43,25 @@ class Address:
     def protocol_options(self, timeout: float) -> dict[str, str]:
         options = {"protocol_whitelist": _PROTOCOLS, "rw_timeout": str(round(timeout * 1e6))}
         options |= {"tcp_nodelay": "1", "tls_verify": "1"}
-        if authorities := ssl.get_default_verify_paths().cafile:
-            options["ca_file"] = authorities
-        return options
+        return options | ({"ca_file": self._authorities} if self._authorities else {})
+
+    @cached_property
+    def _authorities(self) -> str | None:
+        """FFmpeg takes one file of certificates, where Python trusts a file and a folder."""
+        trusted = ssl.get_default_verify_paths()
+        if not trusted.capath:
+            return trusted.cafile
+        files = [*Path(trusted.capath).glob("????????.[0-9]"), *map(Path, filter(None, [trusted.cafile]))]
+        handle, name = tempfile.mkstemp(".pem")
+        weakref.finalize(self, Path(name).unlink, missing_ok=True)
+        with os.fdopen(handle, "wb") as bundle:
+            bundle.write(b"\n".join(file.read_bytes() for file in files if os.access(file, os.R_OK)))
+        return name
+
+
+def spare_options() -> AbstractContextManager[None]:
+    """A redirect or a playlist picks the protocol only later, so we give the options of all."""
+    return warnings.catch_warnings(action="ignore", category=av.error.UnusedOptionWarning)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Sending H.264 and AAC to a stream's URL."""
+"""Sending H.264 and AAC to a stream's URL, in a form that both YouTube and Twitch ask for."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -9,11 +9,11 @@ import av
 from av.codec.context import ThreadType
 from av.video.frame import PictureType
 
-from dmf_core.media.sound import CopiedSound, EncodedSound
-from dmf_core.media.timeline import TICK, WHOLE, to_ticks
+from dmf_core.media.sound import EncodedSound, add_lossy_stream
+from dmf_core.media.timeline import TICK, to_ticks
 from dmf_core.media.tracks import Sound
 from dmf_core.media.video_frame import VideoFrame
-from dmf_plugins.live.addresses import Address, explained_discreetly
+from dmf_plugins.live.addresses import Address, explained_discreetly, spare_options
 from dmf_plugins.live.conversion import Converter
 from dmf_plugins.live.interfaces import Source
 from dmf_plugins.live.options import LiveOptions
@@ -26,8 +26,12 @@ _MUXING = {
     "pkt_size": "1316",  # seven MPEG-TS packets, which fit one UDP datagram
     "omit_video_pes_length": "0",  # or the receiver holds each frame until the next begins
 }
-_BITS_PER_PIXEL = 0.16  # 4.4 Mbit/s at 720p30, about what streaming sites ask for
+_LARGEST, _FASTEST, _MOST_KBITS = (1920, 1080), 60, 6000  # Twitch's limits, which lie within YouTube's
+_BITS_PER_PIXEL = 0.16  # 4.4 Mbit/s at 720p30
+_SOUND_RATE, _SOUND_BITS = 48000, 128_000
 _KEY_FRAME_TICKS = to_ticks(2)  # by time, since frames may be dropped
+_ENCODER_DELAY = Fraction(3 * 1024, _SOUND_RATE)
+_LATEST_SOUND = 1  # seconds without any, after which silence stands in for it
 _EARLY_PACKETS = 500
 _BUFFERED_SECONDS = 0.3
 
@@ -35,52 +39,58 @@ _BUFFERED_SECONDS = 0.3
 class Broadcast:
     def __init__(self, address: Address, options: LiveOptions, source: Source) -> None:
         self.name, self._source = address.name, source
-        self._converter = Converter(source.picture)
+        self.sound: Sound = "re-encoded" if source.sound else "absent"
+        self._converter = Converter(source.picture, options.sides or _LARGEST)
+        self.size = width, height = self._converter.width, self._converter.height
+        limit = Fraction(options.fps or _FASTEST)
+        self.rate = min(source.rate, limit).limit_denominator(1001)
+        wanted = max(round(_BITS_PER_PIXEL * width * height * self.rate / 1000), 500)
+        kbits = options.bitrate or min(wanted, _MOST_KBITS)
+        # Each frame gets an equal share of bits, so frames past the stated rate would raise the bit rate.
+        self.fastest = float(min(limit, self.rate * (options.bitrate or _MOST_KBITS) / kbits))
         self._start: int | None = None  # the first frame's ticks
-        self._next_key = 0
+        self._next_key = self._shown = self._heard = 0  # ticks from the start
         self._early: deque[av.Packet] = deque(maxlen=_EARLY_PACKETS)
-        self._sound: CopiedSound | EncodedSound | None = None
-        self.sound: Sound = "absent"
-        pixels = self._converter.width * self._converter.height * source.rate
-        bits = 1000 * (options.bitrate or max(round(_BITS_PER_PIXEL * pixels / 1000), 500))
         # A slow line must block us, so that frames are dropped, before seconds of them queue in the socket.
-        buffering = {"send_buffer_size": str(max(round(bits / 8 * _BUFFERED_SECONDS), 2**16))}
-        with explained_discreetly(f"Cannot send to {self.name}", "Check the URL and its stream key."):
+        buffering = {"send_buffer_size": str(max(round(kbits * 1000 / 8 * _BUFFERED_SECONDS), 2**16))}
+        advice = "Check the URL and its stream key."
+        with explained_discreetly(f"Cannot send to {self.name}", advice), spare_options():
             settings = address.protocol_options(options.timeout) | _MUXING | buffering
             self._container = av.open(address.url, "w", MUXERS[address.scheme], container_options=settings)
-            self._video = self._add_picture(bits)
-            if source.sound and source.sound.codec_context.codec.canonical_name == "aac":
-                self._sound, self.sound = CopiedSound(source.sound, self._container, Fraction()), "copied"
-            elif source.sound:
-                self._sound = EncodedSound(source.sound, self._container, "aac", Fraction(), WHOLE)
-                self.sound = "re-encoded"
+            self._video = self._add_picture(kbits * 1000)
+            self._audio = add_lossy_stream(self._container, "aac", _SOUND_RATE, channels=2)
+            self._audio.cctx.bit_rate = _SOUND_BITS
             self._container.start_encoding()
+        self._sound: EncodedSound | None = None
 
     def show(self, frame: VideoFrame) -> None:
-        if self._start is None:
-            self._start = self._next_key = frame.ticks
+        if self._start is None or self._sound is None:
+            self._start = frame.ticks
+            self._sound = EncodedSound(self._audio, self._source.origin + frame.ticks * TICK)
         image = self._converter.convert(frame)
-        image.pts, image.duration = frame.ticks - self._start, frame.duration
-        image.pict_type = PictureType.NONE
-        if frame.ticks >= self._next_key:
-            image.pict_type, self._next_key = PictureType.I, frame.ticks + _KEY_FRAME_TICKS
+        image.pts = self._shown = frame.ticks - self._start
+        image.duration, image.pict_type = frame.duration, PictureType.NONE
+        if self._shown >= self._next_key:
+            image.pict_type = PictureType.I
+            self._next_key = (self._shown // _KEY_FRAME_TICKS + 1) * _KEY_FRAME_TICKS
         with explained_discreetly(f"Cannot encode the picture for {self.name}"):
             self._send(self._video.encode(image))
-        while self._early:  # only now, since FLV refuses anything earlier than its first packet
+        while self._early:
             self.play(self._early.popleft())
+        # YouTube does not start, or stalls, without sound.
+        if not self._source.sound:
+            self._send(self._sound.silence_until(self._shown * TICK + _ENCODER_DELAY))
+        elif self._shown - self._heard > to_ticks(_LATEST_SOUND):
+            self._send(self._sound.silence_until(self._shown * TICK - _LATEST_SOUND))
 
     def play(self, packet: av.Packet) -> None:
         if self._sound is None:
-            return
-        if self._start is None:
             self._early.append(packet)
             return
-        if packet.pts is not None:
-            time = packet.pts * packet.time_base - self._source.origin - self._start * TICK
-            if time < 0:
-                return
-            packet.pts = packet.dts = round(time / packet.time_base)
-        self._send(made for made in self._sound.carry(packet) if (made.pts or 0) >= 0)  # without a lead-in
+        decoded = self._sound.decoded
+        self._send(self._sound.carry(packet))
+        if self._sound.decoded > decoded:
+            self._heard = self._shown
 
     def close(self) -> None:
         with suppress(av.FFmpegError):  # a lost connection has been reported already
@@ -89,14 +99,16 @@ class Broadcast:
     def _send(self, packets: Iterable[av.Packet]) -> None:
         with explained_discreetly(f"Lost the connection to {self.name}"):
             for packet in packets:
-                self._container.mux(packet)
+                if (packet.pts or 0) >= 0:  # FLV refuses a lead-in, as earlier than its first packet
+                    self._container.mux(packet)
 
     def _add_picture(self, bits: int) -> av.VideoStream:
-        width, height, rate = self._converter.width, self._converter.height, self._source.rate
-        options = {"preset": "superfast", "tune": "zerolatency", "crf": "20", "forced-idr": "1"}
-        options |= {"maxrate": str(bits), "bufsize": str(bits), "sc_threshold": "0"}
-        stream = self._container.add_stream("libx264", rate, options, time_base=TICK)
-        stream.width, stream.height, stream.pix_fmt, stream.bit_rate = width, height, "yuv420p", 0
-        stream.codec_context.time_base, stream.thread_type = TICK, ThreadType.SLICE
-        self._converter.colour.tag(stream.codec_context)
+        options = {"preset": "superfast", "tune": "zerolatency", "profile": "main", "forced-idr": "1"}
+        options |= {"nal-hrd": "cbr", "maxrate": str(bits), "bufsize": str(bits), "sc_threshold": "0"}
+        stream = self._container.add_stream("libx264", self.rate, options, time_base=TICK)
+        encoder = stream.cctx
+        encoder.width, encoder.height = self.size
+        encoder.pix_fmt, encoder.bit_rate = "yuv420p", bits
+        encoder.time_base, encoder.thread_type = TICK, ThreadType.SLICE
+        self._converter.colour.tag(encoder)
         return stream

@@ -1,11 +1,18 @@
-"""Time on air: playing at a recording's own pace, and hiding the jumps of a stream's clock."""
+"""Time on air: a recording's pace, a stream's jumps, a microphone's samples and the frame rate."""
 
+import math
 import threading
 import time
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
+
+from dmf_core.media.video_frame import VideoFrame
 
 _BACKWARDS, _FORWARDS = Fraction(-1, 10), 60  # seconds; a step beyond these is a new clock
 _SEAM = Fraction(1, 30)
+_LATE, _LONGEST_BACKLOG = 0.1, 1  # seconds
+_DRIFT = 0.001  # how much slower than ours a microphone's clock may run
+_EARLY_FRAMES = 1.2
 
 
 class Pace:
@@ -42,3 +49,37 @@ class Splicer:
 
     def _follows(self, track: int, moment: Fraction) -> bool:
         return _BACKWARDS < moment - self._reached.get(track, moment) < _FORWARDS
+
+
+class SampleClock:
+    """Times a microphone by its samples. They come late when we are busy, but never early."""
+
+    def __init__(self) -> None:
+        self._due: float | None = None
+        self._late_since = math.inf
+
+    def start_of(self, length: float, arrival: float) -> float:
+        """When a packet of `length` seconds, which had arrived whole at `arrival`, was begun."""
+        latest = arrival - length
+        start = latest if self._due is None else min(self._due, latest)
+        self._late_since = min(self._late_since, arrival) if latest - start > _LATE else math.inf
+        if arrival - self._late_since > _LONGEST_BACKLOG:  # no backlog, then: the device has lost samples
+            start, self._late_since = latest, math.inf
+        self._due = start + length * (1 + _DRIFT)
+        return start
+
+
+class Thinner:
+    """Holds frames to a rate, with room for a camera's uneven timing."""
+
+    def __init__(self) -> None:
+        self.dropped = 0
+        self._due = -math.inf
+
+    def run(self, frames: Iterable[VideoFrame], rate: float) -> Iterator[VideoFrame]:
+        for frame in frames:
+            if frame.time < self._due - _EARLY_FRAMES / rate:
+                self.dropped += 1
+                continue
+            self._due = max(self._due, frame.time) + 1 / rate
+            yield frame

@@ -30,10 +30,14 @@ def live(
     microphone: Annotated[
         str | None, Option(metavar="NAME", help="Sound to stream with a camera; try: default.")
     ] = None,
-    size: Annotated[str, Option(help="The size to ask of a camera.")] = LiveOptions.size,
-    fps: Annotated[float, Option(help="The frame rate to ask of a camera.")] = LiveOptions.fps,
+    size: Annotated[
+        str | None, Option(help="The size to ask of a camera, and the largest to send. [camera: 1280x720]")
+    ] = None,
+    fps: Annotated[
+        float | None, Option(help="The frame rate to ask of a camera, and the most to send. [camera: 30]")
+    ] = None,
     bitrate: Annotated[
-        int | None, Option(help="The picture's ceiling, in kbit/s. [default: 4400 at 720p30]")
+        int | None, Option(help="A stream's picture, in kbit/s. [default: 4400 at 720p30, at most 6000]")
     ] = None,
     timeout: Annotated[float, Option(help="Seconds to wait for a camera or server.")] = LiveOptions.timeout,
 ) -> None:
@@ -57,6 +61,8 @@ def live(
             nonlocal due
             if report.frames == 1:
                 say(f"Live from {report.source} to {report.output} (Ctrl-C stops it)")
+                for note in report.notes:
+                    say(f"Note: {note}")
             if time.monotonic() > due:
                 due = time.monotonic() + 1
                 show(_counts(report), 0, None)

@@ -1,5 +1,6 @@
 """Bringing frames to the one form that outputs take."""
 
+import math
 from dataclasses import replace
 
 import av
@@ -14,8 +15,13 @@ from dmf_core.media.video_frame import VideoFrame
 class Converter:
     """Gives limited-range YUV 4:2:0 of even size. Most frames are that already, and pass untouched."""
 
-    def __init__(self, picture: Straightener, matrix: int | None = None) -> None:
-        self.width, self.height = (side + side % 2 for side in (picture.width, picture.height))
+    def __init__(
+        self, picture: Straightener, largest: tuple[int, int] | None, matrix: int | None = None
+    ) -> None:
+        """A picture shrinks until it fits `largest`, whichever way up either lies."""
+        sides = picture.width, picture.height
+        scale = min(1, max(largest) / max(sides), min(largest) / min(sides)) if largest else 1
+        self.width, self.height = (2 * max(math.ceil(round(side * scale) / 2), 1) for side in sides)
         self.colour: Colour = replace(picture.colour, range=LIMITED, matrix=matrix or picture.colour.matrix)
         self._chain: FilterChain[av.VideoFrame] | None = None
 

@@ -18,6 +18,7 @@ class Source(Protocol):
     rate: Fraction
     picture: Straightener
     sound: av.AudioStream | None
+    sound_tracks: int  # of which `sound` is one
     origin: Fraction  # the time on the sound's clock at which the frames' clock reads zero
 
     @property
@@ -32,6 +33,9 @@ class Source(Protocol):
 
 class Output(Protocol):
     name: str
+    size: tuple[int, int]
+    rate: Fraction  # as stated to the receiver
+    fastest: float  # the most frames a second that it takes
     sound: Sound  # what becomes of it
 
     def show(self, frame: VideoFrame) -> None: ...

@@ -11,7 +11,7 @@ from av.stream import Stream
 from dmf_core.errors import DmfError
 from dmf_core.media.timeline import TICK
 from dmf_plugins.live.addresses import explained_discreetly
-from dmf_plugins.live.clocks import Splicer
+from dmf_plugins.live.clocks import SampleClock, Splicer
 
 
 class PacketReader:
@@ -23,7 +23,7 @@ class PacketReader:
         self._name, self._container, self._tracks, self._on_arrival = name, container, tracks, on_arrival
         self._has_end = not on_arrival and (container.duration or 0) > 0
         self.comes_early = self._has_end or container.format.name == "hls"  # as fast as we can download it
-        self._splicer = Splicer()
+        self._splicer, self._samples = Splicer(), SampleClock()
         self.packets = self._read()
 
     def close(self) -> None:
@@ -48,10 +48,12 @@ class PacketReader:
                 time.sleep(0.002)
 
     def _stamp(self, packet: av.Packet) -> None:
-        clock, is_sound = packet.time_base, packet.stream.type == "audio"
-        if self._on_arrival or (packet.pts is None and not is_sound):
-            # Sound arrives when its last sample has been recorded.
-            shown = decoded = Fraction(time.monotonic()) - is_sound * (packet.duration or 0) * clock
+        clock, is_sound = Fraction(packet.time_base), isinstance(packet.stream, av.AudioStream)
+        if self._on_arrival and is_sound:
+            length = float((packet.duration or 0) * clock)
+            shown = decoded = Fraction(self._samples.start_of(length, time.monotonic()))
+        elif self._on_arrival or (packet.pts is None and not is_sound):
+            shown = decoded = Fraction(time.monotonic())
         elif packet.pts is not None:
             decoded = (packet.pts if packet.dts is None else packet.dts) * clock
             shift = self._splicer.shift(packet.stream_index, decoded)

@@ -3,7 +3,9 @@
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from dmf_core.media.demuxing import open_video, read_packets
+from dmf_core.media.demuxing import open_video
+from dmf_core.media.joins import read_in_step
+from dmf_core.media.sound_survey import decodable_sound
 from dmf_core.media.timeline import TICKS_PER_SECOND
 from dmf_core.media.video_frame import VideoFrame
 from dmf_core.media.video_reader import VideoSource
@@ -21,7 +23,8 @@ class Recording:
         self.picture, self.origin = video.picture, video.origin
         # Sound is read apart from the picture, since a file may store the two a second apart.
         self._container = self._files.enter_context(open_video(video.path))
-        self.sound = next((track for track in self._container.streams.audio if track.codec_context), None)
+        self.sound = next(iter(decodable_sound(self._container)), None)
+        self.sound_tracks = len(self._container.streams.audio)
 
     def play(self, crew: Crew, frames: Handover[VideoFrame], sound: Outgoing) -> None:
         pace = Pace(crew.stopping)
@@ -38,7 +41,7 @@ class Recording:
             frames.close()
 
         def play_sound() -> None:
-            for packet in read_packets(self._container, [self.sound], self._video.path) if self.sound else ():
+            for packet in read_in_step(self._container, [self.sound], self._video.path) if self.sound else ():
                 if not pace.wait_for(float((packet.pts or 0) * packet.time_base - self.origin)):
                     return
                 sound.put(packet)

@@ -11,10 +11,12 @@ from dmf_core.errors import DmfError
 from dmf_core.extras import need_extra
 from dmf_core.frame import ArrayFrame
 from dmf_core.media import read_photo
+from dmf_core.media.tone_mapping import TONE_MAPPED_NOTE
 from dmf_core.media.video_frame import VideoFrame
 from dmf_plugins.bundled import PORTRAIT
 from dmf_plugins.live.addresses import Address, is_url
 from dmf_plugins.live.broadcast import MUXERS, Broadcast
+from dmf_plugins.live.clocks import Thinner
 from dmf_plugins.live.interfaces import Outgoing, Output, Source
 from dmf_plugins.live.options import CAMERA, VIRTUAL_CAMERA, LiveOptions, LiveReport
 from dmf_plugins.live.sources import source_opener
@@ -22,6 +24,7 @@ from dmf_plugins.live.threads import Crew, Handover
 from dmf_plugins.live.virtual_camera import VirtualCamera
 
 _WARM_UP_FRAMES = 3
+_SAME_RATE = 0.1  # 59.94 frames a second pass for 60
 
 
 class LiveSession:
@@ -34,10 +37,10 @@ class LiveSession:
         output: str = VIRTUAL_CAMERA,
         options: LiveOptions | None = None,
     ) -> None:
-        options = options or LiveOptions()
+        self._options = options = options or LiveOptions()
         self._open_output = _output_opener(output, options)
         self._open_source = source_opener(source, options)
-        self._editor, self._crew = editor, Crew()
+        self._editor, self._crew, self._thinner = editor, Crew(), Thinner()
         self._incoming: Handover[VideoFrame] = Handover(self._crew.stopping)
         self._outgoing: Outgoing = Handover(self._crew.stopping)
         self._edited: WeakSet[VideoFrame] = WeakSet()
@@ -63,9 +66,10 @@ class LiveSession:
     def _relay(self, source: Source, progress: Callable[[LiveReport], None]) -> None:
         def arriving() -> Iterator[VideoFrame]:  # starts the source only when the editor is ready to take
             source.play(self._crew, self._incoming, self._outgoing)
-            yield from self._incoming.taken()
+            yield from self._thinner.run(self._incoming.taken(), output.fastest)
 
-        sender = self._crew.start(partial(self._send, source, self._open_output(source), progress))
+        output = self._open_output(source)
+        sender = self._crew.start(partial(self._send, source, output, progress))
         for frame, edited in self._editor.edit_live(arriving()):
             if edited:
                 self._edited.add(frame)
@@ -74,6 +78,7 @@ class LiveSession:
         self._crew.call(sender.join)
 
     def _send(self, source: Source, output: Output, progress: Callable[[LiveReport], None]) -> None:
+        notes = tuple(_notes(source, output, self._options))
         with closing(output):
             for item in self._outgoing.taken():
                 if not isinstance(item, VideoFrame):
@@ -81,8 +86,10 @@ class LiveSession:
                     continue
                 output.show(item)
                 sent, edited = self.report.frames + 1, self.report.edited + (item in self._edited)
-                dropped = source.skipped + self._incoming.dropped + self._outgoing.dropped
-                self.report = LiveReport(source.name, output.name, sent, edited, dropped, output.sound)
+                dropped = source.skipped + sum(
+                    s.dropped for s in (self._incoming, self._thinner, self._outgoing)
+                )
+                self.report = LiveReport(source.name, output.name, sent, edited, dropped, output.sound, notes)
                 progress(self.report)
 
 
@@ -94,8 +101,25 @@ def _output_opener(output: str, options: LiveOptions) -> Callable[[Source], Outp
         raise DmfError(f"The output must be {VIRTUAL_CAMERA} or a URL such as rtmp://HOST/APP/KEY.")
     if options.microphone is not None:
         raise DmfError("A virtual camera has no sound; choose the microphone in the program that shows it.")
+    if options.bitrate is not None:
+        raise DmfError("A virtual camera is not compressed; --bitrate goes with a stream's URL after -o.")
     need_extra("live", "A virtual camera", "pyvirtualcam")
-    return partial(VirtualCamera, device or None)
+    return partial(VirtualCamera, device or None, options)
+
+
+def _notes(source: Source, output: Output, options: LiveOptions) -> Iterator[str]:
+    picture, (width, height) = source.picture, output.size
+    if output.size != (options.sides or (picture.width, picture.height)):
+        yield f"the source is {picture.width}x{picture.height}, and is sent at {width}x{height}"
+    if abs(output.rate - (options.fps or source.rate)) > _SAME_RATE:
+        has, sent = float(source.rate), float(output.rate)
+        yield f"the source has {has:.4g} frames a second, and is sent at {sent:.4g}"
+    if picture.hdr:
+        yield TONE_MAPPED_NOTE.format(picture.hdr)
+    if source.sound_tracks > 1 and output.sound == "re-encoded":
+        yield f"only the first of {source.sound_tracks} sound tracks is sent"
+    if source.sound_tracks and not source.sound:
+        yield "the source's sound cannot be decoded"
 
 
 def _warm_up(editor: Editor) -> None:

@@ -12,7 +12,7 @@ from dmf_core.media import is_photo
 from dmf_core.media.demuxing import DECODER_OPTIONS
 from dmf_core.media.video_reader import VideoSource
 from dmf_plugins.live import devices
-from dmf_plugins.live.addresses import Address, explained_discreetly, is_url
+from dmf_plugins.live.addresses import Address, explained_discreetly, is_url, spare_options
 from dmf_plugins.live.feed import Feed
 from dmf_plugins.live.interfaces import Source
 from dmf_plugins.live.options import CAMERA, LiveOptions
@@ -21,6 +21,7 @@ from dmf_plugins.live.recording import Recording
 SCHEMES = ("rtmp", "rtmps", "rtsp", "http", "https", "tcp", "udp")
 # Seconds of listening for tracks. A server may hold the picture back until its next key frame.
 _PROBES = (2.5, 11)
+_ADVICE = "Check the URL, and that it is on air."
 
 
 def source_opener(source: str | Path, options: LiveOptions) -> Callable[[], Source]:
@@ -49,7 +50,7 @@ def _video(path: Path) -> VideoSource:
 def _stream(address: Address, timeout: float) -> Source:
     options = {**address.protocol_options(timeout), "rtsp_flags": "prefer_tcp"}
     for seconds in _PROBES:
-        with explained_discreetly(f"Cannot read {address.name}", "Check the URL, and that it is on air."):
+        with explained_discreetly(f"Cannot read {address.name}", _ADVICE), spare_options():
             container = av.open(
                 address.url,
                 "r",

@@ -1,5 +1,8 @@
 """Showing frames on a virtual camera, for OBS and calls."""
 
+import math
+from fractions import Fraction
+
 import av
 
 from dmf_core.errors import DmfError
@@ -8,20 +11,25 @@ from dmf_core.media.tracks import Sound
 from dmf_core.media.video_frame import VideoFrame
 from dmf_plugins.live.conversion import Converter
 from dmf_plugins.live.interfaces import Source
+from dmf_plugins.live.options import LiveOptions
 
 _DRIVERS = "On Linux run `sudo modprobe v4l2loopback exclusive_caps=1`; on macOS and Windows install OBS."
 
 
 class VirtualCamera:
-    def __init__(self, device: str | None, source: Source) -> None:
+    def __init__(self, device: str | None, options: LiveOptions, source: Source) -> None:
         import pyvirtualcam
 
         # A camera's frames carry no tags, and pyvirtualcam's own conversions assume this matrix.
-        self._converter = Converter(source.picture, BT601)
-        size = self._converter.width, self._converter.height
+        self._converter = Converter(source.picture, options.sides, BT601)
+        self.size = self._converter.width, self._converter.height
+        self.rate, self.fastest = (
+            min(source.rate, Fraction(options.fps or source.rate)),
+            options.fps or math.inf,
+        )
         try:
             self._camera = pyvirtualcam.Camera(
-                *size, float(source.rate), fmt=pyvirtualcam.PixelFormat.I420, device=device
+                *self.size, float(self.rate), fmt=pyvirtualcam.PixelFormat.I420, device=device
             )
         except RuntimeError as error:
             reason = " ".join(str(error).split())

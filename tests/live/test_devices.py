@@ -15,6 +15,8 @@ from dmf_plugins.live.options import LiveOptions
 from dmf_plugins.live.session import LiveSession
 
 RED = "color=0xC82828:96x64:30"
+# A generator takes its size and rate from its name.
+pytestmark = pytest.mark.filterwarnings("ignore:.*video_size:av.error.UnusedOptionWarning")
 
 
 @pytest.fixture

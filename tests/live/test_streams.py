@@ -28,8 +28,8 @@ def check_picture_and_sound(viewer, tone_at):
     assert gap(pictures[-1][32, 96], PATCHES[0, 1]) < 6
 
 
-@pytest.mark.parametrize(("codec", "sound"), [("aac", "copied"), ("libmp3lame", "re-encoded")])
-def test_a_stream_is_edited_and_its_sound_stays_in_step(server, url, tmp_path, codec, sound):
+@pytest.mark.parametrize("codec", ["aac", "libmp3lame"])
+def test_a_stream_is_edited_and_its_sound_stays_in_step(server, url, tmp_path, codec):
     clip, viewer = numbered_clip(tmp_path / "in.mp4", 12, sound=[codec]), server.watch("out")
     session = LiveSession(Painter(), f"{url}/in", f"{url}/out", PATIENT)
     running = in_background(session)
@@ -38,7 +38,7 @@ def test_a_stream_is_edited_and_its_sound_stays_in_step(server, url, tmp_path, c
         wait_until(lambda: running.done() or len(viewer.audio) > 220)
         session.stop()
         report = running.result(60)
-    assert (report.sound, report.edited) == (sound, report.frames)
+    assert (report.sound, report.edited) == ("re-encoded", report.frames)
     check_picture_and_sound(viewer, 6)
 
 
