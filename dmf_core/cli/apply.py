@@ -34,6 +34,13 @@ def apply(
     quality: Annotated[
         str, Option(help="low, medium, high or best.", autocompletion=one_of("low", "medium", "high", "best"))
     ] = "high",
+    codec: Annotated[
+        str | None,
+        Option(
+            help="h264, hevc, vp9, prores or ffv1. [default: an editing format's own, or else the suffix's]",
+            autocompletion=one_of("h264", "hevc", "vp9", "prores", "ffv1"),
+        ),
+    ] = None,
     start: Annotated[float | None, Option(help="Seconds to leave out at the start.")] = None,
     end: Annotated[float | None, Option(help="The second at which to stop.")] = None,
     compare: Annotated[bool, Option("--compare", help="Show before and after side by side.")] = False,
@@ -56,7 +63,7 @@ def apply(
     """
     from dmf_core.jobs import OutputOptions, Report, Skipped, edit_on_cluster, plan_outputs
 
-    options = OutputOptions(overwrite, allow_no_face, quality, start, end, compare)  # type: ignore[arg-type]
+    options = OutputOptions(overwrite, allow_no_face, quality, start, end, compare, codec)  # type: ignore[arg-type]
     jobs = plan_outputs(inputs, output, editor.label)
     if workers is None and scheduler is None:
         outcomes = _one_by_one(editor, jobs, options)

@@ -8,7 +8,7 @@ from typing import Protocol, get_args
 
 from dmf_core.errors import DmfError
 from dmf_core.frame import Frame
-from dmf_core.media.formats import Quality
+from dmf_core.media.formats import CODECS, CodecName, Quality
 from dmf_core.media.timeline import LATEST_TIME, Span
 from dmf_core.media.tracks import Sound
 
@@ -35,10 +35,13 @@ class OutputOptions:
     start: float | None = None  # seconds into a video; photos ignore both
     end: float | None = None
     compare: bool = False  # show the input on the left of the result
+    codec: CodecName | None = None  # by default, the one that suits the input and the output's suffix
 
     def __post_init__(self) -> None:
         if self.quality not in get_args(Quality):
             raise DmfError(f"Quality must be one of {', '.join(get_args(Quality))}, not {self.quality!r}")
+        if self.codec is not None and self.codec not in CODECS:
+            raise DmfError(f"The codec must be one of {', '.join(CODECS)}, not {self.codec!r}")
         for name, time in (("start", self.start), ("end", self.end)):
             if time is not None and not 0 <= time <= LATEST_TIME:
                 raise DmfError(f"The {name} must be from 0 to {LATEST_TIME:,} seconds, not {time:g}")
@@ -48,6 +51,11 @@ class OutputOptions:
     @property
     def span(self) -> Span:
         return Span(self.start or 0.0, math.inf if self.end is None else self.end)
+
+    @property
+    def shaping(self) -> tuple[object, ...]:
+        """The options that change what is written."""
+        return self.quality, self.span, self.compare, *([self.codec] if self.codec else [])
 
 
 @dataclass(frozen=True)

@@ -19,10 +19,9 @@ _SCHEMA = """
     PRAGMA secure_delete = OFF;
     BEGIN EXCLUSIVE;
     CREATE TABLE IF NOT EXISTS job (key TEXT, complete INTEGER);
-    CREATE TABLE IF NOT EXISTS frames
-        (ticks INTEGER, duration INTEGER, is_key INTEGER, edited INTEGER, data BLOB);
     COMMIT;
 """
+_FRAMES = "frames (ticks INTEGER, duration INTEGER, is_key INTEGER, data BLOB, alpha BLOB, edited INTEGER)"
 
 
 class Spool:
@@ -49,8 +48,9 @@ class Spool:
         job = self._database.execute("SELECT complete FROM job WHERE key = ?", [key]).fetchone()
         if job is None:
             with self._database:
-                self._database.execute("DELETE FROM frames")
                 self._database.execute("DELETE FROM job")
+                self._database.execute("DROP TABLE IF EXISTS frames")  # another release's has other columns
+                self._database.execute(f"CREATE TABLE {_FRAMES}")
                 self._database.execute("INSERT INTO job VALUES (?, 0)", [key])
         self.complete = bool(job and job[0])
         totals = "SELECT count(*), total(edited), max(ticks + duration) FROM frames"
@@ -62,8 +62,7 @@ class Spool:
         # A new encoder starts with a key frame, so work can only be taken up just before one.
         if frame.is_key and self._uncommitted >= FRAMES_PER_COMMIT:
             self._commit()
-        row = (frame.ticks, frame.duration, frame.is_key, edited, frame.data)
-        self._database.execute("INSERT INTO frames VALUES (?, ?, ?, ?, ?)", row)
+        self._database.execute("INSERT INTO frames VALUES (?, ?, ?, ?, ?, ?)", (*frame, edited))
         self._uncommitted += 1
         self.frames += 1
         self.edited += edited
@@ -74,7 +73,9 @@ class Spool:
         self.complete = True
 
     def __iter__(self) -> Iterator[EncodedFrame]:
-        rows = self._database.execute("SELECT ticks, duration, is_key, data FROM frames ORDER BY rowid")
+        rows = self._database.execute(
+            "SELECT ticks, duration, is_key, data, alpha FROM frames ORDER BY rowid"
+        )
         return map(EncodedFrame._make, rows)
 
     def close(self) -> None:

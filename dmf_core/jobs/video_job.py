@@ -32,7 +32,7 @@ def edit_video(
     video = VideoSource(source, options.span)
     target = format_for(destination.path, VIDEO_OUTPUTS, "video")
     with destination.draft() as draft, destination.writing():
-        encoder = VideoEncoder(video, target, options.quality, options.compare)
+        encoder = VideoEncoder(video, target, options.quality, options.compare, options.codec)
         rehearse(draft, encoder)
     key = _job_key(editor, source, options)
     with destination.writing():
@@ -59,7 +59,7 @@ def _job_key(editor: FrameEditor, source: Path, options: OutputOptions) -> str:
     """Covers everything that shapes the encoded frames."""
     status = source.stat()
     file = (source.resolve(), status.st_size, status.st_mtime_ns)
-    settings = (editor.fingerprint, options.quality, options.span, options.compare)
+    settings = (editor.fingerprint, *options.shaping)
     return hashlib.sha256(ascii((file, settings, av.__version__, version("dmf-core"))).encode()).hexdigest()
 
 
@@ -82,9 +82,8 @@ class _Recorder:
 
     def _store(self, packets: Iterable[av.Packet]) -> None:
         for packet in packets:
-            ticks = packet.pts or 0
-            duration, edited = self._in_encoder.pop(ticks)
-            self.spool.add(EncodedFrame(ticks, duration, packet.is_keyframe, bytes(packet)), edited)
+            duration, edited = self._in_encoder.pop(packet.pts or 0)
+            self.spool.add(EncodedFrame.of(packet, duration), edited)
 
 
 def _render(editor: FrameEditor, recorder: _Recorder, compare: bool, progress: Progress) -> None:

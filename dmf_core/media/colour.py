@@ -6,7 +6,7 @@ from functools import cached_property
 import av
 import numpy as np
 
-BT709, UNSPECIFIED, BT601 = 1, 2, 6
+GBR, BT709, UNSPECIFIED, BT601, BT2020 = 0, 1, 2, 6, 9
 LIMITED, FULL = 1, 2
 HDR_TRANSFERS = {16: "PQ", 18: "HLG"}
 _SRGB_TRANSFER = 13
@@ -17,7 +17,7 @@ _RED_AND_BLUE_WEIGHTS = {
     5: (0.299, 0.114),
     BT601: (0.299, 0.114),
     7: (0.212, 0.087),
-    9: (0.2627, 0.0593),
+    BT2020: (0.2627, 0.0593),
 }
 
 
@@ -44,11 +44,20 @@ class Colour:
         if colour.matrix in _RED_AND_BLUE_WEIGHTS:
             return colour
         if colour.transfer in HDR_TRANSFERS:
-            return replace(colour, matrix=9)
+            return replace(colour, matrix=BT2020)
         if image.width < 1280 and image.height <= 576:
             return replace(colour, matrix=BT601)
         # Players disagree about untagged HD. Left untagged, the output matches the input in each of them.
         return replace(colour, matrix=BT709, matrix_is_tagged=False)
+
+    @classmethod
+    def of_rgb(cls, image: av.VideoFrame, matrix: int) -> "Colour":
+        """That of an RGB frame once it is stored with `matrix`."""
+        primaries, transfer = (
+            usual if tag in (*_RESERVED, UNSPECIFIED) else tag
+            for tag, usual in ((image.color_primaries, BT709), (image.color_trc, _SRGB_TRANSFER))
+        )
+        return cls(matrix, FULL if matrix == GBR else LIMITED, primaries, transfer)
 
     def tag(self, target: av.VideoFrame | av.VideoCodecContext) -> None:
         target.colorspace = self.matrix if self.matrix_is_tagged else UNSPECIFIED
@@ -59,12 +68,19 @@ class Colour:
     @cached_property
     def from_rgb(self) -> np.ndarray:
         """The 3x4 affine map from 8-bit RGB to 8-bit YUV."""
+        return self.from_rgb_at(8)
+
+    def from_rgb_at(self, depth: int) -> np.ndarray:
+        """The same to values of `depth` bits, in the order of their planes."""
+        full_scale, step = (2**depth - 1) / 255, 2 ** (depth - 8)
+        if self.matrix == GBR:
+            return np.eye(4)[[1, 2, 0]] * full_scale
         red, blue = _RED_AND_BLUE_WEIGHTS[self.matrix]
         luma = np.array([red, 1 - red - blue, blue])
         rows = np.array([luma, ((0, 0, 1) - luma) / (2 - 2 * blue), ((1, 0, 0) - luma) / (2 - 2 * red)])
         if self.range == FULL:
-            return np.column_stack([rows, (0, 128, 128)])
-        return np.column_stack([rows * np.array([[219], [224], [224]]) / 255, (16, 128, 128)])
+            return np.column_stack([rows * full_scale, (0, 128 * step, 128 * step)])
+        return np.column_stack([rows * np.array([[219], [224], [224]]) / 255, (16, 128, 128)]) * step
 
     @cached_property
     def to_rgb(self) -> np.ndarray:

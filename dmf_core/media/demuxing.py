@@ -20,6 +20,7 @@ _DEMUXERS = (
 )
 DECODER_OPTIONS = {"max_pixels": str(MAX_VIDEO_PIXELS + 2**20)}  # decoders count their padding too
 _PHOTO_BRANDS = ("heic", "heix", "mif1", "avif")  # FFmpeg would take one tile of such a photo for a video
+_ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own two ignore alpha
 _CODEC_DELAY = Fraction(1, 10)
 _LONGEST_BROADCAST_GAP = 10
 
@@ -53,6 +54,12 @@ def picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
     if stream.cctx is None:
         raise DmfError(f"{path} uses a video codec that cannot be decoded")
     return stream
+
+
+def alpha_decoder(stream: av.VideoStream) -> str | None:
+    """The decoder for a stream that may have its alpha beside each frame, as WebM's does."""
+    tags = {key.lower(): value for key, value in stream.metadata.items()}
+    return _ALPHA_DECODERS.get(stream.cctx.codec.canonical_name) if tags.get("alpha_mode") == "1" else None
 
 
 def clock_origin(container: InputContainer, picture: av.VideoStream) -> Fraction:

@@ -10,12 +10,13 @@ import numpy as np
 from dmf_core.frame import Pixels, Rect
 from dmf_core.grade import Grade
 from dmf_core.media.colour import Colour
-from dmf_core.media.planes import paint_on_transparent, planes_of
+from dmf_core.media.planes import planes_of
 from dmf_core.media.timeline import TICKS_PER_SECOND
 from dmf_core.resample import warp_part
 from dmf_core.resizing import halved, resized
 
 _GREYS = np.array([[(level, 128, 128) for level in range(256)]], np.uint8)
+_CELL = (2, 2)
 _BAND_PIXELS = 100_000  # larger scratch arrays leave the cache, and come from the system as fresh pages
 
 
@@ -48,17 +49,32 @@ class VideoFrame(ABC):
         self.planes = planes_of(self.image)
         self._thumbnails.clear()
 
+    def _values(self, block: Rect, cell: tuple[int, int]) -> np.ndarray:
+        """Three for each pixel, with each chroma sample repeated over its `cell`."""
+        chroma = [
+            cv2.resize(plane[in_chroma(block, cell).slices], None, None, *cell, cv2.INTER_NEAREST)
+            for plane in self.planes[1:3]
+        ]
+        return cv2.merge([self.planes[0][block.slices], *(c[: block.height, : block.width] for c in chroma)])
+
+    def _warped_planes(
+        self, to_frame: np.ndarray, size: tuple[int, int], cell: tuple[int, int]
+    ) -> np.ndarray:
+        def warped(plane: np.ndarray, spacing: tuple[int, int]) -> np.ndarray:
+            to_plane = to_frame / np.reshape(spacing, (2, 1))
+            return warp_part(lambda rect: plane[rect.slices], (plane.shape[1], len(plane)), to_plane, size)
+
+        return cv2.merge(list(map(warped, self.planes, ((1, 1), cell, cell))))
+
 
 class RgbaFrame(VideoFrame):
+    """Opaque 8-bit RGB."""
+
     def read(self, rect: Rect) -> Pixels:
         return np.asarray(cv2.cvtColor(self.planes[0][rect.slices], cv2.COLOR_RGBA2RGB), np.uint8)
 
     def write(self, rect: Rect, pixels: Pixels, cover: np.ndarray | None = None) -> None:
         self._own_pixels()
-        if cover is not None:
-            pixels = paint_on_transparent(
-                self.read(rect), pixels, cover, self.planes[0][rect.slices][..., 3:]
-            )
         self.planes[0][rect.slices][..., :3] = pixels
 
     def thumbnail(self, width: int, height: int) -> Pixels:
@@ -70,14 +86,14 @@ class YuvFrame(VideoFrame):
 
     def read(self, rect: Rect) -> Pixels:
         pixels = np.empty((rect.height, rect.width, 3), np.uint8)
-        for band, rows in _bands(rect):
-            block, inner = self._on_chroma_grid(band)
-            cv2.transform(self._yuv(block)[inner.slices], self.colour.to_rgb, pixels[rows])
+        for band, rows in bands(rect, 2):
+            block, inner = on_chroma_grid(band, _CELL, self.width, self.height)
+            cv2.transform(self._values(block, _CELL)[inner.slices], self.colour.to_rgb, pixels[rows])
         return pixels
 
     def write(self, rect: Rect, pixels: Pixels, cover: np.ndarray | None = None) -> None:
         self._own_pixels()
-        for band, rows in _bands(rect):
+        for band, rows in bands(rect, 2):
             self._write_band(band, pixels[rows])
 
     def thumbnail(self, width: int, height: int) -> Pixels:
@@ -88,13 +104,7 @@ class YuvFrame(VideoFrame):
 
     def view(self, to_frame: np.ndarray, size: tuple[int, int]) -> Pixels:
         """`resample.view_of`, which is mostly smaller than what it shows and so is converted last."""
-
-        def warped(plane: np.ndarray, spacing: int) -> np.ndarray:
-            return warp_part(
-                lambda rect: plane[rect.slices], (plane.shape[1], len(plane)), to_frame / spacing, size
-            )
-
-        return self._to_rgb(cv2.merge(list(map(warped, self.planes, (1, 2, 2)))))
+        return self._to_rgb(self._warped_planes(to_frame, size, _CELL))
 
     def regrade(self, grade: Grade, strength: float) -> None:
         """`Grade.apply`. Colours are looked up at the chroma's size; finer detail takes the curve of grey."""
@@ -109,42 +119,35 @@ class YuvFrame(VideoFrame):
         cv2.addWeighted(cv2.LUT(luma, curve), 1, from_colour, 1, -128, luma)
 
     def _write_band(self, rect: Rect, pixels: Pixels) -> None:
-        block, inner = self._on_chroma_grid(rect)
-        yuv = self._yuv(block)
+        block, inner = on_chroma_grid(rect, _CELL, self.width, self.height)
+        yuv = self._values(block, _CELL)
         target = yuv[inner.slices]
         changed = cv2.cvtColor(cv2.compare(self._to_rgb(target), pixels, cv2.CMP_NE), cv2.COLOR_RGB2GRAY)
         cv2.copyTo(cv2.transform(pixels, self.colour.from_rgb), changed, target)
         luma, *chroma = cv2.split(yuv)
         self.planes[0][block.slices] = luma
         for plane, values in zip(self.planes[1:], chroma, strict=True):
-            plane[_in_chroma(block).slices] = halved(values)
-
-    def _on_chroma_grid(self, rect: Rect) -> tuple[Rect, Rect]:
-        """The rectangle grown to whole chroma samples, and its place within that."""
-        left, top = rect.left % 2, rect.top % 2
-        block = Rect(
-            rect.left - left, rect.top - top, rect.right + rect.right % 2, rect.bottom + rect.bottom % 2
-        )
-        return block.within(self.width, self.height), Rect(left, top, left + rect.width, top + rect.height)
-
-    def _yuv(self, block: Rect) -> np.ndarray:
-        chroma = [
-            cv2.resize(plane[_in_chroma(block).slices], None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
-            for plane in self.planes[1:]
-        ]
-        return cv2.merge([self.planes[0][block.slices], *(c[: block.height, : block.width] for c in chroma)])
+            plane[in_chroma(block, _CELL).slices] = halved(values)
 
     def _to_rgb(self, yuv: np.ndarray) -> Pixels:
         return np.asarray(cv2.transform(yuv, self.colour.to_rgb), np.uint8)
 
 
-def _bands(rect: Rect) -> Iterator[tuple[Rect, slice]]:
+def bands(rect: Rect, cell_height: int) -> Iterator[tuple[Rect, slice]]:
     """The rectangle cut between rows of chroma, and the rows of it that each piece covers."""
-    step = 2 * max(_BAND_PIXELS // rect.width // 2, 1)
-    for edge in range(rect.top - rect.top % 2, rect.bottom, step):
+    step = cell_height * max(_BAND_PIXELS // rect.width // cell_height, 1)
+    for edge in range(rect.top - rect.top % cell_height, rect.bottom, step):
         top, bottom = max(edge, rect.top), min(edge + step, rect.bottom)
         yield Rect(rect.left, top, rect.right, bottom), slice(top - rect.top, bottom - rect.top)
 
 
-def _in_chroma(block: Rect) -> Rect:
-    return Rect(*((edge + 1) // 2 for edge in block))
+def on_chroma_grid(rect: Rect, cell: tuple[int, int], width: int, height: int) -> tuple[Rect, Rect]:
+    """The rectangle grown to whole chroma samples, and its place within that."""
+    across, down = cell
+    left, top = rect.left - rect.left % across, rect.top - rect.top % down
+    block = Rect(left, top, rect.right + -rect.right % across, rect.bottom + -rect.bottom % down)
+    return block.within(width, height), rect.relative_to(block)
+
+
+def in_chroma(block: Rect, cell: tuple[int, int]) -> Rect:
+    return Rect(*(-(-edge // side) for edge, side in zip(block, cell * 2, strict=True)))

@@ -3,24 +3,29 @@
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
 import av
-from av.codec.context import ThreadType
 
 from dmf_core.errors import DmfError
+from dmf_core.media.alpha import is_transparent
 from dmf_core.media.checks import MAX_VIDEO_PIXELS, check_video_size, explained
 from dmf_core.media.colour import UNSPECIFIED
+from dmf_core.media.decoding import Decoder
 from dmf_core.media.demuxing import (
-    DECODER_OPTIONS,
     clock_origin,
     frame_stamps,
     open_video,
     picture_stream,
     read_packets,
 )
+from dmf_core.media.picture_tags import PictureTags
+from dmf_core.media.pixel_format import USUAL, PixelFormat
+from dmf_core.media.planar_frame import PlanarFrame
 from dmf_core.media.straightening import Straightener
 from dmf_core.media.survey import cut_short_error, survey
 from dmf_core.media.timeline import LATEST_TIME, MILLISECOND, TICK, TICKS_PER_SECOND, WHOLE, Span, to_ticks
@@ -43,16 +48,34 @@ class VideoSource:
             self.origin = clock_origin(container, stream)
             rates = (stream.average_rate, stream.guessed_rate)
             self.rate = Fraction(next((rate for rate in rates if rate and rate <= _FASTEST_CAMERA), 30))
-            pixel_aspect = Fraction(stream.sample_aspect_ratio or 1)
-        self._survey = survey(path, span)
+            self._pixel_aspect = Fraction(stream.sample_aspect_ratio or 1)
+            self._display_matrix = stream.cctx.coded_side_data.get("display_matrix")
+            self.codec, self.profile = stream.cctx.codec.canonical_name, stream.cctx.profile
+            self._survey = survey(path, span)
+            self._first = self._first_image()
+            self.tags = PictureTags.of(container, stream, self._first)
         self.frame_count = self._survey.frames
-        self.picture = Straightener(self._first_image(), pixel_aspect)
+        self.decode_to(USUAL)
         check_video_size(path, self.picture.width, self.picture.height)
+
+    def decode_to(self, pixels: PixelFormat) -> None:
+        self.picture = Straightener(self._first, self._pixel_aspect, pixels, self._display_matrix)
+
+    @cached_property
+    def stored_pixels(self) -> PixelFormat:
+        """Every GIF and palette has room for alpha, so there it counts only if a frame uses it."""
+        stored = PixelFormat.of(self._first.format)
+        if self.codec != "gif" and not self._first.format.has_palette:
+            return stored
+        with closing(self._decode()) as images:
+            return replace(stored, alpha=any(map(is_transparent, images)))
 
     @property
     def notes(self) -> list[str]:
         """What reading had to change; complete once the frames have been read."""
         notes = [TONE_MAPPED_NOTE.format(self.picture.hdr)] if self.picture.hdr else []
+        if self.picture.flattened:
+            notes.append("the result has no alpha, so transparent parts are black")
         if self.picture.deinterlaced:
             notes.append("the picture was deinterlaced")
         if self._damaged:
@@ -81,7 +104,8 @@ class VideoSource:
             if self._damaged and begin + MILLISECOND < to_ticks(self._survey.last_frame_time):
                 raise cut_short_error(self.path, begin / TICKS_PER_SECOND)
 
-        frame_type = RgbaFrame if self.picture.rgb else YuvFrame
+        usual_type = RgbaFrame if self.picture.rgb else YuvFrame
+        frame_type = usual_type if self.picture.pixels == USUAL else PlanarFrame
         image = None
         with closing(self._decode()) as decoded, explained(f"Cannot convert the picture of {self.path}"):
             for image in self.picture.run(images_in_span()):
@@ -110,13 +134,11 @@ class VideoSource:
         started = False
         with open_video(self.path) as container:
             stream = picture_stream(container, self.path)
-            stream.cctx.options = dict(DECODER_OPTIONS)
-            stream.cctx.thread_type = ThreadType.AUTO
-            stamp_of = frame_stamps(container)
+            decoder, stamp_of = Decoder(stream), frame_stamps(container)
             packets = islice(read_packets(container, [stream], self.path), self._survey.skipped_packets, None)
             for packet in chain(packets, [None]):
                 try:
-                    images = stream.decode(packet)
+                    images = decoder.decode(packet)
                 except av.FFmpegError:
                     self._damaged += started  # a broadcast recording begins with frames that can't decode
                     continue

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 import av
+from av.packet import PacketSideData, packet_sidedata_type_from_literal
 
 from dmf_core.media.demuxing import open_video
 from dmf_core.media.formats import PALETTED
@@ -18,6 +19,7 @@ from dmf_core.media.tracks import Sound, Tracks
 from dmf_core.media.video_encoder import VideoEncoder
 
 _REHEARSED_PACKETS = 100
+_ALPHA: Final = "matroska_block_additional"
 
 
 class EncodedFrame(NamedTuple):
@@ -25,6 +27,12 @@ class EncodedFrame(NamedTuple):
     duration: int
     is_key: bool
     data: bytes
+    alpha: bytes  # VP8's and VP9's, which lies beside the frame
+
+    @classmethod
+    def of(cls, packet: av.Packet, duration: int) -> "EncodedFrame":
+        alpha = bytes(packet.get_sidedata(_ALPHA))
+        return cls(packet.pts or 0, duration, packet.is_keyframe, bytes(packet), alpha)
 
 
 class Written(NamedTuple):
@@ -74,7 +82,7 @@ def _picture_packets(
     An MP4 takes its length from them. The encoder's own lag by frames, which cuts the end off a video
     with uneven gaps, and they may overlap where a job was resumed.
     """
-    start, depth = to_ticks(encoder.source.span.start), encoder.target.codec.reorder_depth
+    start, depth = to_ticks(encoder.source.span.start), encoder.codec.reorder_depth
     lead = max((turn.ticks - frame.ticks for frame, turn in _turns(frames, depth)), default=0)
     for frame, turn in _turns(frames, depth):
         packet = av.Packet(len(frame.data))
@@ -83,6 +91,11 @@ def _picture_packets(
         packet.pts, packet.dts = frame.ticks - start, turn.ticks - start - lead
         packet.duration = turn.duration if turn.is_last else frame.duration
         packet.is_keyframe = frame.is_key
+        if frame.alpha:
+            kind = packet_sidedata_type_from_literal(_ALPHA)
+            alpha = PacketSideData(kind, len(frame.alpha))  # type: ignore[call-arg]  # the stub lacks it
+            alpha.update(frame.alpha)
+            packet.set_sidedata(alpha)
         yield packet
 
 

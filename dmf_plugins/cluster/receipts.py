@@ -17,7 +17,7 @@ class Receipt:
         self._output, self._path = output, output.parent / f"{hidden_prefix(output)}.done"
         check_input(source)
         with explained(f"Cannot read {source}"):
-            job = (fingerprint, file_sha256(source), options.quality, options.span, options.compare)
+            job = (fingerprint, file_sha256(source), *options.shaping)
         self._job = hashlib.sha256(ascii(job).encode()).hexdigest()
 
     def is_finished(self) -> bool:

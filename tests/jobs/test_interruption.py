@@ -1,12 +1,14 @@
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pytest
-from media.clips import SquareEditor, decode, listen, make_video, moving, run
+from media.clips import SquareEditor, decode, listen, make_video, moving, run, samples, stored_frames
 
 from dmf_core.errors import DmfError
 from dmf_core.jobs import OutputOptions, edit_file
@@ -65,7 +67,30 @@ def test_an_interrupted_job_resumes_without_a_seam(clip, suffix):
     assert len(list(clip.parent.iterdir())) == 3
 
 
-@pytest.mark.parametrize("change", ["effect", "quality", "input", "damage"])
+@pytest.mark.parametrize(
+    ("name", "codec"), [("o.webm", None), ("o.mov", None), ("o.mkv", None), ("o.mp4", "hevc")]
+)
+def test_deep_and_transparent_video_resumes_too(tmp_path, name, codec):
+    pictures = [np.dstack([picture, picture[..., 0]]) for picture in moving(FRAMES, 32, 32)]
+    clip = make_video(tmp_path / "in.mkv", pictures, codec="ffv1", pix_fmt="yuva422p10le")
+    interrupt(clip, name, codec=codec)
+    editor = SquareEditor()
+    resumed, unbroken = run(clip, name, editor, codec=codec), run(clip, "whole" + name, codec=codec)
+    assert 0 < editor.drawn <= FRAMES - 100
+    for frame, expected in zip(stored_frames(resumed.output), stored_frames(unbroken.output), strict=True):
+        assert frame.time == expected.time
+        for plane, other in zip(samples(frame), samples(expected), strict=True):
+            assert np.abs(plane.astype(int) - other).mean() < 2 ** frame.format.components[0].bits / 64
+
+
+def test_work_that_release_0_3_saved_is_dropped(clip):
+    interrupt(clip)
+    with closing(sqlite3.connect(next(clip.parent.glob(".*.resume")))) as saved:
+        saved.executescript("UPDATE job SET key = 'older'; ALTER TABLE frames DROP COLUMN alpha")
+    assert run(clip, "out.mp4").frames == FRAMES
+
+
+@pytest.mark.parametrize("change", ["effect", "quality", "codec", "input", "damage"])
 def test_saved_work_is_not_reused_after_a_change(clip, change):
     interrupt(clip)
     if change == "input":
@@ -73,7 +98,8 @@ def test_saved_work_is_not_reused_after_a_change(clip, change):
     if change == "damage":
         next(clip.parent.glob(".*.resume")).write_bytes(b"nonsense" * 999)
     editor = SquareEditor("other" if change == "effect" else "square")
-    report = run(clip, "out.mp4", editor, quality="low" if change == "quality" else "high")
+    options = {"quality": {"quality": "low"}, "codec": {"codec": "vp9"}}.get(change, {})
+    report = run(clip, "out.mp4", editor, **options)
     assert editor.drawn == report.frames == FRAMES
 
 

@@ -71,7 +71,8 @@ def make_video(
         tracks = [output.add_stream(name, 48000, layout="mono") for name in sound]
         packets = list(prepare(output, stream) or ()) if prepare else []
         for index, picture in enumerate(pictures):
-            frame = av.VideoFrame.from_ndarray(picture, "rgb24").reformat(format=pix_fmt, **colour)
+            given = "rgba" if picture.shape[2] == 4 else "rgb48le" if picture.itemsize == 2 else "rgb24"
+            frame = av.VideoFrame.from_ndarray(picture, given).reformat(format=pix_fmt, **colour)
             frame.pts, frame.time_base = times_ms[index] if times_ms else index, clock
             packets += stream.encode(frame)
         packets += stream.encode(None)
@@ -98,6 +99,31 @@ def decode(path):
     flags = av.video.reformatter.Interpolation
     exact = flags.BILINEAR | flags.ACCURATE_RND | flags.FULL_CHR_H_INT
     return [f.time for f in frames], [f.to_ndarray(format="rgb24", interpolation=exact) for f in frames]
+
+
+def stored_frames(path):
+    """As they are stored, with the alpha that FFmpeg's own VP8 and VP9 decoders leave out."""
+    with av.open(str(path)) as container:
+        stream = container.streams.video[0]
+        other = {"vp8": "libvpx", "vp9": "libvpx-vp9"}.get(stream.cctx.name)
+        decoder = av.CodecContext.create(other, "r") if other else stream.cctx
+        return [frame for packet in container.demux(stream) for frame in decoder.decode(packet)]
+
+
+def samples(frame):
+    """Each plane's, with the components of a packed format side by side."""
+    kind = np.dtype(np.uint16 if frame.format.components[0].bits > 8 else np.uint8)
+    each = frame.format.padded_bits_per_pixel // 8 // kind.itemsize if len(frame.planes) == 1 else 1
+    return [np.frombuffer(p, kind).reshape(p.height, -1)[:, : p.width * each].copy() for p in frame.planes]
+
+
+def picture_facts(path):
+    """The codec, its profile, the pixel format and the timecode."""
+    with av.open(str(path)) as container:
+        stream = container.streams.video[0]
+        tags = {key.lower(): value for key, value in {**container.metadata, **stream.metadata}.items()}
+        codec, profile = stream.cctx.codec.canonical_name, stream.cctx.profile
+    return codec, profile, stored_frames(path)[0].format.name, tags.get("timecode")
 
 
 def listen(path, track=0):

@@ -80,8 +80,8 @@ def test_an_edge_at_an_odd_offset_shares_its_chroma_evenly():
     assert frame.planes[2][0].tolist() == [128] * 4
 
 
-def test_writing_keeps_the_alpha_of_an_rgba_frame():
-    stored = np.dstack([chart(), np.full((64, 96), 7, np.uint8)])
+def test_writing_changes_only_that_part_of_an_rgba_frame():
+    stored = np.dstack([chart(), np.full((64, 96), 255, np.uint8)])
     frame = RgbaFrame(image_of([stored]), Colour(), 0, 1)
     frame.write(Rect(1, 1, 3, 3), np.zeros((2, 2, 3), np.uint8))
     stored[1:3, 1:3, :3] = 0
