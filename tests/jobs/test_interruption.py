@@ -73,9 +73,9 @@ def test_an_interrupted_job_resumes_without_a_seam(clip, suffix):
 def test_deep_and_transparent_video_resumes_too(tmp_path, name, codec):
     pictures = [np.dstack([picture, picture[..., 0]]) for picture in moving(FRAMES, 32, 32)]
     clip = make_video(tmp_path / "in.mkv", pictures, codec="ffv1", pix_fmt="yuva422p10le")
-    interrupt(clip, name, codec=codec)
-    editor = SquareEditor()
-    resumed, unbroken = run(clip, name, editor, codec=codec), run(clip, "whole" + name, codec=codec)
+    editor, options = SquareEditor(), {"codec": codec, "quality": "best"}
+    interrupt(clip, name, **options)
+    resumed, unbroken = run(clip, name, editor, **options), run(clip, "whole" + name, **options)
     assert 0 < editor.drawn <= FRAMES - 100
     for frame, expected in zip(stored_frames(resumed.output), stored_frames(unbroken.output), strict=True):
         assert frame.time == expected.time

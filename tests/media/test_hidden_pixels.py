@@ -17,7 +17,12 @@ SECRET, SHOWN = (0, 255, 0), (200, 60, 160)
 WITH_ALPHA = {
     "vp9.webm": {"codec": "libvpx-vp9", "pix_fmt": "yuva420p", "options": {"lossless": "1"}},
     "vp9.mkv": {"codec": "libvpx-vp9", "pix_fmt": "yuva420p", "options": {"lossless": "1"}},
-    "vp8.webm": {"codec": "libvpx", "pix_fmt": "yuva420p", "options": {"auto-alt-ref": "0", "b": "9M"}},
+    "vp8.webm": {
+        "codec": "libvpx",
+        "pix_fmt": "yuva420p",
+        "options": {"auto-alt-ref": "0", "b": "9M"},
+        "matrix": "ITU601",
+    },
     "prores.mov": {"codec": "prores_ks", "pix_fmt": "yuva444p10le"},
     "qtrle.mov": {"codec": "qtrle", "pix_fmt": "argb"},
     "png.mov": {"codec": "png", "pix_fmt": "rgba"},
@@ -37,8 +42,8 @@ def thirds(picture):
     return picture[40, [16, 48, 80]]
 
 
-def rgba(path, index=-1):
-    return stored_frames(path)[index].to_ndarray(format="rgba", src_colorspace="ITU709")
+def rgba(path):
+    return stored_frames(path)[-1].to_ndarray(format="rgba")
 
 
 class Painter:
