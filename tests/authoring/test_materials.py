@@ -141,6 +141,10 @@ def test_alpha_follows_its_mode(tmp_path, material, covered):
 def test_what_is_cut_away_casts_no_shadow(tmp_path):
     nothing = card(texture=quarters(*[(255, 0, 0, 0)] * 4), alphaMode="MASK")
     assert seen(tmp_path, nothing, shadow=1) == pytest.approx(GREY, abs=3)
+    beside = np.ones((256, 256), bool)
+    x, y = ME.face.mesh[4, :2].astype(int)
+    beside[y - 35 : y + 35, x - 35 : x + 35] = False
+    assert (picture_of(tmp_path, nothing, shadow=1)[beside] == GREY).all()
 
 
 def test_glass_shows_the_face_in_its_own_colour_and_metal_does_not(tmp_path):

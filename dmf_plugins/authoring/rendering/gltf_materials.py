@@ -63,7 +63,7 @@ def _texture(tree: dict, info: dict, image: Callable[[int], np.ndarray]) -> Text
     to_uv = np.eye(3)
     to_uv[:2, :2] = np.array([[cos, sin], [-sin, cos]]) * transform.get("scale", 1)
     to_uv[:2, 2] = transform.get("offset", 0)
-    along_u, along_v = (_WRAPS.get(sampler.get(axis), "repeat") for axis in ("wrapS", "wrapT"))
+    along_u, along_v = (_WRAPS.get(sampler.get(axis, 0), "repeat") for axis in ("wrapS", "wrapT"))
     pixels = image(texture.get("extensions", {}).get(WEBP, texture)["source"])
     return Texture(pixels, to_uv, (along_u, along_v), sampler.get("magFilter") == _NEAREST)
 

@@ -71,8 +71,8 @@ class ModelDrawer:
             (glass, _Cutout(solid + panes, part.rgb)) for glass, panes in by_glass.items() if glass
         ]
         white_head = (proxy_head(), plain(1.0))
-        self._bare = Scene([white_head], _DIRECT)
         self._shaded = Scene([white_head, *((mesh, silhouette_of(mesh)) for mesh in solid)], _DIRECT)
+        self._bare = Scene([white_head], self._shaded.integrator)  # so that their noise cancels
 
     def draw(self, canvas: Canvas, shot: Shot) -> Layer:
         pose = canvas.face.pose

@@ -34,6 +34,7 @@ class Scene:
             # Only this integrator sees through holes, also on the way to a lamp, without counting a bounce.
             kept = {key: integrator[key] for key in integrator.keys() & {"max_depth", "hide_emitters"}}
             integrator = {"type": "volpath", "max_depth": 2} | kept
+        self.integrator = integrator
         # A path finds the even light by itself, so the lamp's own samples can all go to the bright parts.
         aimed = integrator["type"] == "path"
         lamp = lamp or {"type": "envmap", "bitmap": mi.Bitmap(_studio()), "mis_compensation": aimed}
