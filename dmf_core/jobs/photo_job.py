@@ -45,7 +45,7 @@ def edit_photo(
 
 def _unused_options(options: OutputOptions, target: PhotoFormat) -> list[str]:
     """Notes and not errors, since a batch may hold videos too."""
-    for_videos = {"--start": options.start, "--end": options.end}
+    for_videos = {"--start": options.start, "--end": options.end, "--codec": options.codec}
     notes = [f"{name} does not apply to a photo" for name, value in for_videos.items() if value is not None]
     if options.quality != OutputOptions.quality and not target.lossy:
         notes.append(f"--quality does not apply to {target.name}, which is lossless")

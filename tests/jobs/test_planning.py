@@ -65,6 +65,14 @@ def test_a_second_run_on_a_folder_gives_the_same_results(tmp_path, stem):
     assert len(list(tmp_path.iterdir())) == 6
 
 
+def test_a_videos_name_suits_its_codec_and_is_known_in_a_run_with_another(tmp_path):
+    make_video(tmp_path / "a.mp4")
+    [(source, result)] = plan_outputs([tmp_path], None, "fire", "prores")
+    assert result.name == "a-fire.mov"
+    result.touch()
+    assert plan_outputs([tmp_path], None, "fire") == [(source, tmp_path / "a-fire.mp4")]
+
+
 def test_a_numbered_name_that_no_run_would_make_is_an_input(tmp_path):
     for name in ("camp.jpg", "camp-fire-2.jpg"):
         (tmp_path / name).touch()

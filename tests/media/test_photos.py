@@ -236,8 +236,8 @@ def test_the_thumbnail_of_the_unedited_photo_is_not_carried_over(tmp_path):
 
 def test_options_that_do_not_apply_are_named(tmp_path):
     Image.fromarray(chart()).save(tmp_path / "in.png")
-    notes = run(tmp_path / "in.png", "out.png", start=0, end=2, quality="low").notes
-    assert [note.split()[0] for note in notes] == ["--start", "--end", "--quality"]
+    notes = run(tmp_path / "in.png", "out.png", start=0, end=2, codec="prores", quality="low").notes
+    assert [note.split()[0] for note in notes] == ["--start", "--end", "--codec", "--quality"]
     assert run(tmp_path / "in.png", "out.jpg", quality="low").notes == ()
 
 
