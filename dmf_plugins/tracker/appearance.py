@@ -1,21 +1,21 @@
-"""The colours of a face and its hair: enough to tell the people of one video apart, not to know anyone."""
-
-from collections.abc import Iterable
+"""Cheap descriptors that say whether a face has changed from one frame to the next, not who it is."""
 
 import cv2
 import numpy as np
 
 from dmf_core import head
 from dmf_core.frame import Pixels
-from dmf_core.resample import sample
+from dmf_core.resample import sample, warp
+from dmf_plugins.recognition.embedders import DLIB_SIDE, dlib_embedder
 
-SIDE = 24
+SIDE, BORDER = 24, 3
 HAIR_RINGS = (1.15, 1.35)  # times the face's outline
 HUE_WEIGHT = 3
+SHADING_SIGMA = 3  # pixels of the texture
 
 
-def appearance_of(view: Pixels, mesh: np.ndarray) -> np.ndarray:
-    """Taken at points of the mesh, so that it turns with the head; a change of exposure cancels."""
+def colours_of(view: Pixels, mesh: np.ndarray) -> np.ndarray:
+    """Of skin and hair, at points of the mesh so that they turn with the head. Exposure cancels."""
     centre = mesh[head.OVAL].mean(0)
     points = np.vstack([mesh[::6], *(centre + (mesh[head.OVAL] - centre) * ring for ring in HAIR_RINGS)])
     small = cv2.resize(view, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
@@ -24,6 +24,10 @@ def appearance_of(view: Pixels, mesh: np.ndarray) -> np.ndarray:
     return np.hstack([brightness - brightness.mean(), HUE_WEIGHT * (colours - brightness)])
 
 
-def unlikeness(appearance: np.ndarray, known: Iterable[np.ndarray]) -> float:
-    """The distance to the nearest of the known appearances."""
-    return float(np.abs(np.array(list(known)) - appearance).mean((1, 2)).min())
+def texture_of(view: Pixels, mesh: np.ndarray) -> np.ndarray:
+    """The aligned face without its shading, of unit length: the product of two is their correlation."""
+    to_view = dlib_embedder().alignment(mesh)
+    to_view[:, :2] *= DLIB_SIDE / SIDE
+    grey = warp(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY), to_view, (SIDE, SIDE)).astype(np.float32)
+    detail = (grey - cv2.GaussianBlur(grey, (0, 0), SHADING_SIGMA))[BORDER:-BORDER, BORDER:-BORDER]
+    return cv2.normalize(detail, detail).ravel()

@@ -1,5 +1,6 @@
-"""The numbered faces of a video or photo, as `dmf apply` will number them."""
+"""The numbered faces of a video or photo, as `dmf apply` numbers them for `--faces` and `@FACE`."""
 
+import math
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ from dmf_plugins.tiles import tiled
 PORTRAIT_SIDE, PORTRAIT_FACE_WIDTHS = 160, 1.9
 PORTRAIT_CENTRE = np.array([0, 0.08, 0.2])
 BETTER_VIEW = 1.05
-COLUMNS, MAX_PORTRAITS, LABEL_HEIGHT, BACKGROUND = 8, 512, 32, 24
+MIN_COLUMNS, LABEL_HEIGHT, BACKGROUND = 8, 32, 24
 
 
 @dataclass
@@ -55,8 +56,8 @@ def list_faces(
 
 def faces_picture(faces: Sequence[NumberedFace]) -> Pixels:
     """The portraits in rows, each above its number."""
-    tiles = [_labelled(face) for face in faces[:MAX_PORTRAITS]]
-    return tiled(tiles or [_blank_tile()], COLUMNS, BACKGROUND)
+    tiles = [_labelled(face) for face in faces]
+    return tiled(tiles or [_blank_tile()], max(MIN_COLUMNS, math.isqrt(len(tiles))), BACKGROUND)
 
 
 def _blank_tile() -> Pixels:
@@ -73,6 +74,8 @@ def _labelled(face: NumberedFace) -> Pixels:
 
 def _census(frames: Iterable[Frame], count: int, name: str, progress: Progress | None) -> list[NumberedFace]:
     tracker = named("dmf_trackers", name)()
+    if hasattr(tracker, "expect"):
+        tracker.expect("numbered")
     found: dict[int, NumberedFace] = {}
     best: dict[int, float] = {}
     for done, frame in enumerate(frames, 1):

@@ -34,7 +34,7 @@ class _Spikes:
         return change - allowed
 
 
-class CutFinder:
+class CutDetector:
     def __init__(self) -> None:
         self._scene: Pixels | None = None
         self._size = (0, 0)

@@ -7,17 +7,19 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels
 from dmf_core.pose import roll_matrix
-from dmf_core.resample import view_of
-from dmf_plugins.tracker.appearance import appearance_of
+from dmf_core.resample import view_of, warp
+from dmf_plugins.recognition.embedders import dlib_embedder
+from dmf_plugins.tracker.appearance import colours_of, texture_of
 from dmf_plugins.tracker.litert import run_model
 
 INPUT_SIDE = 192
 DETECTOR_CELL = 4
 CROP_MARGIN = 1.5
 OUTER_EYE_CORNERS = (33, 263)
-MAX_FITS, HOPELESS_ODDS, SURE_ODDS = 4, -7.0, 12.0
+MAX_FITS, HOPELESS_LOGIT, SURE_LOGIT = 4, -7.0, 12.0
 FITTING_DISTANCE, SETTLED_DISTANCE = 0.04, 0.015  # between a crop and the one that its mesh asks for
 
 
@@ -63,7 +65,7 @@ class Fit:
     """What the mesh network made of one view."""
 
     mesh: np.ndarray  # 468 points in frame pixels, with depth on the same scale
-    odds: float  # the log odds that they are a face
+    logit: float  # that they are a face
     view: Pixels
     in_view: np.ndarray  # the points in the view's pixels
 
@@ -72,8 +74,24 @@ class Fit:
         return Crop.around(self.mesh)
 
     @cached_property
-    def appearance(self) -> np.ndarray:
-        return appearance_of(self.view, self.in_view)
+    def width(self) -> float:
+        return Face(self.mesh).pose.scale
+
+    @cached_property
+    def colours(self) -> np.ndarray:
+        return colours_of(self.view, self.in_view)
+
+    @cached_property
+    def texture(self) -> np.ndarray:
+        return texture_of(self.view, self.in_view)
+
+    @cached_property
+    def embedding(self) -> np.ndarray:
+        embedder = dlib_embedder()
+        return embedder.embed([warp(self.view, embedder.alignment(self.in_view), (embedder.side,) * 2)])[0]
+
+    def colour_distance(self, other: "Fit") -> float:
+        return float(np.abs(self.colours - other.colours).mean())
 
 
 def detect(picture: Pixels, min_score: float) -> list[Crop]:
@@ -94,8 +112,8 @@ def fit_mesh(frame: Frame, crop: Crop, within: float = FITTING_DISTANCE) -> Fit:
     """A mesh is only accurate from a crop that fits it, so after a jump it is taken again."""
     for _ in range(MAX_FITS):
         fit = _fit_once(frame, crop)
-        enough = within if fit.odds > SURE_ODDS else 2 * within  # a doubtful mesh never quite settles
-        if fit.odds < HOPELESS_ODDS or fit.crop.distance(crop) < enough:
+        enough = within if fit.logit > SURE_LOGIT else 2 * within  # a doubtful mesh never quite settles
+        if fit.logit < HOPELESS_LOGIT or fit.crop.distance(crop) < enough:
             break
         crop = fit.crop
     return fit

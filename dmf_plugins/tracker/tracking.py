@@ -1,65 +1,90 @@
 """Follows faces from frame to frame: the mesh on every frame, the detector now and then."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Literal
 
+from dmf_core.errors import DmfError
 from dmf_core.face import Face
-from dmf_core.frame import Frame
+from dmf_core.frame import Frame, Pixels
 from dmf_core.light import scene_of
-from dmf_plugins.tracker.appearance import unlikeness
+from dmf_plugins.tracker.association import TrackAssociation
 from dmf_plugins.tracker.closing import closed
-from dmf_plugins.tracker.cuts import Change, CutFinder
-from dmf_plugins.tracker.lookout import Lookout
-from dmf_plugins.tracker.networks import SETTLED_DISTANCE, SURE_ODDS, Crop, Fit, fit_mesh
-from dmf_plugins.tracker.roster import Roster
+from dmf_plugins.tracker.cuts import Change, CutDetector
+from dmf_plugins.tracker.networks import SETTLED_DISTANCE, SURE_LOGIT, Crop, Fit, fit_mesh
+from dmf_plugins.tracker.reidentification import Reidentifier
+from dmf_plugins.tracker.schedule import DetectionSchedule
 from dmf_plugins.tracker.search import (
-    Look,
+    CROWD,
+    Scan,
+    crowd_scans,
     search,
-    sideways_tiles,
+    sideways_scans,
     smallest_width,
-    usual_looks,
+    usual_scans,
 )
-from dmf_plugins.tracker.track import KEPT_ODDS, Track
+from dmf_plugins.tracker.track import KEPT_LOGIT, Track
 
-NEW_FACE_ODDS = 3.0  # log odds from the mesh network
+NEW_FACE_LOGIT = 3.0  # from the mesh network
+MAX_FACES = 1000  # that are all edited at once
 MISSING_SECONDS = 1.0  # how long a lost face is looked for
 CROWDED_GAP, BEHIND_GAP = 0.7, 0.45  # in crops
-UNCHANGED = 0.07  # the unlikeness of one face from frame to frame
+UNCHANGED = 0.07  # the colour distance of one face from frame to frame
 
 
 class MeshTracker:
     def __init__(self) -> None:
-        self._roster, self._cuts = Roster(), CutFinder()
+        self._tracks, self._cuts = TrackAssociation(), CutDetector()
         self._time = self._now = 0.0  # the video's clock, and ours, which only runs forwards
+        self._selection, self._people = "numbered", Reidentifier()
+
+    def expect(self, selection: Literal["all", "largest", "numbered"]) -> None:
+        """Unless the user gave numbers, nobody is recognized, and each track has a number of its own."""
+        self._selection = selection
 
     def track(self, frame: Frame) -> list[Face]:
         elapsed, self._time = max(abs(frame.time - self._time), 1e-3), frame.time
-        shown = self._roster.shown(self._now)
+        shown = self._tracks.shown(self._now)
         self._now = now = self._now + elapsed
         scene = scene_of(frame)
         change = self._cuts.change(frame, scene, (track.fit.crop for track in shown), elapsed)
         fits = {track: fit_mesh(frame, track.expected(now)) for track in shown}
         if cut := change is Change.CUT or (change is Change.JOLT and _faces_changed(frame, fits)):
-            self._lookout = Lookout(frame, scene, now)
-            self._roster.start_shot(frame, _all_faces(frame, fits), now)
+            self._schedule = DetectionSchedule(frame, scene, now)
+            self._tracks.start_shot(_all_faces(frame, fits), now)
         else:
             _follow(fits, now)
-            missing = [t.expected(now) for t in self._roster.lost(now) if t.is_recent(now, MISSING_SECONDS)]
-            seen = [track.fit.crop for track in self._roster.seen(now)]
-            if looks := self._lookout.looks(frame, scene, now, seen, missing):
-                self._roster.add(frame, _distinct(frame, _new_fits(frame, looks, seen), seen), now)
-        for track in (shown := self._roster.shown(now)):
+            self._detect(frame, scene, now)
+        if self._selection == "all" and (count := len(self._tracks.seen(now))) > MAX_FACES:
+            raise DmfError(
+                f"The picture has {count} faces, and at most {MAX_FACES} are edited at once. "
+                "Choose some with --faces."
+            )
+        for track in (shown := self._tracks.shown(now)):
             track.show(frame, now, elapsed, cut)
-        return [track.face for track in shown if track.face.presence]
+        numbered = self._selection == "numbered"
+        faces = self._people.faces(shown, now, elapsed, cut) if numbered else [track.face for track in shown]
+        return [face for face in faces if face.presence]
 
     def refine(self, frame: Frame, face: Face) -> Face:
         return replace(face, mesh=closed(frame, face))
+
+    def _detect(self, frame: Frame, scene: Pixels, now: float) -> None:
+        missing = [track.expected(now) for track in self._tracks.lost(now, MISSING_SECONDS)]
+        seen = [track.fit for track in self._tracks.seen(now)]
+        crops = [fit.crop for fit in seen]
+        if scans := self._schedule.scans(frame, scene, now, crops, missing):
+            new = _admitted(frame, _new_fits(frame, scans, crops), seen)
+            if new and len(seen + new) >= CROWD and self._schedule.take_crowd_search(now):
+                new += _rest_of_crowd(frame, seen + new, seen + new)
+            self._tracks.add(new, now)
 
 
 def _follow(fits: dict[Track, Fit], now: float) -> None:
     crowded = {t for t in fits for other in fits if 0 < t.fit.crop.gap(other.fit.crop) < CROWDED_GAP}
     taken: list[Crop] = []
     # When two people cross, both meshes land on the one in front, which goes to whom it looks like.
-    for track in sorted(fits, key=lambda t: t.doubt(fits[t], now, lately=False) if t in crowded else 0):
+    for track in sorted(fits, key=lambda t: t.cost(fits[t], now) if t in crowded else 0):
         fit = fits[track]
         if not track.believes(fit, now) or _is_behind(fit, taken):
             track.covered |= track in crowded
@@ -70,38 +95,53 @@ def _follow(fits: dict[Track, Fit], now: float) -> None:
 
 def _is_behind(fit: Fit, taken: list[Crop]) -> bool:
     """Whether it is one of these faces over again, or a guess at one that they mostly hide."""
-    doubtful = fit.odds < SURE_ODDS
+    doubtful = fit.logit < SURE_LOGIT
     return any(fit.crop.overlaps(crop) or (doubtful and fit.crop.gap(crop) < BEHIND_GAP) for crop in taken)
 
 
 def _faces_changed(frame: Frame, fits: dict[Track, Fit]) -> bool:
     """Whether other faces have taken these ones' places. Something that covers them is no cut."""
-    changed = [fit for t, fit in fits.items() if unlikeness(fit.appearance, [t.fit.appearance]) > UNCHANGED]
-    sure = [fit.crop for fit in fits.values() if fit.odds > SURE_ODDS]
-    return any(fit.odds > SURE_ODDS for fit in changed) or (
-        bool(changed) and any(fit.odds > SURE_ODDS for fit in _new_fits(frame, [Look()], sure))
+    changed = [fit for t, fit in fits.items() if fit.colour_distance(t.fit) > UNCHANGED]
+    sure = _sure(fits.values())
+    return any(fit.logit > SURE_LOGIT for fit in changed) or (
+        bool(changed) and any(fit.logit > SURE_LOGIT for fit in _new_fits(frame, [Scan()], sure))
     )
 
 
 def _all_faces(frame: Frame, fits: dict[Track, Fit]) -> list[Fit]:
     # A flash or a sudden pan passes for a cut too, and must not lose a half-hidden face.
     # Anything else in an old place needs the detector's word: the mesh sees a face in half of one.
-    kept = [fit for track, fit in fits.items() if fit.odds >= KEPT_ODDS and track.unlikeness(fit) < UNCHANGED]
-    found = kept + _new_fits(frame, usual_looks(frame), [fit.crop for fit in kept if fit.odds > SURE_ODDS])
-    return _distinct(frame, found or _new_fits(frame, sideways_tiles(frame), []), [])
+    kept = [f for t, f in fits.items() if f.logit >= KEPT_LOGIT and f.colour_distance(t.fit) < UNCHANGED]
+    found = kept + _new_fits(frame, usual_scans(frame), _sure(kept))
+    found = found or _new_fits(frame, sideways_scans(frame), [])
+    faces = _admitted(frame, found, [])
+    return faces + _rest_of_crowd(frame, faces, faces or found)
 
 
-def _new_fits(frame: Frame, looks: list[Look], taken: list[Crop]) -> list[Fit]:
-    large = (crop for crop in search(frame, looks) if crop.side >= smallest_width(frame))
+def _rest_of_crowd(frame: Frame, known: list[Fit], typical: list[Fit]) -> list[Fit]:
+    scans = crowd_scans(frame, [fit.width for fit in typical])
+    return _admitted(frame, _new_fits(frame, scans, _sure(known)), known)
+
+
+def _sure(fits: Iterable[Fit]) -> list[Crop]:
+    return [fit.crop for fit in fits if fit.logit > SURE_LOGIT]
+
+
+def _new_fits(frame: Frame, scans: list[Scan], taken: list[Crop]) -> list[Fit]:
+    large = (crop for crop in search(frame, scans) if crop.side >= smallest_width(frame))
     fits = (fit_mesh(frame, crop) for crop in large if not any(map(crop.overlaps, taken)))
-    return [fit for fit in fits if fit.odds >= NEW_FACE_ODDS]
+    return [fit for fit in fits if fit.logit >= NEW_FACE_LOGIT]
 
 
-def _distinct(frame: Frame, fits: list[Fit], taken: list[Crop]) -> list[Fit]:
-    """One fit for each face, settled, or the effect would creep into place over its first frames."""
-    distinct: list[Fit] = []
+def _admitted(frame: Frame, fits: list[Fit], known: list[Fit]) -> list[Fit]:
+    """One fit for each new face that is large enough; settled, or its effect would creep into place."""
+    distinct, taken = [], [fit.crop for fit in known]
     # The detector also fires on faces that are the wrong way up for it, so the best mesh decides.
-    for fit in sorted(fits, key=lambda fit: -fit.odds):
-        if not _is_behind(fit, taken + [other.crop for other in distinct]):
-            distinct.append(fit)
-    return [fit_mesh(frame, fit.crop, SETTLED_DISTANCE) for fit in distinct]
+    for fit in sorted(fits, key=lambda fit: -fit.logit):
+        if not _is_behind(fit, taken):
+            distinct.append(fit_mesh(frame, fit.crop, SETTLED_DISTANCE))
+            taken.append(fit.crop)
+    if not distinct:
+        return []
+    limit = smallest_width(frame, [fit.width for fit in known + distinct])
+    return [fit for fit in distinct if fit.width >= limit]

@@ -1,25 +1,32 @@
 import json
+from itertools import groupby
 
 import cv2
 import numpy as np
 import pytest
-from samples import SHARED, needs_shared, photo, run_dmf
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import GLASSES, SHARED, changed, needs_shared, photo, quick, run_dmf
 
+from dmf_core.errors import DmfError
 from dmf_core.frame import ArrayFrame
 from dmf_core.light import COLOURFULNESS, SIDE, WHITE
 from dmf_core.media import read_frames, read_photo
 from dmf_plugins.collection import largest_face
 from dmf_plugins.evaluation.trials import write_clip
 from dmf_plugins.portraits import Portrait
-from dmf_plugins.tracker import networks
+from dmf_plugins.recognition.embedders import Embedder
+from dmf_plugins.tiles import tiled
+from dmf_plugins.tracker import networks, tracking
 from dmf_plugins.tracker.census import list_faces
 from dmf_plugins.tracker.tracking import MeshTracker
 
 EYES = (128, 139)  # between them, in `photo()`
 
 
-def tracked(pictures, fps=30):
+def tracked(pictures, fps=30, selection="numbered"):
     tracker = MeshTracker()
+    tracker.expect(selection)
     return [tracker.track(ArrayFrame(np.ascontiguousarray(p), n / fps)) for n, p in enumerate(pictures)]
 
 
@@ -35,9 +42,16 @@ def numbers(frames):
     return [[face.number for face in faces] for faces in frames]
 
 
+def relative():
+    """The portrait with other proportions: another person, in the same colours."""
+    y, x = np.indices((256, 256), np.float32) - np.float32(EYES[::-1])[:, None, None]
+    across, down = x + 3.5 * np.sin(x / 11) * np.cos(y / 25), y + 5 * np.sin(y / 12)
+    return cv2.remap(photo(), across + EYES[0], down + EYES[1], cv2.INTER_LINEAR)
+
+
 def stranger():
-    """The portrait mirrored, with dark skin and reddish hair."""
-    return (255 * (photo()[:, ::-1] / 255) ** (1.3, 2.2, 2.6) * 0.8).astype(np.uint8)
+    """The relative mirrored, with dark skin and reddish hair."""
+    return (255 * (relative()[:, ::-1] / 255) ** (1.3, 2.2, 2.6) * 0.8).astype(np.uint8)
 
 
 def heads(*placed, size=(640, 256)):
@@ -89,6 +103,100 @@ def test_a_cut_between_like_shots_is_noticed_and_each_person_keeps_a_number():
     frames = tracked(shot for shot in shots for _ in range(3))
     assert numbers(frames) == [[1]] * 3 + [[2]] * 3 + [[1]] * 3
     assert [(face.fresh, face.presence) for [face] in frames] == [(True, 1), (False, 1), (False, 1)] * 3
+
+
+def test_a_jump_cut_to_someone_of_like_colours_changes_the_number_at_once():
+    frames = tracked(shot for shot in (photo(), relative(), photo()) for _ in range(3))
+    assert numbers(frames) == [[1]] * 3 + [[2]] * 3 + [[1]] * 3
+    assert [(face.fresh, face.presence) for [face] in frames] == [(True, 1), (False, 1), (False, 1)] * 3
+
+
+@pytest.mark.parametrize("seconds", [0.3, 1, 4])
+def test_a_dissolve_hands_over_to_another_number_and_back(seconds):
+    shares = [*np.linspace(0, 1, round(15 * seconds)), *[1] * 6]
+    one, other = photo(), relative()
+    frames = tracked((cv2.addWeighted(one, 1 - s, other, s, 0) for s in shares + [1 - s for s in shares]), 15)
+    assert [number for number, _ in groupby(numbers(frames))] == [[1], [2], [1]]
+    assert numbers(frames)[len(shares) - 3] == [2]
+
+
+@pytest.mark.parametrize(("second", "number"), [(relative, 2), (photo, 1)])
+def test_whoever_takes_a_leavers_place_gets_their_own_number(second, number):
+    path = range(200, -101, -20)
+    visits = [(photo(), path), (second(), path[::-1])]
+    frames = tracked(heads((face, x), size=(400, 256)) for face, places in visits for x in places)
+    assert {face.number for faces in frames[len(path) :] for face in faces} == {number}
+
+
+def test_people_who_swap_places_at_a_cut_keep_their_numbers():
+    one, other = photo(), relative()
+    *_, faces = tracked([heads((one, 170), (other, 470)), heads((other, 170), (one, 470))])
+    assert [(face.number, round(face.pose.offset[0], -2)) for face in faces] == [(1, 500), (2, 200)]
+
+
+@quick
+@given(st.lists(st.tuples(*[st.sampled_from([None, 0, 1])] * 2), min_size=2, max_size=3))
+def test_through_any_cuts_a_number_is_one_persons_and_is_on_one_face(shots):
+    people, places, owners = (photo(), relative()), (170, 470), {}
+    cast = [[(people[p], x) for p, x in zip(shot, places, strict=True) if p is not None] for shot in shots]
+    for shot, faces in zip(shots, tracked(heads(*placed) for placed in cast), strict=True):
+        assert len({face.number for face in faces}) == len(faces)
+        for face in faces:
+            if (person := shot[int(face.pose.offset[0] > 320)]) is not None:
+                assert owners.setdefault(face.number, person) == person
+
+
+@pytest.mark.parametrize(
+    ("selection", "second", "runs"),
+    [("all", relative, 0), ("largest", relative, 0), ("numbered", photo, 0), ("numbered", relative, 2)],
+)
+def test_the_embedder_runs_only_where_numbers_matter_and_a_face_changes(monkeypatch, selection, second, runs):
+    calls, embed = [], Embedder.embed
+    monkeypatch.setattr(Embedder, "embed", lambda *arguments: calls.append(1) or embed(*arguments))
+    assert all(tracked([photo()] * 10 + [second()] * 10, selection=selection))
+    assert len(calls) == runs
+
+
+@pytest.mark.parametrize("choice", [["-e", GLASSES, "--faces", "1"], ["-e", f"{GLASSES}@1"]])
+def test_a_stranger_after_a_jump_cut_is_not_edited(tmp_path, capfd, choice):
+    clip = write_clip(tmp_path / "clip.mp4", [photo()] * 3 + [relative()] * 3, fps=10)
+    assert run_dmf(capfd, "apply", clip, "-o", tmp_path / "out.mp4", *choice)[0] == 0
+    pairs = zip(read_frames(clip), read_frames(tmp_path / "out.mp4"), strict=True)
+    edited = [changed(a.thumbnail(256, 256), b.thumbnail(256, 256), 60).any() for a, b in pairs]
+    assert edited == [True] * 3 + [False] * 3
+
+
+@pytest.mark.parametrize("turns", [0, 1])
+def test_a_face_that_fills_the_picture_is_found_and_followed(turns):
+    close = np.rot90(cv2.resize(photo()[118:202, 86:170], (600, 600)), turns)
+    frames = tracked([close] * 3)
+    assert numbers(frames) == [[1]] * 3
+    assert frames[-1][0].pose.scale > 550
+
+
+def crowd(count, columns, side):
+    tile = cv2.resize(photo()[50:230, 38:218], (side, side), interpolation=cv2.INTER_AREA)
+    return tiled([tile] * count, columns)
+
+
+@pytest.mark.parametrize(("count", "columns", "side"), [(40, 8, 100), (70, 10, 100), (150, 15, 52)])
+def test_every_face_of_a_crowd_is_found(count, columns, side):
+    [faces] = tracked([crowd(count, columns, side)], selection="all")
+    cells = {tuple(face.pose.offset[:2] // side) for face in faces}
+    assert len(faces) == len(cells) == count
+
+
+def test_a_crowd_that_fades_in_is_found_too():
+    picture = crowd(70, 10, 60)
+    *_, faces = tracked((np.uint8(picture * gain) for gain in np.linspace(0, 1, 12)), 6, "all")
+    assert len(faces) == 70
+
+
+def test_too_many_faces_are_refused_unless_some_are_chosen(monkeypatch):
+    monkeypatch.setattr(tracking, "MAX_FACES", 5)
+    with pytest.raises(DmfError, match=r"6 faces.*--faces"):
+        tracked([crowd(6, 3, 120)], selection="all")
+    assert [len(tracked([crowd(6, 3, 120)], selection=s)[0]) for s in ("largest", "numbered")] == [6, 6]
 
 
 def test_a_flash_or_a_black_frame_changes_no_number():
@@ -169,6 +277,14 @@ def test_the_light_follows_the_scene():
     assert light_of(photo().mean(2, keepdims=True).repeat(3, 2))[COLOURFULNESS] == 0
     ramp = np.linspace(0.1, 1, 256)[:, None]
     assert light_of(photo() * ramp[::-1])[SIDE] < plain[SIDE] < light_of(photo() * ramp)[SIDE]
+
+
+@needs_shared
+def test_strangers_before_one_backdrop_each_get_a_number_and_get_it_back():
+    london = SHARED / "faces" / "london"
+    names = [f"00{person}_{mood}_front.jpg" for mood in ("neutral", "smiling") for person in range(1, 8)]
+    frames = tracked(read_photo(london / name) for name in names for _ in range(2))
+    assert numbers(frames) == [[number] for number in range(1, 8) for _ in range(2)] * 2
 
 
 @needs_shared
