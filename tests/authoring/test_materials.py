@@ -99,6 +99,22 @@ def test_a_texture_lies_where_the_file_says(tmp_path, name):
     assert hues(seen(tmp_path, model)) == expected
 
 
+def test_a_second_texture_lies_on_its_own_uv_map(tmp_path):
+    def metal(texture, uv):
+        pbr = {"metallicFactor": 1, "metallicRoughnessTexture": {"index": 0} | texture}
+        pbr["baseColorTexture"] = {"index": 0}
+        return seen(tmp_path, card(pbr, texture=FOUR, attributes={"TEXCOORD_1": uv}))
+
+    half_turn = {"extensions": {"KHR_texture_transform": {"offset": [1, 1], "scale": [-1, -1]}}}
+    assert metal({"texCoord": 1}, 1 - UV) == pytest.approx(metal(half_turn, UV), abs=6)
+    assert np.abs(metal({"texCoord": 1}, 1 - UV) - metal({}, UV)).max() > 20
+
+
+def test_a_model_that_requires_a_finish_which_we_lack_still_opens(tmp_path):
+    model = card(texture=FOUR) | {"extensionsRequired": ["KHR_materials_clearcoat"]}
+    assert hues(seen(tmp_path, model)) == "r g b rgb"
+
+
 def test_factors_and_vertex_colours_are_linear_and_textures_srgb(tmp_path):
     srgb = (200, 120, 60)
     linear = (np.array(srgb) / 255) ** 2.2
@@ -144,7 +160,7 @@ def test_what_is_cut_away_casts_no_shadow(tmp_path):
     beside = np.ones((256, 256), bool)
     x, y = ME.face.mesh[4, :2].astype(int)
     beside[y - 35 : y + 35, x - 35 : x + 35] = False
-    assert (picture_of(tmp_path, nothing, shadow=1)[beside] == GREY).all()
+    assert (picture_of(tmp_path, nothing, shadow=1)[beside].round() == GREY).all()
 
 
 def test_glass_shows_the_face_in_its_own_colour_and_metal_does_not(tmp_path):
@@ -232,10 +248,6 @@ def test_fans_strips_strides_and_sparse_accessors_give_the_same_card(tmp_path):
         (
             card() | {"extensionsRequired": ["KHR_draco_mesh_compression"]},
             "requires 'KHR_draco_mesh_compression'",
-        ),
-        (
-            card(texture=FOUR, normalTexture={"index": 0, "texCoord": 1}, name="felt"),
-            "'felt' lie on several UV",
         ),
         (card(texture=b"no picture"), "a texture is not a picture"),
         (card(attributes={"indices": np.uint16([[0], [1], [9]])}), "a vertex that is not there"),

@@ -11,12 +11,14 @@ import numpy as np
 import trimesh
 from scipy.spatial.transform import Rotation
 
-from dmf_plugins.authoring.rendering import gltf_materials
+from dmf_plugins.authoring.rendering.baking import on_one_uv_map
+from dmf_plugins.authoring.rendering.gltf_materials import TRANSFORM, WEBP, read_material
 from dmf_plugins.authoring.rendering.meshes import MAX_TRIANGLES, Material, Mesh, check_size
 from dmf_plugins.authoring.rendering.pictures import open_texture, texture_pixels
 
-# A model is always seen under the studio's light, so its own lamps do not matter.
-EXTENSIONS = {"KHR_mesh_quantization", "KHR_lights_punctual", *gltf_materials.EXTENSIONS}
+# How the required extensions that we accept begin. A model is seen under the studio's light, not its own
+# lamps, and a material without its extension is still the right colour.
+EXTENSIONS = ("KHR_mesh_quantization", "KHR_lights_", "KHR_materials_", TRANSFORM, WEBP)
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
@@ -26,16 +28,16 @@ def read_gltf(content: bytes, linked_file: Callable[[str], bytes]) -> list[Mesh]
     """The default scene of a `.gltf` or `.glb` file."""
     file = _File(content, linked_file)
     tree = file.tree
-    if lacking := sorted(set(tree.get("extensionsRequired", [])) - EXTENSIONS):
+    if lacking := [name for name in tree.get("extensionsRequired", []) if not name.startswith(EXTENSIONS)]:
         raise ValueError(
             f"it requires {' and '.join(map(repr, lacking))}, which dmf lacks; export it without"
         )
     placed = list(_primitives(tree))
     counted = (p.get("indices", p["attributes"]["POSITION"]) for _, p in placed)
     check_size(sum(tree["accessors"][index]["count"] for index in counted) // 3)
-    material = cache(lambda index: gltf_materials.read_material(tree, index, file.image))
+    material = cache(lambda index: read_material(tree, index, file.image))
     meshes = (
-        _mesh(file, matrix, p, *(material(p["material"]) if "material" in p else (Material(), 0)))
+        _mesh(file, matrix, p, material(p["material"]) if "material" in p else Material())
         for matrix, p in placed
     )
     return [mesh for mesh in meshes if len(mesh.triangles)]
@@ -113,8 +115,9 @@ def _primitives(tree: dict) -> Iterator[tuple[np.ndarray, dict]]:
                 yield matrix, primitive
 
 
-def _mesh(file: _File, matrix: np.ndarray, primitive: dict, material: Material, uv_map: int) -> Mesh:
-    widths = {"POSITION": 3, "NORMAL": 3, "COLOR_0": 4, f"TEXCOORD_{uv_map}": 2}
+def _mesh(file: _File, matrix: np.ndarray, primitive: dict, material: Material) -> Mesh:
+    uv_maps = {f"TEXCOORD_{texture.uv_map}": texture.uv_map for texture in material.textures.values()}
+    widths = {"POSITION": 3, "NORMAL": 3, "COLOR_0": 4} | dict.fromkeys(uv_maps, 2)
     given = {name: file.array(index) for name, index in primitive["attributes"].items() if name in widths}
     count = len(given["POSITION"])
     corners = file.array(primitive["indices"]).ravel() if "indices" in primitive else np.arange(count)
@@ -133,7 +136,11 @@ def _mesh(file: _File, matrix: np.ndarray, primitive: dict, material: Material, 
     vertices = given["POSITION"] @ matrix[:3, :3].T + matrix[:3, 3]
     normals = given["NORMAL"] @ np.linalg.pinv(matrix[:3, :3])
     normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
-    return Mesh(vertices, triangles, normals, material, given.get(f"TEXCOORD_{uv_map}"), given.get("COLOR_0"))
+    first = next(iter(uv_maps), "")
+    if len(uv_maps) > 1:
+        in_maps = {number: given[name][triangles] for name, number in uv_maps.items() if name in given}
+        material = on_one_uv_map(material, in_maps, uv_maps[first])
+    return Mesh(vertices, triangles, normals, material, given.get(first), given.get("COLOR_0"))
 
 
 def _triangles(corners: np.ndarray, mode: int) -> np.ndarray:

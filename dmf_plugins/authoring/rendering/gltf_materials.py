@@ -12,22 +12,16 @@ from dmf_plugins.authoring.rendering.pictures import texture_pixels
 
 TRANSFORM, TRANSMISSION = "KHR_texture_transform", "KHR_materials_transmission"
 GLOSSINESS, WEBP = "KHR_materials_pbrSpecularGlossiness", "EXT_texture_webp"
-EXTENSIONS = (TRANSFORM, TRANSMISSION, GLOSSINESS, WEBP)
 _WRAPS = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 _NEAREST = 9728
 
 
-def read_material(tree: dict, index: int, image: Callable[[int], np.ndarray]) -> tuple[Material, int]:
-    """Also gives the number of the UV map that its textures lie on."""
+def read_material(tree: dict, index: int, image: Callable[[int], np.ndarray]) -> Material:
     entry = tree["materials"][index]
     extensions = entry.get("extensions", {})
     keys = entry | extensions.get(GLOSSINESS, entry.get("pbrMetallicRoughness", {}))
     slots = "baseColor", "metallicRoughness", "normal", "diffuse", "specularGlossiness"
     infos = {key: keys[key] for slot in slots if (key := f"{slot}Texture") in keys}
-    uv_maps = {_transform(info).get("texCoord", info.get("texCoord", 0)) for info in infos.values()}
-    if len(uv_maps) > 1:
-        name = entry.get("name", index)
-        raise ValueError(f"the textures of the material {name!r} lie on several UV maps; bake them onto one")
     keys |= {key: _texture(tree, info, image) for key, info in infos.items()}
     if GLOSSINESS in extensions:
         keys |= _as_metallic_roughness(keys)
@@ -49,15 +43,11 @@ def read_material(tree: dict, index: int, image: Callable[[int], np.ndarray]) ->
         alpha_texture=keys.get("baseColorTexture"),
         metallic_roughness_texture=keys.get("metallicRoughnessTexture"),
         normal_texture=keys.get("normalTexture"),
-    ), max(uv_maps, default=0)
-
-
-def _transform(info: dict) -> dict:
-    return info.get("extensions", {}).get(TRANSFORM, {})
+    )
 
 
 def _texture(tree: dict, info: dict, image: Callable[[int], np.ndarray]) -> Texture:
-    texture, transform = tree["textures"][info["index"]], _transform(info)
+    texture, transform = tree["textures"][info["index"]], info.get("extensions", {}).get(TRANSFORM, {})
     sampler = tree["samplers"][texture["sampler"]] if "sampler" in texture else {}
     cos, sin = (function(transform.get("rotation", 0)) for function in (np.cos, np.sin))
     to_uv = np.eye(3)
@@ -65,7 +55,8 @@ def _texture(tree: dict, info: dict, image: Callable[[int], np.ndarray]) -> Text
     to_uv[:2, 2] = transform.get("offset", 0)
     along_u, along_v = (_WRAPS.get(sampler.get(axis, 0), "repeat") for axis in ("wrapS", "wrapT"))
     pixels = image(texture.get("extensions", {}).get(WEBP, texture)["source"])
-    return Texture(pixels, to_uv, (along_u, along_v), sampler.get("magFilter") == _NEAREST)
+    uv_map = transform.get("texCoord", info.get("texCoord", 0))
+    return Texture(pixels, to_uv, (along_u, along_v), sampler.get("magFilter") == _NEAREST, uv_map)
 
 
 def _as_metallic_roughness(keys: dict) -> dict:

@@ -20,6 +20,7 @@ class Texture:
     to_uv: np.ndarray = field(default_factory=lambda: np.eye(3))
     wraps: tuple[str, str] = ("repeat", "repeat")  # along u and v; or "clamp" or "mirror"
     nearest: bool = False
+    uv_map: int = 0
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ class Material:
     alpha_texture: Texture | None = None  # in its fourth channel
     metallic_roughness_texture: Texture | None = None  # in its blue and its green
     normal_texture: Texture | None = None
+
+    @property
+    def textures(self) -> dict[str, Texture]:
+        """By their fields' names, the colour's first."""
+        return {name: value for name, value in vars(self).items() if isinstance(value, Texture)}
 
 
 @dataclass(frozen=True)
