@@ -34,7 +34,8 @@ class Colour:
         """The frame's tags, with what players assume for the missing ones."""
         if is_rgb(image):
             return cls(transfer=_SRGB_TRANSFER)
-        full = image.color_range == FULL or image.format.name.startswith("yuvj")
+        grey = len(image.format.components) < 3  # FFmpeg takes it as full range, whatever its tag
+        full = image.color_range == FULL or grey or image.format.name.startswith("yuvj")
         colour = cls(
             image.colorspace,
             FULL if full else LIMITED,

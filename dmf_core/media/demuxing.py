@@ -20,7 +20,6 @@ _DEMUXERS = (
 )
 DECODER_OPTIONS = {"max_pixels": str(MAX_VIDEO_PIXELS + 2**20)}  # decoders count their padding too
 _PHOTO_BRANDS = ("heic", "heix", "mif1", "avif")  # FFmpeg would take one tile of such a photo for a video
-_ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own two ignore alpha
 _CODEC_DELAY = Fraction(1, 10)
 _LONGEST_BROADCAST_GAP = 10
 
@@ -56,10 +55,9 @@ def picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
     return stream
 
 
-def alpha_decoder(stream: av.VideoStream) -> str | None:
-    """The decoder for a stream that may have its alpha beside each frame, as WebM's does."""
-    tags = {key.lower(): value for key, value in stream.metadata.items()}
-    return _ALPHA_DECODERS.get(stream.cctx.codec.canonical_name) if tags.get("alpha_mode") == "1" else None
+def has_alpha_mode(stream: av.VideoStream) -> bool:
+    """Whether its frames may have their alpha beside them, as WebM's do."""
+    return any(key.lower() == "alpha_mode" and value == "1" for key, value in stream.metadata.items())
 
 
 def clock_origin(container: InputContainer, picture: av.VideoStream) -> Fraction:

@@ -6,7 +6,7 @@ from pathlib import Path
 import av
 
 from dmf_core.errors import DmfError
-from dmf_core.media.demuxing import alpha_decoder, open_video, picture_stream
+from dmf_core.media.demuxing import has_alpha_mode, open_video, picture_stream
 from dmf_core.media.formats import (
     ALPHA_CODECS,
     CODECS,
@@ -90,7 +90,7 @@ def _peek(source: Path) -> VideoCodec | None:
             stream = picture_stream(container, source)
             stored = stream.cctx.format
             alpha = stored is not None and PixelFormat.of(stored).alpha and not stored.has_palette
-            return _own_codec(stream.cctx.codec.canonical_name, alpha or bool(alpha_decoder(stream)))
+            return _own_codec(stream.cctx.codec.canonical_name, alpha or has_alpha_mode(stream))
     except DmfError:
         return None
 

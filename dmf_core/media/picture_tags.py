@@ -26,9 +26,10 @@ class PictureTags:
         holders = (container.metadata, *(data.metadata for data in container.streams.data), stream.metadata)
         tags = {key.lower(): value for metadata in holders for key, value in metadata.items()}
         side_data = stream.cctx.coded_side_data
+        layout = side_data.get("stereo_3d") or bytes(first.side_data.get("STEREO3D") or _NOT_STEREO)
         return cls(
             tags.get("timecode"),
-            not side_data.get("stereo_3d", _NOT_STEREO).startswith(_NOT_STEREO),
+            not layout.startswith(_NOT_STEREO),
             stream.metadata.get("stereo_mode"),
             "spherical" in side_data,
             any(kind.name in _HDR_METADATA for kind in first.side_data),

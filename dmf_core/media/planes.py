@@ -12,7 +12,7 @@ def planes_of(image: av.VideoFrame) -> list[np.ndarray]:
     if image.format.name == "rgba":
         return [image.to_ndarray()]
     kind = np.uint16 if image.format.name.endswith("le") else np.uint8
-    return [np.frombuffer(plane, kind).reshape(plane.height, -1)[:, : plane.width] for plane in image.planes]
+    return [np.asarray(p, np.uint8).view(kind).reshape(p.height, -1)[:, : p.width] for p in image.planes]
 
 
 def image_of(planes: Sequence[np.ndarray]) -> av.VideoFrame:

@@ -9,9 +9,11 @@ from av.codec.context import Flags, ThreadType
 from av.container import OutputContainer
 from av.video.frame import PictureType
 
+from dmf_core.media import dnxhr
+from dmf_core.media.colour import BT2020
 from dmf_core.media.encoding import choose_encoding
 from dmf_core.media.filters import FilterChain
-from dmf_core.media.formats import HEVC, PALETTED, CodecName, Quality, VideoFormat
+from dmf_core.media.formats import DNXHR, HEVC, PALETTED, CodecName, Quality, VideoFormat
 from dmf_core.media.gif import Paletter
 from dmf_core.media.picture_tags import shifted_timecode
 from dmf_core.media.pixel_format import USUAL
@@ -54,8 +56,6 @@ class VideoEncoder:
         name = "gif" if self._paletter else self.codec.encoder
         stream = cast(av.VideoStream, output.add_stream(name, self.source.rate, time_base=TICK))
         self._configure(stream.cctx)
-        if self._paletter:
-            stream.cctx.options = {}  # they are the PNG encoder's
         if self.codec is HEVC and self.target.muxer != "matroska":
             stream.cctx.codec_tag = "hvc1"  # Apple's players refuse the default, hev1
         stream.metadata.update(self._tags)
@@ -74,11 +74,18 @@ class VideoEncoder:
             image = self._as_stored(image) if self.source.picture.rgb else image
             frame.colour.tag(image)
         image.pict_type = PictureType.NONE  # or the encoder would copy the input's frame types
-        return self._context.encode(image)
+        return self._packets(image)
 
     def finish(self) -> list[av.Packet]:
-        packets = self._context.encode(None)
+        packets = self._packets(None)
         del self._context  # its look-ahead is most of a job's memory, and assembling needs some too
+        return packets
+
+    def _packets(self, image: av.VideoFrame | None) -> list[av.Packet]:
+        packets = self._context.encode(image)
+        if self.codec is DNXHR and self.source.picture.colour.matrix == BT2020:
+            for packet in packets:
+                dnxhr.mark_bt2020(packet)
         return packets
 
     def _choose_size(self, compare: bool) -> None:

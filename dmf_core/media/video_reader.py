@@ -47,8 +47,10 @@ class VideoSource:
             check_video_size(path, stream.cctx.width, stream.cctx.height)
             self.origin = clock_origin(container, stream)
             rates = (stream.average_rate, stream.guessed_rate)
-            self.rate = Fraction(next((rate for rate in rates if rate and rate <= _FASTEST_CAMERA), 30))
-            self._pixel_aspect = Fraction(stream.sample_aspect_ratio or 1)
+            self.rate = _fraction(
+                next((rate for rate in rates if rate and rate <= _FASTEST_CAMERA), None), 30
+            )
+            self._pixel_aspect = _fraction(stream.sample_aspect_ratio, 1)
             self._display_matrix = stream.cctx.coded_side_data.get("display_matrix")
             self.codec, self.profile = stream.cctx.codec.canonical_name, stream.cctx.profile
             self._survey = survey(path, span)
@@ -134,7 +136,7 @@ class VideoSource:
         started = False
         with open_video(self.path) as container:
             stream = picture_stream(container, self.path)
-            decoder, stamp_of = Decoder(stream), frame_stamps(container)
+            decoder, stamp_of = Decoder(stream, self.path), frame_stamps(container)
             packets = islice(read_packets(container, [stream], self.path), self._survey.skipped_packets, None)
             for packet in chain(packets, [None]):
                 try:
@@ -166,3 +168,7 @@ class VideoSource:
         if shown:
             stated = to_ticks((shown.duration or 0) * (shown.time_base or 0))
             yield shown, begin, begin + (stated if stated > MILLISECOND else step)
+
+
+def _fraction(ratio: av.AVRational | None, default: int) -> Fraction:
+    return Fraction(ratio.num, ratio.den) if ratio else Fraction(default)

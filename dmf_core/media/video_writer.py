@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 import av
 from av.packet import PacketSideData, packet_sidedata_type_from_literal
 
+from dmf_core.media.decoding import ALPHA_SIDE_DATA
 from dmf_core.media.demuxing import open_video
 from dmf_core.media.formats import PALETTED
 from dmf_core.media.gif import GifTrack
@@ -19,7 +20,6 @@ from dmf_core.media.tracks import Sound, Tracks
 from dmf_core.media.video_encoder import VideoEncoder
 
 _REHEARSED_PACKETS = 100
-_ALPHA: Final = "matroska_block_additional"
 
 
 class EncodedFrame(NamedTuple):
@@ -31,7 +31,7 @@ class EncodedFrame(NamedTuple):
 
     @classmethod
     def of(cls, packet: av.Packet, duration: int) -> "EncodedFrame":
-        alpha = bytes(packet.get_sidedata(_ALPHA))
+        alpha = bytes(packet.get_sidedata(ALPHA_SIDE_DATA))
         return cls(packet.pts or 0, duration, packet.is_keyframe, bytes(packet), alpha)
 
 
@@ -92,7 +92,7 @@ def _picture_packets(
         packet.duration = turn.duration if turn.is_last else frame.duration
         packet.is_keyframe = frame.is_key
         if frame.alpha:
-            kind = packet_sidedata_type_from_literal(_ALPHA)
+            kind = packet_sidedata_type_from_literal(ALPHA_SIDE_DATA)
             alpha = PacketSideData(kind, len(frame.alpha))  # type: ignore[call-arg]  # the stub lacks it
             alpha.update(frame.alpha)
             packet.set_sidedata(alpha)

@@ -1,6 +1,7 @@
 """Small files for the media and job tests, and plain readers that share no code with the product."""
 
 import math
+import struct
 from fractions import Fraction
 
 import av
@@ -80,6 +81,21 @@ def make_video(
             packets += [*track.encode(beep(len(pictures) / rate)), *track.encode(None)]
         for packet in sorted(packets, key=lambda packet: packet.dts * packet.time_base):
             output.mux(packet)
+    return path
+
+
+def atom(name, content):
+    return struct.pack(">I", 8 + len(content)) + name + content
+
+
+def add_atom(path, new):
+    """Adds to the sample description of an MP4 or MOV whose index follows its frames."""
+    data = bytearray(path.read_bytes())
+    starts = [data.rindex(name) - 4 for name in (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd")]
+    for at in (*starts, starts[-1] + 16):
+        struct.pack_into(">I", data, at, struct.unpack_from(">I", data, at)[0] + len(new))
+    at = starts[-1] + 16 + 86  # past the description's fixed part
+    path.write_bytes(data[:at] + new + data[at:])
     return path
 
 

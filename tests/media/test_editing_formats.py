@@ -11,6 +11,8 @@ from media.clips import (
     ORANGE,
     PATCHES,
     SquareEditor,
+    add_atom,
+    atom,
     chart,
     decode,
     gap,
@@ -87,6 +89,21 @@ def test_lossless_video_is_exact_outside_the_effect(tmp_path, codec, pix_fmt):
             assert np.array_equal(old[8:], new[8:])
             assert np.array_equal(old[:, old.shape[1] // 4 :], new[:, old.shape[1] // 4 :])
     assert gap(decode(report.output)[1][0][3, 2], ORANGE) <= 12
+
+
+@pytest.mark.parametrize("pix_fmt", ["gray", "gray16le"])
+def test_grey_keeps_its_levels(tmp_path, pix_fmt):
+    clip = make_video(tmp_path / "in.mkv", noise(), codec="ffv1", pix_fmt=pix_fmt)
+    before, after = (samples(stored_frames(path)[0])[0] for path in (clip, run(clip, "out.mkv").output))
+    assert np.array_equal(before[8:], after[8:])
+
+
+def test_dnxhr_keeps_its_matrix(tmp_path):
+    clip = make_video(tmp_path / "in.mov", [chart(256, 128)], **DNXHR)
+    data = bytearray(clip.read_bytes())
+    data[data.index(b"mdat") + 4 + 0x2C] |= 2
+    clip.write_bytes(data)
+    assert [stored_frames(path)[0].colorspace for path in (clip, run(clip, "out.mov").output)] == [9, 9]
 
 
 def test_prores_keeps_the_steps_that_8_bits_lack(tmp_path):
@@ -207,6 +224,24 @@ def test_the_stereo_tag_is_kept_or_named(tmp_path):
     assert kept.notes == ()
     for lost in (run(clip, "out.mp4"), run(clip, "both.mkv", compare=True)):
         assert lost.notes == ("the stereo 3D tag was left out",)
+
+
+def test_a_lost_spherical_tag_and_hdr_metadata_are_named(tmp_path):
+    projection = atom(b"proj", atom(b"prhd", bytes(16)) + atom(b"equi", bytes(20)))
+    clip = make_video(tmp_path / "in.mov", **PRORES)
+    add_atom(clip, atom(b"sv3d", atom(b"svhd", bytes(5)) + projection) + atom(b"clli", b"\3\0\1\0"))
+    assert run(clip, "out.mov").notes == (
+        "the spherical (360°) tag was left out",
+        "HDR's mastering and scene metadata was left out",
+    )
+
+
+def test_stretching_an_editing_format_is_named(tmp_path):
+    def prepare(_, stream):
+        stream.cctx.sample_aspect_ratio = Fraction(2)
+
+    report = run(make_video(tmp_path / "in.mov", prepare=prepare, **PRORES), "out.mov")
+    assert report.notes == ("the picture was stretched to square pixels, 192x64",)
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".mov", ".mkv", ".webm"])

@@ -6,9 +6,21 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
-from media.clips import ORANGE, chart, decode, gap, make_video, picture_facts, run, stored_frames
+from media.clips import (
+    ORANGE,
+    add_atom,
+    atom,
+    chart,
+    decode,
+    gap,
+    make_video,
+    picture_facts,
+    run,
+    stored_frames,
+)
 from PIL import Image
 
+from dmf_core.errors import DmfError
 from dmf_core.frame import Rect
 from dmf_core.media import read_frames
 from dmf_core.resample import view_of
@@ -153,6 +165,24 @@ def test_webm_alpha_keeps_the_containers_rotation(tmp_path):
     assert np.abs(frame.read(Rect(0, 0, 64, 96)).astype(int) - np.rot90(chart())).mean() < 4
 
 
+def test_alpha_that_cannot_be_decoded_is_refused(tmp_path):
+    kind = {"codec": "dnxhd", "pix_fmt": "yuv422p", "options": {"profile": "dnxhr_lb"}}
+    dnxhr = make_video(tmp_path / "in.mov", [chart(256, 128)], **kind)
+    data = bytearray(dnxhr.read_bytes())
+    data[data.index(b"mdat") + 4 + 7] |= 1
+    dnxhr.write_bytes(data)
+    other = tmp_path / "in.mkv"
+    with av.open(cut_out(tmp_path / "vp9.webm")) as source, av.open(other, "w") as output:
+        stream = output.add_stream("mjpeg", 30, width=96, height=64, pix_fmt="yuvj420p")
+        stream.metadata["alpha_mode"] = "1"
+        (packet,) = stream.encode(av.VideoFrame.from_ndarray(chart(), "rgb24")) + stream.encode(None)
+        packet.set_sidedata(next(source.demux()).get_sidedata("matroska_block_additional"))
+        output.mux(packet)
+    for clip in (dnxhr, other):
+        with pytest.raises(DmfError, match="alpha that cannot be decoded"):
+            run(clip, "out.mp4")
+
+
 def framed(left, top, right, bottom):
     picture = np.full((64 + top + bottom, 96 + left + right, 3), SECRET, np.uint8)
     picture[top : top + 64, left : left + 96] = chart()
@@ -160,15 +190,7 @@ def framed(left, top, right, bottom):
 
 
 def add_clap(path, left, top, right, bottom):
-    """Puts the atom before `colr`. The index follows the frames, so none of them moves."""
-    data = bytearray(path.read_bytes())
-    atom = struct.pack(">I4s8i", 40, b"clap", 96, 1, 64, 1, left - right, 2, top - bottom, 2)
-    sizes = [data.rindex(name) - 4 for name in (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd")]
-    for at in (*sizes, sizes[-1] + 16):
-        struct.pack_into(">I", data, at, struct.unpack_from(">I", data, at)[0] + len(atom))
-    at = sizes[-1] + 16 + 86  # past the fixed part of the sample description
-    path.write_bytes(data[:at] + atom + data[at:])
-    return path
+    return add_atom(path, atom(b"clap", struct.pack(">8i", 96, 1, 64, 1, left - right, 2, top - bottom, 2)))
 
 
 @pytest.mark.parametrize(("degrees", "aspect"), [(0, 1), (90, 1), (0, 2), (270, 2)])
