@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from dmf_core.effects.effect import EffectLocation
     from dmf_core.interfaces import Backbone, Captioner, Occluder, Stabilizer, Tracker
     from dmf_core.jobs import Cluster
+    from dmf_core.training import Trainer
 
 hookspec = pluggy.HookspecMarker("dmf")
 hookimpl = pluggy.HookimplMarker("dmf")
@@ -33,6 +34,12 @@ def dmf_published_effects() -> Iterable[str]:
 @hookspec
 def dmf_backbones() -> Mapping[str, Callable[[str], Backbone]]:
     """Name diffusion models; each factory takes a device name."""
+    raise NotImplementedError
+
+
+@hookspec
+def dmf_trainers() -> Mapping[str, Callable[[], Trainer]]:
+    """Give backbones their trainers, under the backbones' names."""
     raise NotImplementedError
 
 
