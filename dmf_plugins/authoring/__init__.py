@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 def dmf_commands(app: typer.Typer, effects: typer.Typer) -> None:
     app.command()(commands.dataset)
     app.add_typer(base_commands.base_app, name="base")
-    for command in (commands.preview, commands.template, train_command.train):
+    training = train_command.train, train_command.score, train_command.history, train_command.restore
+    for command in (commands.preview, commands.template, *training):
         effects.command()(command)
 
 

@@ -11,11 +11,12 @@ import numpy as np
 from PIL import Image
 
 from dmf_core.errors import DmfError
+from dmf_core.files import atomic_write
 from dmf_core.interfaces import Captioner
 from dmf_core.media import read_photo
 from dmf_core.plugins import named
 from dmf_plugins.authoring.pack import read_pack
-from dmf_plugins.authoring.project import Project, fingerprint
+from dmf_plugins.authoring.project import Project, art_digest, art_files, digest
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.collection import largest_face, list_photos, person_of
@@ -57,10 +58,7 @@ def make_dataset(
     renderers = {name: Renderer.of_pack(read_pack(folder), folder) for name, folder in assets.items()}
     photos = [path for path in list_photos(faces) if not path.resolve().is_relative_to(output.resolve())]
     captioner: Captioner = named("dmf_captioners", recipe.captioner)(recipe.captioner_model)
-    _claim(
-        output,
-        asdict(recipe) | {f"the art of {name}": fingerprint([folder]) for name, folder in assets.items()},
-    )
+    _claim(output, recipe, assets)
     split = output / "train"
     done = _finished_records(split / "metadata.jsonl")
     before, used, unusable = len(done), 0, []
@@ -96,17 +94,23 @@ def _key(path: Path, faces: Path, seed: int) -> str:
     return hashlib.sha256(f"{seed}/{path.relative_to(faces).as_posix()!a}".encode()).hexdigest()[:16]
 
 
-def _claim(output: Path, settings: dict) -> None:
+def _claim(output: Path, recipe: DatasetRecipe, assets: dict[str, Path]) -> None:
     """Refuse a folder that holds anything but this dataset."""
     path = output / RECIPE_NAME
     if not path.exists() and output.exists() and any(output.iterdir()):
         raise DmfError(f"{output} is not empty and holds no dataset of ours. Give another --output.")
     earlier = json.loads(path.read_bytes()) if path.exists() else {}
+    settings = asdict(recipe)
+    for name, folder in assets.items():
+        settings[key := f"the art of {name}"] = art_digest(folder)
+        stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in art_files(folder)]
+        if earlier.get(key) == digest(stamps, ()):  # as release 0.3.0 recorded the same art
+            del earlier[key]
     if changed := [key for key, value in settings.items() if earlier.get(key, value) != value]:
         raise DmfError(f"{output} was begun before {changed[0]} changed. Give another --output.")
     output.mkdir(parents=True, exist_ok=True)
-    path.with_suffix(".part").write_text(json.dumps(earlier | settings))
-    path.with_suffix(".part").replace(path)
+    with atomic_write(path) as draft:
+        draft.write_text(json.dumps(earlier | settings))
 
 
 def _finished_records(metadata: Path) -> set[str]:
@@ -135,8 +139,8 @@ def _render_record(
     files = {"source_file_name": f"_source/{key}.png", "edited_file_name": f"{name}/{key}.png"}
     for file, pixels in zip(files.values(), (portrait.pixels, edited), strict=True):
         (split / file).parent.mkdir(parents=True, exist_ok=True)
-        Image.fromarray(pixels).save(split / "picture.part", "PNG", compress_level=3)
-        (split / "picture.part").replace(split / file)
+        with atomic_write(split / file) as draft:
+            Image.fromarray(pixels).save(draft, "PNG", compress_level=3)
     words = [word for word in name.split("-") if word not in renderer.variants]
     prompt = " ".join(
         filter(None, [captioner.caption(edited), str(rng.choice(CONJUNCTIONS)), variant, *words])

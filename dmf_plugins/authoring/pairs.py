@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from dmf_core.layer import COLOUR, Layer
 from dmf_core.light import WHITE
 from dmf_core.resample import sample
 from dmf_plugins.authoring.fitting import box_around, sized_chart
-from dmf_plugins.authoring.pair_files import Pair, read_pairs
+from dmf_plugins.authoring.pair_files import Pair
 from dmf_plugins.authoring.pair_fit import fit_grade, fit_layer, misfit
 from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
@@ -48,26 +47,23 @@ class FittedLayer:
 
 
 def learn_from_pairs(
-    folder: Path, progress: StageProgress, notify: Notify
-) -> tuple[Renderer, ChartSpec, list[Pair]]:
-    """What to teach the adapter, the chart to teach it in, and the pairs that were used."""
-    pairs = read_pairs(folder, progress, notify)
+    pairs: Sequence[Pair], progress: StageProgress, notify: Notify
+) -> tuple[Renderer, ChartSpec]:
+    """What to teach the adapter, and the chart to teach it in."""
     grade = fit_grade(pairs)
     # The grade goes on last, but fitting it first differs only in the effect's own colours.
     ungraded = [Pair(replace(before, pixels=graded(before.pixels, grade)), after) for before, after in pairs]
     rough = _best_fit(ungraded[:SURVEY_PAIRS], progress)
     survey, drawn = rough.spec, rough.drawn
     if not drawn.any() and grade is None:
-        raise DmfError(
-            f"The pairs in {folder} share no change. Each after must have the same effect in the same place."
-        )
+        raise DmfError("The pairs share no change. Each after must have the same effect in the same place.")
     box = box_around(drawn, survey) if drawn.any() else (-0.5, -0.5, 0.5, 0.5)
     spec = sized_chart(survey.anchor, box, survey.centre, 256)
     layer = fit_layer(ungraded, spec, rough.warps)
     white = np.mean([pair.before.light[WHITE] for pair in pairs], 0)
     layer[..., COLOUR] = np.minimum(_before_grade(layer, grade) / white, layer[..., 3:4])
     notify(f"From {len(pairs)} pairs: anchor {spec.anchor}, box {list(spec.box)}.")
-    return Renderer([FittedLayer(spec, layer)], grade), spec, pairs
+    return Renderer([FittedLayer(spec, layer)], grade), spec
 
 
 class _Fit(NamedTuple):

@@ -1,21 +1,22 @@
-"""An effect's project folder, as training reads and writes it."""
-
-from __future__ import annotations
+"""An effect's project folder, and the one way in which its package is changed."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from tempfile import TemporaryDirectory
 
 import msgspec
 import tomlkit
 
-from dmf_core.effects.effect import file_sha256, load_effect
-from dmf_core.effects.manifest import MANIFEST_NAME, AdapterSpec, ChartSpec
-from dmf_plugins.compact import BASE_ID, NAME
+from dmf_core.effects.effect import PREVIEW_NAMES, Effect, file_inside, file_sha256, load_effect
+from dmf_core.effects.manifest import MANIFEST_NAME, AdapterSpec
+from dmf_core.errors import DmfError
+from dmf_core.files import atomic_write
+from dmf_core.plugins import named
 
-if TYPE_CHECKING:
-    from dmf_plugins.compact.adapter import Adapter
+TRAINED_KEYS = ("variants", "period", "chart", "adapters")  # the rest of a manifest is the creator's
 
 
 class Project:
@@ -24,33 +25,109 @@ class Project:
         self.package = self.effect.folder
         self.assets = self.package.parent / "assets"
         self.work = self.package.parent / ".training"
+        self.replaced: int | None = None  # the version that holds what the last change replaced
 
-    def store(self, adapter: Adapter, chart: ChartSpec, variants: tuple[str, ...], period: float) -> None:
-        """Store the compact backbone's adapter."""
-        # Keys that are not needed stay out: TOML has no null, and a release before 0.3 would refuse them.
-        table = {k: v for k, v in msgspec.to_builtins(chart).items() if v is not None and v is not False}
-        keys = {"variants": list(variants), "period": period, "chart": table}
-        self.store_adapter(NAME, BASE_ID, adapter.save, **keys)
+    def versions(self) -> dict[int, Path]:
+        """Copies of the package from before each change, oldest first."""
+        folders = (folder for folder in self.work.glob("history/*/") if folder.name.isdecimal())
+        return dict(sorted((int(folder.name), folder) for folder in folders))
 
-    def store_adapter(self, backbone: str, base: str, save: Callable[[Path], None], **keys: object) -> None:
-        """Write an adapter and its part of the manifest, keeping other adapters and the creator's lines."""
-        weights, manifest = self.work / f"{backbone}.safetensors", self.work / MANIFEST_NAME
-        self.work.mkdir(exist_ok=True)
-        save(weights)
-        document = tomlkit.parse((self.package / MANIFEST_NAME).read_text("utf-8-sig"))
-        document.update(keys)
-        adapters = document.setdefault("adapters", tomlkit.table(is_super_table=True))
-        adapters[backbone] = msgspec.to_builtins(AdapterSpec(weights.name, file_sha256(weights), base))
-        manifest.write_text(tomlkit.dumps(document), "utf-8")
-        for finished in (weights, manifest):
-            finished.replace(self.package / finished.name)
+    @contextmanager
+    def changing(self) -> Iterator[Path]:
+        """A copy of the package to change. If the block succeeds, it replaces the package, which is kept."""
+        with TemporaryDirectory() as scratch:
+            yield (draft := _copy_package(self.package, Path(scratch, "package")))
+            self.replaced = self._keep_version()
+            new = {path.name: path for path in _package_files(draft)}
+            with ExitStack() as renames:  # all are written before the first is renamed
+                for name, path in new.items():
+                    shutil.copy2(path, renames.enter_context(atomic_write(self.package / name)))
+        for path in _package_files(self.package):
+            if path.name not in new:
+                path.unlink()
         self.effect = load_effect(self.package)
 
+    def restore(self, version: int) -> None:
+        """Bring back a version's adapters and preview. The creator's lines in the manifest stay."""
+        if version not in (versions := self.versions()):
+            known = ", ".join(map(str, versions)) or "none"
+            raise DmfError(f"{self.effect.name} has no version {version}. It has: {known}.")
+        earlier = load_effect(versions[version])
+        for backbone in earlier.manifest.adapters:
+            earlier.intact_adapter_file(backbone)
+        with self.changing() as draft:
+            manifest, old = _read_manifest(draft), _read_manifest(earlier.folder)
+            shutil.rmtree(draft)
+            _copy_package(earlier.folder, draft)
+            for key in TRAINED_KEYS:
+                manifest.pop(key, None)
+            manifest.update({key: old[key] for key in TRAINED_KEYS if key in old})
+            (draft / MANIFEST_NAME).write_text(tomlkit.dumps(manifest), "utf-8")
 
-def fingerprint(folders: Iterable[Path], *settings: object) -> str:
-    """Changes when a file in the folders or a setting does, so that a run resumes only its own work."""
-    files = sorted(path for folder in folders for path in folder.rglob("*") if path.is_file())
-    stamps = [
-        (path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files if path.name[0] != "."
-    ]
-    return hashlib.sha256(repr((stamps, settings)).encode()).hexdigest()[:16]
+    def _keep_version(self) -> int | None:
+        files, versions = _package_files(self.package), self.versions()
+        if len(files) == 1:  # a manifest alone
+            return None
+        kept = {digest(_contents(_package_files(folder))): number for number, folder in versions.items()}
+        if not (number := kept.get(digest(_contents(files)))):
+            number = max(versions, default=0) + 1
+            (self.work / "history").mkdir(parents=True, exist_ok=True)
+            with atomic_write(self.work / "history" / str(number)) as copy:
+                _copy_package(self.package, copy)
+        return number
+
+
+def add_adapter(
+    draft: Path, backbone: str, base: str, save: Callable[[Path], None], keys: Mapping[str, object]
+) -> Effect:
+    """Write an adapter and its part of the manifest in the copy from `Project.changing`, and load it."""
+    save(weights := draft / f"{backbone}.safetensors")
+    manifest = _read_manifest(draft)
+    manifest.update(keys)
+    adapters = manifest.setdefault("adapters", tomlkit.table(is_super_table=True))
+    adapters[backbone] = msgspec.to_builtins(AdapterSpec(weights.name, file_sha256(weights), base))
+    (draft / MANIFEST_NAME).write_text(tomlkit.dumps(manifest), "utf-8")
+    try_adapter(effect := load_effect(draft), backbone)
+    return effect
+
+
+def try_adapter(effect: Effect, backbone: str) -> None:
+    """Raise a DmfError unless the adapter loads."""
+    factory = named("dmf_backbones", backbone)
+    if hasattr(factory, "check"):  # a backbone whose weights are a download checks without them
+        factory.check(effect)
+    else:
+        factory("cpu").load(effect)
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
+
+
+def art_files(assets: Path) -> list[Path]:
+    return sorted(path for path in assets.rglob("*") if path.is_file() and path.name[0] != ".")
+
+
+def art_digest(assets: Path) -> str:
+    """Changes with what the files hold, and not with their dates."""
+    return digest(_contents(art_files(assets)))
+
+
+def _contents(files: Iterable[Path]) -> list[tuple[str, str]]:
+    return [(path.name, file_sha256(path)) for path in files]
+
+
+def _package_files(package: Path) -> list[Path]:
+    names = [MANIFEST_NAME, *PREVIEW_NAMES, *sorted(path.name for path in package.glob("*.safetensors"))]
+    return [file_inside(package, name) for name in names if (package / name).is_file()]
+
+
+def _copy_package(package: Path, copy: Path) -> Path:
+    copy.mkdir()
+    for path in _package_files(package):
+        shutil.copy2(path, copy)
+    return copy
+
+
+def _read_manifest(package: Path) -> tomlkit.TOMLDocument:
+    return tomlkit.parse((package / MANIFEST_NAME).read_text("utf-8-sig"))

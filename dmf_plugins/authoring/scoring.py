@@ -46,12 +46,17 @@ def try_on(
     return Trial(portrait, graded(portrait.pixels, renderer.grade), rendered, drawn)
 
 
-def psnr_inside(pictures: Sequence[tuple[Pixels, Pixels, Pixels]]) -> float:
-    """PSNR between two edits of each background, over the pixels that either one changes."""
+def psnr_inside(
+    pictures: Sequence[tuple[Pixels, Pixels, Pixels]], levels: int = CHANGED_LEVELS, untouched: bool = False
+) -> float:
+    """PSNR between two edits of each background, over the pixels that either one changes.
+
+    With `untouched`, the background stands in for the second edit on those pixels.
+    """
     errors = []
     for background, first, second in pictures:
         change = np.abs(np.stack([first, second]).astype(np.int16) - background).max((0, 3))
-        errors.append((first.astype(np.float32) - second)[change > CHANGED_LEVELS])
+        errors.append((first.astype(np.float32) - (background if untouched else second))[change > levels])
     error = np.concatenate(errors)
     return float(10 * np.log10(255**2 / np.mean(error**2))) if error.any() else float("inf")
 

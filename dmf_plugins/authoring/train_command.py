@@ -1,27 +1,29 @@
-"""`dmf effects train`."""
+"""`dmf effects train`, and the commands that look after its results."""
 
-import sys
+from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Option
+from typer import Argument, Context, Option
 
 from dmf_core.cli.completion import effect_names
 from dmf_core.cli.options import ProjectFolder
-from dmf_core.cli.output import printable, say
+from dmf_core.cli.output import say, say_table
 from dmf_core.cli.progress import progress_bar
-from dmf_core.effects.effect import load_effect
-from dmf_core.errors import DmfError
-from dmf_plugins import compact, stable_diffusion
+from dmf_core.effects.effect import DEFAULT_BACKBONE, load_effect
+from dmf_core.plugins import named
 from dmf_plugins.authoring import training_options as options
 from dmf_plugins.authoring.commands import Faces
 
 TRAINING_FACES = 400  # more would spend the creator's minutes on finding faces
 
+Pairs = Annotated[Path | None, Option(help="This folder's before/ and after/ photos, in place of the art.")]
+
 
 def train(
+    context: Context,
     folder: ProjectFolder,
-    pairs: Annotated[Path | None, Option(help="Learn from this folder's before/ and after/ photos.")] = None,
+    pairs: Pairs = None,
     faces: Faces = None,
     minutes: Annotated[
         float | None, Option(min=0.01, max=10_000, help="compact: how long to train. [default: 6]")
@@ -38,9 +40,9 @@ def train(
             autocompletion=effect_names,
         ),
     ] = None,
-    backbone: options.BackboneName = compact.NAME,
+    backbone: options.BackboneName = DEFAULT_BACKBONE,
     model: options.ModelName = None,
-    image_model: Annotated[str | None, Option(help="stable-diffusion: draws the trial picture.")] = None,
+    image_model: Annotated[str | None, Option(help="stable-diffusion: draws for the score.")] = None,
     size: Annotated[int | None, Option(help="stable-diffusion: the pictures' side. [default: 256]")] = None,
     batch_size: options.BatchSize = None,
     learning_rate: options.LearningRate = None,
@@ -54,63 +56,80 @@ def train(
     dmf effects train dmf-effect-cat-ears
     dmf effects train dmf-effect-cat-ears --backbone stable-diffusion --faces photos
     """
-    changes: dict[str, Any] = {"batch_size": batch_size, "learning_rate": learning_rate, "decay": decay}
-    changes |= {"mixed_precision": mixed_precision, "seed": seed}
-    own_options = {
-        compact.NAME: {"minutes": minutes, "start_from": start_from},
-        stable_diffusion.NAME: changes | {"model": model, "image_model": image_model, "size": size},
-    }
-    options.check_options(backbone, own_options)
     options.need_author_extra()
-    if backbone == compact.NAME:
-        _train_compact(folder, faces, minutes or 6, steps, pairs=pairs, views=views, start_from=start_from)
-    else:
-        given = {"pairs": pairs, "views": views, "size": size, "model": model}
-        given = {name: value for name, value in given.items() if value is not None}
-        _train_stable_diffusion(folder, faces, image_model, changes | {"steps": steps}, given)
-
-
-def _train_compact(folder: Path, faces: Path | None, minutes: float, steps: int | None, **given: Any) -> None:
-    name = load_effect(folder).name
-    from dmf_plugins.authoring.training import train_effect
+    load_effect(folder)  # a slip is told before the faces are searched
+    taken = named("dmf_trainers", backbone)().options
+    given = options.given_options(options.for_trainer(context), taken, backbone)
+    from dmf_plugins.authoring.training import train_project
     from dmf_plugins.collection import find_portraits
-    from dmf_plugins.compact.training.loop import Budget
 
     with progress_bar() as show:
         portraits = find_portraits(faces, show, TRAINING_FACES) if faces else ()
-        report = train_effect(
-            folder, Budget(minutes, steps), faces=portraits, progress=show, notify=_notify, **given
+        report = train_project(
+            folder, backbone, given, pairs=pairs, faces=portraits, progress=show, notify=options.notify
         )
-    say(f"Trained {name} for {report.steps} steps on {report.views} examples.")
-    say(f"On {report.held_out}: {report.psnr:.1f} dB inside the effect. Look at {report.sheet}")
+    for line in report.lines() if report else ():
+        say(line)
 
 
-def _train_stable_diffusion(
-    folder: Path, faces: Path | None, image_model: str | None, changes: dict[str, Any], given: dict[str, Any]
+def score(
+    folder: ProjectFolder,
+    pairs: Pairs = None,
+    faces: Faces = None,
+    backbone: options.BackboneName = DEFAULT_BACKBONE,
 ) -> None:
-    from dmf_plugins.stable_diffusion.training.recipe import TEXT_CONTROL
+    """Score a trained effect again, for `check` and `build`.
 
-    name, recipe = load_effect(folder).name, TEXT_CONTROL.but(**changes)
-    if faces and "pairs" in given:
-        raise DmfError(
-            "Stable Diffusion learns from the pairs' own faces. Give --pairs or --faces, not both."
-        )
-    stable_diffusion.need_extra()
+    \b
+    dmf effects score dmf-effect-cat-ears --pairs pairs
+    """
+    options.need_author_extra()
+    from dmf_plugins.authoring.project import Project
+    from dmf_plugins.authoring.training import score_project
+    from dmf_plugins.authoring.training_data import CreatorData
     from dmf_plugins.collection import find_portraits
-    from dmf_plugins.stable_diffusion.training.adapter import PICTURES, train_text_adapter
-    from dmf_plugins.stable_diffusion.training.trial import draw_trial
 
+    project = Project(folder)
     with progress_bar() as show:
-        # Twice as many photos as pictures, since some will have no face.
-        portraits = find_portraits(faces, show, 2 * given.get("views", PICTURES)) if faces else ()
-        report = train_text_adapter(folder, recipe, faces=portraits, progress=show, notify=_notify, **given)
-    if report:
-        say(f"Trained {name} for {report.steps} steps on the {report.pictures} pictures in {report.sheet}")
-        try:
-            say(f"Look at {draw_trial(folder, given.get('model'), image_model)}")
-        except DmfError as error:
-            _notify(f"The adapter is stored, but no trial picture was drawn. {error}")
+        portraits = find_portraits(faces, show, TRAINING_FACES) if faces else ()
+        data = CreatorData(project.assets, pairs, portraits, show, options.notify)
+        say(score_project(project, backbone, data, show).verdict)
 
 
-def _notify(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+def history(folder: ProjectFolder) -> None:
+    """List the earlier adapters that training has kept.
+
+    \b
+    dmf effects history dmf-effect-cat-ears
+    """
+    from dmf_plugins.authoring.project import Project
+    from dmf_plugins.authoring.scores import read_scores
+
+    project = Project(folder)
+    scores, rows = read_scores(project), []
+    for version, package in [*project.versions().items(), ("now", project.package)]:
+        for backbone, adapter in load_effect(package).manifest.adapters.items():
+            path = package / adapter.file
+            date = (
+                f"{datetime.fromtimestamp(path.stat().st_mtime):%Y-%m-%d %H:%M}"
+                if path.exists()
+                else "missing"
+            )
+            rows.append((version, backbone, date, scores.get(adapter.sha256, "not recorded")))
+    say_table([("VERSION", "BACKBONE", "WRITTEN", "SCORE"), *rows])
+
+
+def restore(
+    folder: ProjectFolder, version: Annotated[int, Argument(help="As `dmf effects history` lists it.")]
+) -> None:
+    """Bring back an earlier adapter and preview.
+
+    \b
+    dmf effects restore dmf-effect-cat-ears 1
+    """
+    from dmf_plugins.authoring.project import Project
+
+    project = Project(folder)
+    project.restore(version)
+    kept = f" What it replaced is version {project.replaced}." if project.replaced else ""
+    say(f"Restored version {version} of {project.effect.name}.{kept}")

@@ -1,124 +1,115 @@
-"""From a pack or from pairs to a trained effect."""
+"""From a pack or from pairs to a trained effect, with any backbone's trainer."""
 
-import math
+import shlex
 import shutil
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-import torch
+from dmf_core.effects.effect import DEFAULT_BACKBONE
+from dmf_core.errors import DmfError
+from dmf_core.plugins import named
+from dmf_core.training import Options, TrainingJob
+from dmf_plugins.authoring.judging import Judge
+from dmf_plugins.authoring.project import Project, add_adapter
+from dmf_plugins.authoring.runs import open_run
+from dmf_plugins.authoring.scores import Score, read_scores, write_scores
+from dmf_plugins.authoring.sheets import save_sheet
+from dmf_plugins.authoring.training_data import CreatorData
+from dmf_plugins.authoring.training_options import given_options
+from dmf_plugins.portraits import Portrait
+from dmf_plugins.stages import Notify, StageProgress
 
-from dmf_core.drawing import LoadedEffect
-from dmf_core.effects.choice import Choice, resolve_effect
-from dmf_core.sampling import Sampling
-from dmf_plugins.authoring.faces import bundled_portrait, turned, varied_portraits
-from dmf_plugins.authoring.fitting import fit_chart
-from dmf_plugins.authoring.lessons import render_examples
-from dmf_plugins.authoring.pack import read_pack
-from dmf_plugins.authoring.pairs import learn_from_pairs
-from dmf_plugins.authoring.project import Project, fingerprint
-from dmf_plugins.authoring.rendering.renderer import Renderer
-from dmf_plugins.authoring.scoring import drawn_on, psnr_inside, try_on
-from dmf_plugins.authoring.sheets import head_tile, save_sheet
-from dmf_plugins.compact import BASE_ID
-from dmf_plugins.compact.backbone import CompactBackbone, read_adapter
-from dmf_plugins.compact.training.adapter import Examples, train_adapter
-from dmf_plugins.compact.training.loop import Budget
-from dmf_plugins.compact.weights import load_base
-from dmf_plugins.portraits import Portrait, split_by_person
-from dmf_plugins.stages import StageProgress
-
-DEFAULT_VIEWS = 600
-TRACING_SHARE = 0.35  # of the training's minutes, spent before it on path-tracing
-SCORED_FACES = 12
-STAND_INS = 48
+SHEET_NAME = "contact-sheet.jpg"
 
 
 @dataclass(frozen=True)
 class TrainingReport:
+    folder: Path
     steps: int
     views: int
-    psnr: float  # inside the effect, against what taught it
-    held_out: str  # what it was measured on
+    score: Score | None  # None if the backbone could not draw
     sheet: Path
+    replaced: int | None  # the version that holds the earlier adapter
+
+    def lines(self) -> list[str]:
+        lines = [f"Trained for {self.steps} steps on {self.views} examples."]
+        if self.score:
+            lines += [self.score.verdict, f"Look at {self.sheet}"]
+        if self.score and self.score.poor:
+            lines += ["Train for longer, or on more examples."]
+        if self.replaced:
+            command = f"dmf effects restore {shlex.quote(str(self.folder))} {self.replaced}"
+            lines += [f"To have the earlier one back: {command}"]
+        return lines
 
 
 def train_effect(
     folder: Path,
-    budget: Budget,
+    budget: Any,
     *,
-    pairs: Path | None = None,
-    faces: Sequence[Portrait] = (),
     views: int | None = None,
     start_from: str | Path | None = None,
-    progress: StageProgress = lambda *_: None,
-    notify: Callable[[str], None] = lambda _: None,
+    **others: Any,
 ) -> TrainingReport:
-    """Train the effect in a project folder. A run that was interrupted goes on where it stopped.
+    """`train_project` for the default backbone, for as long as its `Budget` says.
 
     `start_from` names a trained effect, a similar one or this one, whose adapter is taken further.
     """
-    project = Project(folder)
-    start = read_adapter(resolve_effect(start_from), load_base()) if start_from else None
-    if pairs:
-        renderer, chart, photos = learn_from_pairs(pairs, progress, notify)
-    else:
-        pack, photos = read_pack(project.assets), []
-        renderer = Renderer.of_pack(pack, project.assets)
-        chart = fit_chart(pack, renderer)
-    training, held_out = split_by_person(faces) if faces else (varied_portraits(STAND_INS, 0), [])
-    training += [pair.before for pair in photos]
+    length = {"steps": budget.steps} if budget.steps else asdict(budget)
+    options = length | {"views": views, "start_from": start_from and str(start_from)}
+    report = train_project(folder, DEFAULT_BACKBONE, options, **others)
+    assert report
+    return report
 
-    recipe = BASE_ID, chart, len(faces), views, str(start_from)
-    run = project.work / f"run-{fingerprint([pairs or project.assets], *recipe)}"
-    for stale in set(project.work.glob("run-*")) - {run}:
-        shutil.rmtree(stale)
-    if (run / "checkpoint.pt").exists():
-        notify("Going on from the last checkpoint.")
-    hurried = renderer.path_traced and not views
-    seconds = 60 * budget.minutes * TRACING_SHARE if hurried else math.inf
-    examples = _kept(
-        run / "examples.pt",
-        lambda: render_examples(renderer, chart, training, views or DEFAULT_VIEWS, seconds, progress),
-    )
-    adapter, steps = train_adapter(examples, renderer.grade, budget, run / "checkpoint.pt", progress, start)
-    project.store(adapter, chart, renderer.variants, renderer.period)
+
+def train_project(
+    folder: Path,
+    backbone: str,
+    options: Options,
+    *,
+    pairs: Path | None = None,
+    faces: Sequence[Portrait] = (),
+    progress: StageProgress = lambda *_: None,
+    notify: Notify = lambda _: None,
+) -> TrainingReport | None:
+    """Train the effect in a project folder, going on with an interrupted run. Only one process reports.
+
+    The package changes only once the new adapter has loaded, and what it held is kept as a version.
+    """
+    project, trainer = Project(folder), named("dmf_trainers", backbone)()
+    given, scores = given_options(options, trainer.options, backbone, notify), read_scores(project)
+    data, manifest = CreatorData(project.assets, pairs, faces, progress, notify), project.effect.manifest
+    inputs = data.digests | {"another token": manifest.token}
+    with open_run(project, backbone, inputs, trainer.options, given, notify) as (run, options):
+        if options.get("views") and options["views"] < len(data.variants):
+            notify(f"Rendering {len(data.variants)} views, not {options['views']}: each variant needs one.")
+            options = {**options, "views": len(data.variants)}
+        trained = trainer.train(TrainingJob(project.effect, data, options, run, progress, notify))
+    if trained is None:
+        return None
+
+    # Another backbone's adapter may have a row for each variant that the manifest lists now.
+    keys = {} if manifest.adapters.keys() - {backbone} else {"variants": list(data.variants)}
+    score, sheet = None, project.work / SHEET_NAME
+    with project.changing() as draft:
+        effect = add_adapter(draft, backbone, trained.base, trained.save, {**keys, **trained.manifest})
+        try:
+            judge = Judge(effect, backbone, options)
+            score = judge.score(data, progress, sheet)
+            if backbone == DEFAULT_BACKBONE or not effect.preview:
+                save_sheet([judge.preview()], 1, draft / "preview.jpg")
+            write_scores(project, scores | {effect.manifest.adapters[backbone].sha256: score})
+        except DmfError as error:  # as when a second model can't be downloaded
+            notify(f"The adapter loads, but it has no score and no new preview. {error}")
     shutil.rmtree(run)
-
-    sheet = project.work / "contact-sheet.jpg"
-    scored = held_out[:: max(1, len(held_out) // SCORED_FACES)][:SCORED_FACES] or varied_portraits(
-        SCORED_FACES, 1
-    )
-    psnr = _judge(project, renderer, scored, sheet, progress)
-    what = f"{len(scored)} held-out {'faces' if held_out else 'poses'}"
-    return TrainingReport(steps, len(examples.layers), psnr, what, sheet)
+    return TrainingReport(folder, trained.steps, trained.examples, score, sheet, project.replaced)
 
 
-def _kept(path: Path, render: Callable[[], Examples]) -> Examples:
-    if path.exists():
-        return Examples(*torch.load(path))
-    examples = render()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    torch.save(tuple(examples), path.with_suffix(".part"))
-    path.with_suffix(".part").replace(path)
-    return examples
-
-
-def _judge(
-    project: Project, renderer: Renderer, portraits: Sequence[Portrait], sheet: Path, progress: StageProgress
-) -> float:
-    """Score the stored effect as users will load it; also writes the contact sheet and the preview."""
-    backbone = CompactBackbone()
-    effects = [
-        LoadedEffect(Choice(project.effect, v), backbone, Sampling()) for v in renderer.variants or [None]
-    ]
-    trials = []
-    for index, portrait in enumerate(portraits):
-        progress("Scoring", index / len(portraits))
-        trials.append(try_on(portrait, renderer, effects[index % len(effects)], index / len(portraits)))
-    save_sheet([head_tile(p, t.portrait.face) for t in trials for p in (t.rendered, t.drawn)], 6, sheet)
-    # Never from the creator's collection: the preview is published.
-    model = turned(bundled_portrait(), np.array(bundled_portrait().face.pose.angles))
-    save_sheet([head_tile(drawn_on(model, effects[0]), model.face)], 1, project.package / "preview.jpg")
-    return psnr_inside([trial[1:] for trial in trials])
+def score_project(project: Project, backbone: str, data: CreatorData, progress: StageProgress) -> Score:
+    """Score the stored adapter again, and record that."""
+    judge = Judge(project.effect, backbone, {})
+    score = judge.score(data, progress, project.work / SHEET_NAME)
+    write_scores(project, read_scores(project) | {project.effect.manifest.adapters[backbone].sha256: score})
+    return score

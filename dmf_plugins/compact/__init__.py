@@ -9,6 +9,7 @@ from dmf_core.hooks import hookimpl
 
 if TYPE_CHECKING:
     from dmf_core.interfaces import Backbone
+    from dmf_core.training import Trainer
 
 NAME = "compact"
 BASE_ID = "compact-1"
@@ -26,3 +27,13 @@ class _Factory:
 @hookimpl
 def dmf_backbones() -> Mapping[str, Callable[[str], Backbone]]:
     return {NAME: _Factory()}
+
+
+@hookimpl
+def dmf_trainers() -> Mapping[str, Callable[[], Trainer]]:
+    def make() -> Trainer:
+        from dmf_plugins.compact.training.trainer import CompactTrainer
+
+        return CompactTrainer()
+
+    return {NAME: make}

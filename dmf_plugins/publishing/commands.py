@@ -88,14 +88,14 @@ def new(
 
 
 def check(folder: ProjectFolder) -> None:
-    """Check an effect's manifest, adapters and wheel.
+    """Check an effect's manifest, adapters, score and wheel.
 
     \b
     dmf effects check dmf-effect-cat-ears
     """
     from dmf_plugins.publishing.release import check_project
 
-    effect = check_project(folder)
+    effect = check_project(folder, say)
     say(f"{effect.name} {effect.version} is ready to publish.")
 
 
@@ -113,7 +113,7 @@ def build(
     from dmf_plugins.publishing.registry_writing import entries_as_toml
     from dmf_plugins.publishing.release import build_project
 
-    release = build_project(folder, url)
+    release = build_project(folder, url, lambda line: say(f"# {line}"))
     say(f"# Built {release.wheel} ({release.wheel.stat().st_size / 1e6:.1f} MB).")
     say("# Once it is published, submit this entry to a registry:")
     for line in entries_as_toml([release.entry]).splitlines():

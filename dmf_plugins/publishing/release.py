@@ -7,12 +7,15 @@ from tempfile import TemporaryDirectory
 
 from dmf_core.effects.effect import Effect, distribution_name, file_sha256, read_package
 from dmf_core.errors import DmfError
-from dmf_core.plugins import named
+from dmf_core.files import atomic_write
 from dmf_core.toml_files import convert_table
+from dmf_plugins.authoring.project import try_adapter
 from dmf_plugins.publishing.installer import install_wheel
 from dmf_plugins.publishing.project import Project, read_project
+from dmf_plugins.publishing.quality import check_learning
 from dmf_plugins.publishing.registry import Entry, Source
 from dmf_plugins.publishing.wheel import verify_wheel
+from dmf_plugins.stages import Notify
 
 
 @dataclass(frozen=True)
@@ -21,28 +24,29 @@ class Release:
     entry: Entry  # to submit to a registry
 
 
-def check_project(folder: Path | str) -> Effect:
+def check_project(folder: Path | str, notify: Notify = lambda _: None) -> Effect:
     """Raise a DmfError, naming the file or key at fault, unless the project is ready to publish."""
     project = read_project(folder)
     with TemporaryDirectory() as scratch:
-        _proven_wheel(project, Path(scratch))
+        _proven_wheel(project, Path(scratch), notify)
     return project.effect
 
 
-def build_project(folder: Path | str, url: str | None = None) -> Release:
+def build_project(folder: Path | str, url: str | None = None, notify: Notify = lambda _: None) -> Release:
     """Check the project and put its wheel in `dist/`. `url` is where it will be, if not on an index."""
     project = read_project(folder)
     with TemporaryDirectory() as scratch:
-        wheel = _proven_wheel(project, Path(scratch))
+        wheel = _proven_wheel(project, Path(scratch), notify)
         source = _web_source(url, wheel) if url else Source(index=distribution_name(project.effect.name))
         dist = project.folder / "dist"
         dist.mkdir(exist_ok=True)
-        unfinished = Path(shutil.move(wheel, dist / f".{wheel.name}.part"))
-    return Release(unfinished.replace(dist / wheel.name), project.entry(source))
+        with atomic_write(dist / wheel.name) as draft:
+            shutil.copyfile(wheel, draft)
+    return Release(dist / wheel.name, project.entry(source))
 
 
-def _proven_wheel(project: Project, scratch: Path) -> Path:
-    """A wheel that `install` accepts, and whose adapters load once it is installed in a clean place."""
+def _proven_wheel(project: Project, scratch: Path, notify: Notify) -> Path:
+    """A wheel that `install` accepts, and whose adapters have learnt and load from a clean place."""
     if project.effect.preview is None:
         raise DmfError(f"{project.effect.folder} has no preview.jpg. `dmf effects train` writes one.")
     wheel = project.pack(scratch / "dist")
@@ -50,16 +54,9 @@ def _proven_wheel(project: Project, scratch: Path) -> Path:
     install_wheel(wheel, "--target", scratch / "site")
     installed = read_package(scratch / "site" / project.effect.folder.name, project.effect.version)
     for backbone in installed.manifest.adapters:
-        _try_adapter(installed, backbone)
+        try_adapter(installed, backbone)
+    check_learning(project.folder, notify)
     return wheel
-
-
-def _try_adapter(effect: Effect, backbone: str) -> None:
-    factory = named("dmf_backbones", backbone)
-    if hasattr(factory, "check"):  # a backbone whose weights are a download checks without them
-        factory.check(effect)
-    else:
-        factory("cpu").load(effect)
 
 
 def _web_source(url: str, wheel: Path) -> Source:

@@ -5,7 +5,6 @@ from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 from string import Template
-from tempfile import TemporaryDirectory
 
 import msgspec
 import tomlkit
@@ -14,6 +13,7 @@ from dmf_core.effects.catalog import plain_name
 from dmf_core.effects.effect import distribution_name, package_name
 from dmf_core.effects.manifest import FORMAT, Word
 from dmf_core.errors import DmfError
+from dmf_core.files import atomic_write
 from dmf_plugins.bundled import STARTER_ASSETS
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -38,8 +38,7 @@ def create_project(name: str, parent: Path | str = ".", author: str = "Anonymous
     if project.exists():
         raise DmfError(f"{project} exists already. Choose another name, or move it away.")
     project.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=project.parent, prefix=".dmf-") as scratch:
-        draft = Path(scratch, project.name)
+    with atomic_write(project) as draft:
         for target, template in FILES.items():
             path = draft / Template(target).substitute(values)
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -47,7 +46,6 @@ def create_project(name: str, parent: Path | str = ".", author: str = "Anonymous
             path.write_text(Template(text).substitute(values), encoding="utf-8")
         (draft / values["package"] / "__init__.py").touch()
         shutil.copytree(STARTER_ASSETS, draft / "assets", copy_function=shutil.copyfile)
-        draft.rename(project)
     return project
 
 

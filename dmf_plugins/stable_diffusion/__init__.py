@@ -13,6 +13,7 @@ from dmf_core.hooks import hookimpl
 if TYPE_CHECKING:
     from dmf_core.effects.effect import Effect
     from dmf_core.interfaces import Backbone
+    from dmf_core.training import Trainer
 
 NAME = "stable-diffusion"
 # The architecture that every 1.x checkpoint shares. A manifest never says which weights to fetch.
@@ -48,6 +49,17 @@ class _Factory:
 @hookimpl
 def dmf_backbones() -> Mapping[str, Callable[[str], Backbone]]:
     return {NAME: _Factory()}
+
+
+@hookimpl
+def dmf_trainers() -> Mapping[str, Callable[[], Trainer]]:
+    def make() -> Trainer:
+        need_extra()
+        from dmf_plugins.stable_diffusion.training.adapter import StableDiffusionTrainer
+
+        return StableDiffusionTrainer()
+
+    return {NAME: make}
 
 
 @hookimpl

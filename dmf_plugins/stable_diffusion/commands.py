@@ -26,5 +26,7 @@ def import_lora(
 
     effect = importing.import_lora(folder, lora, token, size=size, preview=preview, overwrite=overwrite)
     say(f"{effect.name} now works with --backbone {NAME}.")
+    if overwrite:
+        say("`dmf effects history` lists what it replaced.")
     if effect.preview is None:
         say(f"Before you publish it, put a picture of it in {effect.folder / 'preview.jpg'}")

@@ -9,7 +9,7 @@ from dmf_core.effects.effect import Effect
 from dmf_core.errors import DmfError
 from dmf_core.media import read_photo
 from dmf_core.toml_files import convert_table
-from dmf_plugins.authoring.project import Project
+from dmf_plugins.authoring.project import Project, add_adapter
 from dmf_plugins.stable_diffusion import BASE_ID, NAME
 from dmf_plugins.stable_diffusion.architecture import check_fit
 from dmf_plugins.stable_diffusion.lora_files import Usage, read_lora
@@ -38,7 +38,8 @@ def import_lora(
     path = lora / DIFFUSERS_FILE if lora.is_dir() else lora
     adapter = replace(read_lora(path, str(path), token), **msgspec.structs.asdict(usage))
     check_fit(adapter)
-    project.store_adapter(NAME, BASE_ID, adapter.save)
-    if picture is not None:
-        save_preview(picture, project.package / "preview.jpg")
+    with project.changing() as draft:
+        add_adapter(draft, NAME, BASE_ID, adapter.save, {})
+        if picture is not None:
+            save_preview(picture, draft / "preview.jpg")
     return project.effect

@@ -8,14 +8,14 @@ import gradio as gr
 import numpy as np
 
 from dmf_core.effects.catalog import plain_name
-from dmf_core.effects.effect import distribution_name
+from dmf_core.effects.effect import distribution_name, load_effect
 from dmf_core.errors import DmfError
 from dmf_plugins.authoring.pair_files import MIN_PAIRS
 from dmf_plugins.authoring.preview import preview_pack
 from dmf_plugins.publishing.release import build_project
 from dmf_plugins.publishing.scaffold import create_project
 from dmf_plugins.studio.create_layout import NO_STICKER, CreateLayout
-from dmf_plugins.studio.sticker import STARTER, Placement, model, write_assets
+from dmf_plugins.studio.sticker import STARTER, Placement, asset_files, holds, model, write_assets
 from dmf_plugins.studio.studio import Studio
 from dmf_plugins.studio.tab import Changes, Event, Tab
 from dmf_plugins.studio.trainer import train_apart
@@ -44,7 +44,7 @@ class CreateActions(Tab):
     def show_angles(self, event: Event) -> Changes:
         visit = event.visit
         with visit.discarding_on_error(sheet := visit.new_file("angles.jpg")):
-            write_assets(sheet.parent / "assets", visit.kept("sticker") or STARTER, self._placement(event))
+            write_assets(sheet.parent / "assets", self._art(event))
             preview_pack(sheet.parent / "assets", sheet)
         return {self.page.angles: visit.offer("angles", sheet), self.page.hint: note()}
 
@@ -65,27 +65,51 @@ class CreateActions(Tab):
         return {
             **self._busy(True),
             self.page.try_it: gr.update(visible=False),
+            self.page.question: gr.update(visible=False),
             self.page.status: note("Starting…"),
         }
 
-    def train(self, event: Event) -> Changes:
+    def replace(self, event: Event) -> Changes:
+        return self.train(event, agreed=event.text(self.page.replace))
+
+    def keep(self, _: Event) -> Changes:
+        return {self.page.question: gr.update(visible=False), self.page.status: note("Nothing was replaced.")}
+
+    def train(self, event: Event, agreed: str = "") -> Changes:
+        """`agreed` is the label of the button that was pressed, which names the effect to replace."""
         page, visit, job = self.page, event.visit, event.visit.training
         minutes, views = event.number(page.minutes), int(event.number(page.views))
         if not (0 < minutes <= MOST and 0 < views <= MOST):
             raise DmfError(f"The minutes and the examples must be above 0 and at most {MOST:,}.")
         pairs = self._gather_pairs(visit) if event.text(page.kind) == "pairs" else None
-        project = self._project(event)
-        if not pairs:
-            write_assets(project / "assets", visit.kept("sticker") or STARTER, self._placement(event))
+        art = {} if pairs else self._art(event)
+        project, is_new = self._project(event)
+        effect = load_effect(project)
+        other_art = not is_new and not holds(project / "assets", art)
+        if (effect.manifest.adapters or other_art) and agreed != (label := f"Replace {effect.name}"):
+            what = "art, adapter and wheel" if effect.manifest.adapters else "art"
+            return {
+                page.status: note(f"You have made {effect.name} already. Replace its {what}?"),
+                page.question: gr.update(visible=True),
+                page.replace: label,
+            }
+        visit.trained = project
+        write_assets(project / "assets", art)
         event.progress("Starting", 0)
         report = train_apart(project, pairs, minutes, views, job, event.progress)
         event.progress("Building the wheel", 1)
-        wheel = build_project(project).wheel
+        lines, link = [*report["notes"], f"Trained for {report['steps']} steps."], ""
+        try:
+            link = visit.offer_copy("wheel", build_project(project).wheel)
+            lines.append(report["verdict"])
+        except DmfError as error:
+            lines.append(f"No wheel was built. {error}")
         self.studio.shelf.refresh()
-        score = f"Trained for {report['steps']} steps: {report['psnr']:.1f} dB on {report['held_out']}."
-        text = "\n".join([*report["notes"], score, f"The project is in {project}"])
+        text = "\n".join([*lines, f"The project is in {project}"])
         return {
-            page.status: note(text, link=visit.offer_copy("wheel", wheel), label="Download the wheel"),
+            page.status: note(
+                text, problem=report["poor"] or not link, link=link, label="Download the wheel"
+            ),
             page.sheet: visit.offer_copy("sheet", Path(report["sheet"])),
             page.try_it: gr.update(visible=True),
         }
@@ -100,18 +124,18 @@ class CreateActions(Tab):
             self.page.status: note("Stopped. Train again to go on from the last checkpoint."),
         }
 
-    def _project(self, event: Event) -> Path:
+    def _project(self, event: Event) -> tuple[Path, bool]:
+        """The named project, and whether it is new."""
         name, parent = event.text(self.page.name), self.studio.options.projects.absolute()
         if not name.strip():
             raise DmfError("Give the effect a name, such as cat-ears.")
         project = parent / distribution_name(plain_name(name))
-        if project not in event.visit.projects or not project.is_dir():
+        if is_new := project not in event.visit.projects or not project.is_dir():
             project = create_project(name, parent, event.text(self.page.author) or "Anonymous")
             event.visit.projects.add(project)
             if event.text(self.page.kind) == "sticker":
                 (project / "assets" / STARTER.name).unlink()
-        event.visit.trained = project
-        return project
+        return project, is_new
 
     def _gather_pairs(self, visit: Visit) -> Path:
         photos = {side: visit.all_kept(f"{side}/") for side in self.page.sides}
@@ -123,6 +147,9 @@ class CreateActions(Tab):
             for path in paths:
                 shutil.copy2(path, folder / side)
         return folder
+
+    def _art(self, event: Event) -> dict[str, bytes]:
+        return asset_files(event.visit.kept("sticker") or STARTER, self._placement(event))
 
     def _placement(self, event: Event) -> Placement:
         page = self.page

@@ -4,7 +4,7 @@ from functools import partial
 
 import gradio as gr
 
-from dmf_plugins.authoring.training import DEFAULT_VIEWS
+from dmf_plugins.compact.training.trainer import DEFAULT_VIEWS
 from dmf_plugins.studio.options import Limits
 from dmf_plugins.studio.sticker import Placement
 from dmf_plugins.studio.widgets import note, widget
@@ -74,5 +74,8 @@ class CreateLayout:
         self.train = gr.Button("Train", variant="primary", size="lg")
         self.cancel = gr.Button("Stop training", size="lg", visible=False)
         self.status = widget("note", note(), name="training")
+        with gr.Row(visible=False) as self.question:
+            self.replace = gr.Button("Replace", variant="stop", size="lg")
+            self.keep = gr.Button("Keep it", size="lg")
         self.try_it = gr.Button("Try it", size="lg", visible=False)
         self.sheet = widget("picture", name="sheet", caption="In pairs: your art, then what the model draws")

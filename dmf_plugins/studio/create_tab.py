@@ -51,13 +51,17 @@ class CreateTab(CreateActions):
 
     def _connect_training(self) -> None:
         page, edit = self.page, self._edit.page
-        buttons = [page.train, page.cancel, page.try_it]
+        buttons = [page.train, page.cancel, page.try_it, page.question]
         order = [page.kind, page.name, page.author, page.minutes, page.views, *self._placing]
-        begun = page.train.click(**self.action(self.begin_training, [], buttons, page.status))
-        train = begun.then(
-            **self.action(self.train, order, [page.sheet, page.try_it], page.status, queue="train", bar=True)
-        )
-        train.then(**self.action(self.end_training, [], buttons, page.status))
-        page.cancel.click(**self.action(self.cancel_training, [], buttons, page.status), cancels=[train])
+        results, trainings = [page.sheet, page.try_it, page.question, page.replace], []
+        for button, act in ((page.train, self.train), (page.replace, self.replace)):
+            begun = button.click(**self.action(self.begin_training, [], buttons, page.status))
+            train = begun.then(
+                **self.action(act, [*order, button], results, page.status, queue="train", bar=True)
+            )
+            train.then(**self.action(self.end_training, [], buttons, page.status))
+            trainings.append(train)
+        page.keep.click(**self.action(self.keep, [], buttons, page.status))
+        page.cancel.click(**self.action(self.cancel_training, [], buttons, page.status), cancels=trainings)
         trying = self.action(self.try_it, [], [self._tabs, edit.gallery, edit.prompt], page.status)
         self._edit.with_sample(page.try_it.click(**trying).then)

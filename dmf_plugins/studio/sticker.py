@@ -1,6 +1,5 @@
 """Turns a place on the face into an asset pack."""
 
-import shutil
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,6 +8,7 @@ import numpy as np
 import tomlkit
 
 from dmf_core import head
+from dmf_core.files import atomic_write
 from dmf_core.landmarks import KEY_POINTS
 from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.pack import PACK_NAME
@@ -52,11 +52,18 @@ def model() -> Portrait:
     return turned(bundled_portrait(), np.zeros(3))
 
 
-def write_assets(assets: Path, art: Path, placement: Placement) -> None:
-    """Unchanged files keep their dates, by which training knows that it may resume."""
+def asset_files(art: Path, placement: Placement) -> dict[str, bytes]:
     name = f"sticker{art.suffix.lower()}"
     pack = tomlkit.dumps({"format": 1, "sticker": [{"file": name, **placement.as_part()}]})
+    return {name: art.read_bytes(), PACK_NAME: pack.encode()}
+
+
+def holds(assets: Path, files: dict[str, bytes]) -> bool:
+    return all((assets / name).is_file() and (assets / name).read_bytes() == files[name] for name in files)
+
+
+def write_assets(assets: Path, files: dict[str, bytes]) -> None:
     assets.mkdir(exist_ok=True)
-    shutil.copy2(art, assets / name)
-    if not (assets / PACK_NAME).exists() or (assets / PACK_NAME).read_text("utf-8") != pack:
-        (assets / PACK_NAME).write_text(pack, "utf-8")
+    for name, content in files.items():
+        with atomic_write(assets / name) as draft:
+            draft.write_bytes(content)

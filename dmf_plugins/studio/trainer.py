@@ -22,7 +22,7 @@ def train_apart(
     job: Job,
     progress: StageProgress,
 ) -> dict[str, Any]:
-    """The fields of `train_effect`'s report, and the `notes` that it gave on the way."""
+    """The `steps`, `sheet` and `verdict` of `train_effect`, whether it is `poor`, and its `notes`."""
     order = json.dumps([str(project), pairs and str(pairs), minutes, views])
     said: dict[str, Any] = {"notes": []}
     # -P keeps a module in the working folder from taking the place of one that training imports.
@@ -60,7 +60,12 @@ def _train(project: str, pairs: str | None, minutes: float, views: int) -> None:
             progress=lambda stage, share: _say("progress", [stage, float(share)]),
             notify=lambda message: _say("notes", message),
         )
-        _say("report", vars(report))
+        if not (score := report.score):
+            raise DmfError("The effect could not be drawn.")
+        _say(
+            "report",
+            {"steps": report.steps, "sheet": report.sheet, "verdict": score.verdict, "poor": score.poor},
+        )
     except (DmfError, OSError) as error:
         _say("problem", str(error))
 

@@ -13,10 +13,7 @@ from dmf_core import Editor, Settings
 from dmf_core.effects.effect import file_sha256
 from dmf_core.media import read_photo
 from dmf_core.plugins import plugin_manager
-from dmf_plugins.authoring.training import train_effect
-from dmf_plugins.compact.training import loop
 from dmf_plugins.compact.weights import BASE_FILE
-from dmf_plugins.publishing.scaffold import create_project
 
 
 def test_the_scaffold_previews_trains_applies_and_builds(tmp_path, monkeypatch, capfd):
@@ -43,29 +40,6 @@ def test_the_scaffold_previews_trains_applies_and_builds(tmp_path, monkeypatch, 
     assert "# These keys are yours" in (project / "dmf_effect_cat_ears" / "effect.toml").read_text()
     assert next((project / "dist").glob("*.whl")).stat().st_size < 5e6
     assert file_sha256(BASE_FILE) == base
-
-
-def test_training_resumes_without_rendering_again_unless_the_art_changed(tmp_path, monkeypatch):
-    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
-    project = create_project("cat-ears", tmp_path)
-
-    def stages_until_the_first_step():
-        stages = []
-
-        def progress(stage, done):
-            stages.append((stage, done))
-            if stage == "Training":
-                raise KeyboardInterrupt
-
-        with pytest.raises(KeyboardInterrupt):
-            train_effect(project, loop.Budget(1, steps=10), views=1, progress=progress)
-        return stages
-
-    assert stages_until_the_first_step() == [("Rendering", 1), ("Training", 0.1)]
-    assert stages_until_the_first_step() == [("Training", 0.2)]
-    with (project / "assets" / "pack.toml").open("a") as file:
-        file.write("opacity = 0.9\n")
-    assert stages_until_the_first_step() == [("Rendering", 1), ("Training", 0.1)]
 
 
 @pytest.fixture

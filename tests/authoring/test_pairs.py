@@ -1,16 +1,19 @@
 import shutil
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from authoring.packs import renderer, square
 from PIL import Image, ImageDraw
-from samples import changed
+from samples import ROOT, changed, run_dmf
 
 from dmf_core import DmfError
 from dmf_plugins.authoring.faces import varied_portraits
+from dmf_plugins.authoring.pair_files import read_pairs
 from dmf_plugins.authoring.pairs import learn_from_pairs
 from dmf_plugins.authoring.rendering.canvas import Shot
+from dmf_plugins.authoring.training_data import CreatorData
 from dmf_plugins.collection import largest_face
 
 *PEOPLE, STRANGER = (replace(p, face=largest_face(p.pixels)) for p in varied_portraits(7, 3))
@@ -41,7 +44,8 @@ def save_pairs(folder, edit):
 
 def learn(folder):
     notes = []
-    taught, chart, _ = learn_from_pairs(folder, lambda *_: None, notes.append)
+    quiet = lambda *_: None, notes.append
+    taught, chart = learn_from_pairs(read_pairs(folder, *quiet), *quiet)
     return taught.on_photo(STRANGER, Shot()), chart, "\n".join(notes)
 
 
@@ -109,3 +113,22 @@ def test_too_few_pairs_are_refused(tmp_path):
     save_pairs(tmp_path, lambda portrait: portrait.pixels)
     with pytest.raises(DmfError, match="0 usable pairs"):
         learn(tmp_path)
+
+
+def smoothed(portrait):
+    """An edit that depends on each photo's own detail, so that no one layer holds it."""
+    face = cv2.fillConvexPoly(
+        np.zeros((512, 512), np.uint8), cv2.convexHull(portrait.face.mesh[:, :2].astype(int)), 1
+    )
+    return np.where(face[..., None], cv2.GaussianBlur(portrait.pixels, (0, 0), 4), portrait.pixels)
+
+
+@pytest.mark.parametrize("smooth", [False, True])
+def test_the_score_is_against_held_out_after_photos(tmp_path, capfd, smooth):
+    project = shutil.copytree(ROOT / "examples" / "dmf-effect-whiskers", tmp_path / "project")
+    whiskers = CreatorData(project / "assets").renderer
+    save_pairs(tmp_path, smoothed if smooth else lambda portrait: whiskers.on_photo(portrait, Shot()))
+    out = run_dmf(capfd, "effects", "score", project, "--pairs", tmp_path)[1]
+    assert "on 1 held-out after photo" in out and ("failed to learn" in out) == smooth, out
+    data = CreatorData(project / "assets", tmp_path)
+    assert len({pair.before.person for pair in data.pairs + data.held_out_pairs}) == len(data.pairs) + 1 == 6

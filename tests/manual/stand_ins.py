@@ -9,11 +9,11 @@ import torch
 from media.clips import make_video
 from PIL import Image
 from safetensors.torch import save_file
-from samples import GLASSES, ROOT, photo
+from samples import GLASSES, PORTRAIT, ROOT, photo
 
 from dmf_core.effects.effect import DISTRIBUTION_PREFIX, load_effect
 from dmf_core.media import PHOTO_SUFFIXES, VIDEO_SUFFIXES
-from dmf_plugins.authoring.project import Project
+from dmf_plugins.authoring.project import Project, add_adapter
 from dmf_plugins.compact import BASE_ID, NAME
 from dmf_plugins.publishing.registry_writing import update_registry
 from dmf_plugins.publishing.scaffold import create_project
@@ -59,8 +59,11 @@ def _trained_project(name):
     project, donor = Project(create_project(name)), load_effect(GLASSES)
     keys = {key: msgspec.to_builtins(getattr(donor.manifest, key)) for key in ("variants", "chart")}
     weights = donor.intact_adapter_file(NAME)
-    project.store_adapter(NAME, BASE_ID, lambda path: shutil.copyfile(weights, path), **keys)
-    shutil.copy(donor.preview, project.package)
+    with project.changing() as draft:
+        add_adapter(draft, NAME, BASE_ID, lambda path: shutil.copyfile(weights, path), keys)
+        shutil.copy(donor.preview, draft)
+    with project.changing() as draft:  # so that it has an earlier version
+        shutil.copy(PORTRAIT, draft / "preview.jpg")
 
 
 def _library(folder):

@@ -18,10 +18,14 @@ from dmf_core.effects.effect import load_effect
 from dmf_core.errors import DmfError
 from dmf_core.media import read_photo
 from dmf_plugins.authoring.faces import bundled_portrait, turned
+from dmf_plugins.authoring.project import Project
 from dmf_plugins.face_crop import crop_chart, levelled
 from dmf_plugins.publishing.scaffold import create_project
+from dmf_plugins.stable_diffusion.importing import import_lora
+from dmf_plugins.stable_diffusion.training.adapter import train_text_adapter
 from dmf_plugins.stable_diffusion.training.base import train_image_model, widen
 from dmf_plugins.stable_diffusion.training.recipe import IMAGE_CONTROL, TEXT_CONTROL
+from dmf_plugins.stable_diffusion.training.trial import draw_trial
 
 QUICK = IMAGE_CONTROL.but(steps=4, batch_size=2, checkpoint_steps=2, learning_rate=1e-3, mixed_precision="no")
 BACKBONE = "--backbone", "stable-diffusion"
@@ -126,10 +130,10 @@ def test_training_keeps_the_text_and_drops_some_sources(dataset, tmp_path):
         ("{", (), "line 1"),
         ("", (), "holds no record"),
         ('\ufeff{"source_file_name": "0.png", "edited_file_name": "gone.png", "prompt": ""}', (), "gone.png"),
-        (None, ("--minutes", 1), "--minutes is only for --backbone compact"),
+        (None, ("--minutes", 1), "--backbone stable-diffusion takes no --minutes"),
         (None, ("--learning-rate", "nan"), "learning rate"),
         (None, ("--learning-rate", 1e30, "--steps", 3), "diverged"),
-        (None, ("--backbone", "other"), "not 'other'"),
+        (None, ("--backbone", "other"), "no trainer named 'other'"),
     ],
 )
 def test_base_train_refuses_bad_input(capfd, dataset, tmp_path, line, options, reason):
@@ -156,7 +160,11 @@ def test_an_effect_for_this_backbone_alone_is_trained_checked_and_applied(capfd,
     before = unet_answer(pipeline)
     pipeline.load_lora_weights(effect.folder / "stable-diffusion.safetensors")
     assert not torch.allclose(before, unet_answer(pipeline), atol=1e-3)
-    assert run_dmf(capfd, "effects", "check", project)[0] == 0
+    status, _, error = run_dmf(capfd, "effects", "check", project)
+    assert status == 1 and "failed to learn" in error and "failed to learn" in out  # its weights are random
+    (project / "scores.toml").unlink()
+    status, out, _ = run_dmf(capfd, "effects", "check", project)
+    assert status == 0 and "Not scored" in out
 
     source = shutil.copy(faces / "face.png", tmp_path)
     status, _, error = run_dmf(capfd, "apply", source, "-e", project)
@@ -164,3 +172,27 @@ def test_an_effect_for_this_backbone_alone_is_trained_checked_and_applied(capfd,
     options = *BACKBONE, "--steps", 3, "--prompt", "a purple toy"
     assert run_dmf(capfd, "apply", source, "-e", project, *options)[0] == 0
     assert changed(photo(), read_photo(tmp_path / "face-toy.png"), 20).any()
+
+
+def test_an_effects_run_outlives_other_settings_and_its_adapter_outlives_an_import(tmp_path):
+    project, notes, seen = create_project("toy", tmp_path), [], []
+    recipe = TEXT_CONTROL.but(steps=3, checkpoint_steps=1, learning_rate=0.01, mixed_precision="no")
+
+    def progress(stage, done):
+        seen.extend([done] * (stage == "Training"))
+        if stage == "Training" and len(seen) == 1:
+            raise KeyboardInterrupt
+
+    def train(recipe):
+        return train_text_adapter(project, recipe, views=1, size=SIZE, progress=progress, notify=notes.append)
+
+    with pytest.raises(KeyboardInterrupt):
+        train(recipe)
+    train(recipe.but(steps=1, seed=1))
+    assert any("it was begun with --seed 0" in note for note in notes)
+    assert train(recipe).replaced == 1 and seen == [1 / 3, 1, 2 / 3, 1]
+    trained = load_effect(project).manifest.adapters
+    import_lora(project, project / ".training/history/1/stable-diffusion.safetensors", "toy", overwrite=True)
+    assert load_effect(project).manifest.adapters != trained
+    Project(project).restore(2)
+    assert load_effect(project).manifest.adapters == trained and draw_trial(project).exists()

@@ -14,7 +14,9 @@ from samples import changed, photo
 from studio.browsing import MARKUP, eventually, frames_of, save_clip, save_photo, stored
 
 from dmf_core import Editor, Settings
+from dmf_core.effects.effect import load_effect
 from dmf_plugins.authoring.pack import read_pack
+from dmf_plugins.publishing import release
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
@@ -221,8 +223,25 @@ def test_a_creator_places_trains_tries_and_downloads(owner, visit, tmp_path, mon
 
     page.get_by_label("Minutes of training").fill("0.01")
     visitor.press("Train")
-    page.wait_for_selector("#training :is(a, .problem)")
-    expect(page.locator("#training .problem")).to_have_count(0, timeout=1)
+    expect(page.locator("#training .problem")).to_contain_text("failed to learn")
+    expect(page.locator("#training a")).to_have_count(0, timeout=1)
+
+    project = projects / "dmf-effect-green-nose"
+    art, adapters = (project / "assets" / "sticker.png").read_bytes(), load_effect(project).manifest.adapters
+    Image.new("RGBA", (32, 32), (0, 200, 0, 255)).save(tmp_path / "other.png")
+    page.set_input_files("#sticker input", tmp_path / "other.png")
+    expect(page.locator("#sticker strong")).to_have_text("other.png")
+    for answer in ("Keep it", "Replace green-nose"):
+        visitor.press("Train")
+        expect(page.locator("#training")).to_contain_text("Replace its art, adapter and wheel?")
+        assert (project / "assets" / "sticker.png").read_bytes() == art
+        assert load_effect(project).manifest.adapters == adapters
+        monkeypatch.setattr(release, "check_learning", lambda *_: None)  # a moment's training learns nothing
+        visitor.press(answer)
+        expect(page.get_by_role("button", name="Keep it")).to_be_hidden()
+    page.wait_for_selector("#training a")
+    assert (project / "assets" / "sticker.png").read_bytes() != art
+    assert load_effect(project / ".training" / "history" / "1").manifest.adapters == adapters
     with zipfile.ZipFile(visitor.download("Download the wheel", tmp_path)) as wheel:
         assert "dmf_effect_green_nose/compact.safetensors" in wheel.namelist()
     visitor.press("Try it")

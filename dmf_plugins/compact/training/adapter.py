@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.func import functional_call
@@ -81,7 +80,7 @@ class _Student(nn.Module):
 
 def train_adapter(
     examples: Examples,
-    grade: np.ndarray | None,
+    grade: Tensor | None,
     budget: Budget,
     checkpoint: Path,
     progress: StageProgress,
@@ -107,8 +106,7 @@ def train_adapter(
     for group in (PAINT, TINT, SHIFT):
         channels[group] = float(examples.layers[:, group].any())
     student.cpu()
-    table = None if grade is None else torch.from_numpy(grade)
-    adapter = Adapter(*student.lora.stored(), student.identifier, student.variants, channels, table, senses)
+    adapter = Adapter(*student.lora.stored(), student.identifier, student.variants, channels, grade, senses)
     return with_quiet_tokens(adapter, base), steps
 
 

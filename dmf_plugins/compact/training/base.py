@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from dmf_core.charts import place_chart
 from dmf_core.effects.manifest import ChartSpec
+from dmf_core.errors import DmfError
 from dmf_plugins.compact.network import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH, Condition, Denoiser
 from dmf_plugins.compact.training.draws import Draws
 from dmf_plugins.compact.training.lighting import relight
@@ -20,7 +21,7 @@ from dmf_plugins.compact.training.occluders import occlude
 from dmf_plugins.compact.training.random_layers import RECIPE_LENGTH, random_layers
 from dmf_plugins.compact.weights import save_base
 from dmf_plugins.portraits import Portrait, split_by_person
-from dmf_plugins.stages import StageProgress
+from dmf_plugins.stages import Notify, StageProgress
 
 NAMED_EFFECTS = 12
 NAMED_SHARE = 0.5
@@ -122,11 +123,26 @@ class BaseReport:
     denoising_psnr: float
 
 
+def checkpoint_for(output: Path) -> Path:
+    """Refuses an output that is taken."""
+    if output.exists():
+        raise DmfError(f"{output} exists. Remove it, or give another --output.")
+    if output.suffix == ".checkpoint":
+        raise DmfError(f"{output} is the name of its own checkpoint. Give another --output.")
+    return output.with_suffix(".checkpoint")
+
+
 def train_base(
-    portraits: Sequence[Portrait], output: Path, budget: Budget, progress: StageProgress
+    portraits: Sequence[Portrait],
+    output: Path,
+    budget: Budget,
+    progress: StageProgress,
+    notify: Notify = lambda _: None,
 ) -> BaseReport:
     """Write a new shared model to `output`; an interrupted run goes on from a checkpoint beside it."""
-    device = training_device()
+    checkpoint, device = checkpoint_for(output), training_device()
+    if checkpoint.exists():
+        notify(f"Going on from {checkpoint}, with the photos that are given now.")
     training, held_out = split_by_person(portraits)
     torch.manual_seed(0)
     course = Course(Denoiser()).to(device)
@@ -136,7 +152,6 @@ def train_base(
     def loss() -> Tensor:
         return denoising_loss(course.model, *course.lesson(sources, count, NAMED_SHARE))
 
-    checkpoint = output.with_suffix(".checkpoint")
     steps = fit(course, loss, 2e-3, budget, checkpoint, progress)
     save_base(course.model, output)
     checkpoint.unlink()

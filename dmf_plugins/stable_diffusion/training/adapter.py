@@ -1,10 +1,9 @@
 """The text-control model (Eq. 1): DreamBooth without prior preservation, as a LoRA on the plain UNet."""
 
-import hashlib
-import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, fields
 from pathlib import Path
+from typing import Any, cast
 
 import torch
 from peft import LoraConfig
@@ -12,30 +11,23 @@ from peft.tuners.lora import LoraLayer
 
 from dmf_core.errors import DmfError
 from dmf_core.toml_files import convert_table
-from dmf_plugins.authoring.project import Project, fingerprint
+from dmf_core.training import Options, TrainedAdapter, TrainingJob
 from dmf_plugins.authoring.sheets import save_sheet
-from dmf_plugins.portraits import Portrait
+from dmf_plugins.authoring.training import TrainingReport, train_project
+from dmf_plugins.authoring.training_data import CreatorData
 from dmf_plugins.stable_diffusion import BASE_ID, NAME
 from dmf_plugins.stable_diffusion.loading import model_name
 from dmf_plugins.stable_diffusion.lora import Factors, Lora
 from dmf_plugins.stable_diffusion.lora_files import Usage
 from dmf_plugins.stable_diffusion.model import Model
 from dmf_plugins.stable_diffusion.prompts import instance_prompt
+from dmf_plugins.stable_diffusion.training.base import train_image_model
 from dmf_plugins.stable_diffusion.training.loop import Example, Trainer
-from dmf_plugins.stable_diffusion.training.pictures import from_pairs, rendered
-from dmf_plugins.stable_diffusion.training.recipe import TEXT_CONTROL, Recipe
+from dmf_plugins.stable_diffusion.training.recipe import IMAGE_CONTROL, TEXT_CONTROL, Recipe
 from dmf_plugins.stages import Notify, StageProgress
 
 PICTURES, SIZE, RANK = 10, 256, 8
 LAYERS = ["to_q", "to_k", "to_v", "to_out.0", "ff.net.0.proj", "ff.net.2", "proj_in", "proj_out"]
-
-
-@dataclass(frozen=True)
-class AdapterReport:
-    steps: int
-    pictures: int
-    loss: float
-    sheet: Path  # the pictures that it learned from
 
 
 def train_text_adapter(
@@ -43,49 +35,75 @@ def train_text_adapter(
     recipe: Recipe = TEXT_CONTROL,
     *,
     model: str | Path | None = None,
-    pairs: Path | None = None,
-    faces: Sequence[Portrait] = (),
-    views: int = PICTURES,
-    size: int = SIZE,
-    progress: StageProgress = lambda *_: None,
-    notify: Notify = lambda _: None,
-) -> AdapterReport | None:
-    """Add the adapter to the project, going on from an interrupted run. Only one process reports."""
-    project, name, trainer = Project(folder), model_name(model), Trainer(recipe)
-    manifest = project.effect.manifest
-    convert_table({"identifier": manifest.token, "size": size}, Usage, "The token and --size")
-    if not pairs and not faces:
+    views: int | None = None,
+    size: int | None = None,
+    **others: Any,
+) -> TrainingReport | None:
+    """`train_project` for this backbone."""
+    options = asdict(recipe) | {"model": model and str(model), "views": views, "size": size}
+    return train_project(folder, NAME, options, **others)
+
+
+class StableDiffusionTrainer:
+    def __init__(self) -> None:
+        own = {"model": model_name(), "image_model": None, "views": PICTURES, "size": SIZE}
+        self.options = asdict(TEXT_CONTROL) | own
+        self.base_options = asdict(IMAGE_CONTROL) | {"model": None, "output": "image-model"}
+
+    def train(self, job: TrainingJob) -> TrainedAdapter | None:
+        recipe, manifest, size = _recipe(job.options), job.effect.manifest, job.options["size"]
+        trainer = Trainer(recipe)
+        convert_table({"identifier": manifest.token, "size": size}, Usage, "The token and --size")
+        _name_limits(cast(CreatorData, job.data), job.notify)
+        pictures = job.data.examples(job.options["views"], size)
+        examples = [Example(p.after, instance_prompt(manifest.token, p.variant)) for p in pictures]
+        with trainer.accelerator.main_process_first():
+            parts = Model.load(model_name(job.options["model"]), trainer.accelerator.device, torch.float32)
+        if len(parts.tokenizer(examples[0].prompt, verbose=False).input_ids) > parts.max_tokens:
+            raise DmfError(
+                f"The token {manifest.token!r} is too long for the model. Shorten it in the manifest."
+            )
+        torch.manual_seed(recipe.seed)
+        parts.unet.add_adapter(
+            LoraConfig(r=RANK, lora_alpha=RANK, init_lora_weights="gaussian", target_modules=LAYERS)
+        )
+        trainer.fit(parts, examples, job.checkpoints, job.progress)
+        if not trainer.accelerator.is_main_process:
+            return None
+        lora = Lora(
+            f"The adapter of the effect {manifest.name}", {"unet": _factors(parts)}, manifest.token, size
+        )
+        save_sheet([p.after for p in pictures[:30]], 5, job.checkpoints.with_name(f"{NAME}-pictures.jpg"))
+        return TrainedAdapter(BASE_ID, lora.save, recipe.steps, len(pictures))
+
+    def train_base(
+        self, folder: Path, options: Options, progress: StageProgress, notify: Notify
+    ) -> Sequence[str]:
+        output, model = Path(options["output"]), options["model"]
+        report = train_image_model(
+            folder, output, _recipe(options), model=model, progress=progress, notify=notify
+        )
+        if not report:
+            return []
+        return [
+            f"Wrote {output} after {report.steps} steps on {report.records} pairs; loss {report.loss:.4f}.",
+            f"Give it to `dmf apply --backbone {NAME}` as --image-model.",
+        ]
+
+
+def _recipe(options: Options) -> Recipe:
+    return Recipe(**{field.name: options[field.name] for field in fields(Recipe)})
+
+
+def _name_limits(data: CreatorData, notify: Notify) -> None:
+    if data.pairs and data.faces:
+        raise DmfError(
+            "Stable Diffusion learns from the pairs' own faces. Give --pairs or --faces, not both."
+        )
+    if not data.pairs and not data.faces:
         notify("Without --faces every picture shows one person, whose looks the effect will learn too.")
-    pictures = (
-        from_pairs(pairs, views, size, progress, notify)
-        if pairs
-        else rendered(project.assets, faces, views, size, progress)
-    )
-    examples = [Example(pixels, instance_prompt(manifest.token, variant)) for pixels, variant in pictures]
-    seen = [(hashlib.sha256(example.edited.tobytes()).digest(), example.prompt) for example in examples]
-    run = project.work / f"{NAME}-{fingerprint([], name, seen, recipe.identity)}"
-    if any(run.glob("step-*")):
-        notify("Going on from the last checkpoint.")
-    with trainer.accelerator.main_process_first():
-        parts = Model.load(name, trainer.accelerator.device, torch.float32)
-    if len(parts.tokenizer(examples[0].prompt, verbose=False).input_ids) > parts.max_tokens:
-        raise DmfError(f"The token {manifest.token!r} is too long for the model. Shorten it in the manifest.")
-    torch.manual_seed(recipe.seed)
-    parts.unet.add_adapter(
-        LoraConfig(r=RANK, lora_alpha=RANK, init_lora_weights="gaussian", target_modules=LAYERS)
-    )
-    loss = trainer.fit(parts, examples, run, progress)
-    if not trainer.accelerator.is_main_process:
-        return None
-    lora = Lora(f"The adapter of the effect {manifest.name}", {"unet": _factors(parts)}, manifest.token, size)
-    # Another backbone's adapter has a row for each variant that the manifest lists now.
-    alone = not manifest.adapters.keys() - {NAME}
-    variants = [variant for variant in dict.fromkeys(variant for _, variant in pictures) if variant]
-    project.store_adapter(NAME, BASE_ID, lora.save, **({"variants": variants} if alone else {}))
-    for finished in project.work.glob(f"{NAME}-*/"):
-        shutil.rmtree(finished)
-    save_sheet([pixels for pixels, _ in pictures[:30]], 5, sheet := project.work / f"{NAME}-pictures.jpg")
-    return AdapterReport(recipe.steps, len(pictures), loss, sheet)
+    if not data.pairs and (data.pack.filter or data.renderer.period):
+        notify("This backbone draws neither a pack's filter nor an animation's loop.")
 
 
 def _factors(model: Model) -> dict[str, Factors]:

@@ -9,13 +9,13 @@ from diffusers import StableDiffusionInstructPix2PixPipeline, UNet2DConditionMod
 from torch import nn
 
 from dmf_core.errors import DmfError
-from dmf_plugins.authoring.project import fingerprint
+from dmf_plugins.authoring.project import digest
 from dmf_plugins.stable_diffusion.loading import model_name
 from dmf_plugins.stable_diffusion.model import Model
 from dmf_plugins.stable_diffusion.training.loop import Trainer
 from dmf_plugins.stable_diffusion.training.recipe import IMAGE_CONTROL, Recipe
 from dmf_plugins.stable_diffusion.training.records import Records
-from dmf_plugins.stages import StageProgress
+from dmf_plugins.stages import Notify, StageProgress
 
 SOURCE_DROPOUT = 0.1  # teaches Eq. 3's e_I(z, none); the paper gives no share
 
@@ -34,6 +34,7 @@ def train_image_model(
     *,
     model: str | Path | None = None,
     progress: StageProgress = lambda *_: None,
+    notify: Notify = lambda _: None,
 ) -> BaseReport | None:
     """Write a diffusers pipeline to `output`, going on from an interrupted run. Only one process reports.
 
@@ -43,11 +44,13 @@ def train_image_model(
         raise DmfError(f"{output} exists. Remove it, or give another --output.")
     records, name, trainer = Records(dataset), model_name(model), Trainer(recipe)
     work = output.with_name(f"{output.name}.training")
-    run = work / fingerprint([], name, records.digest, recipe.identity)
+    run = work / digest([], (name, records.digest, recipe.identity))
     if any(checkpoint.parent != run for checkpoint in work.glob("*/step-*")):
         raise DmfError(
             f"{work} holds a run with other data or settings. Remove it, or give another --output."
         )
+    if any(run.glob("step-*")):
+        notify(f"Going on from the checkpoint in {work}.")
     with trainer.accelerator.main_process_first():
         parts = Model.load(name, trainer.accelerator.device, torch.float32, widths=(1, 2))
     if records.size % parts.latent_step:

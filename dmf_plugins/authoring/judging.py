@@ -1,0 +1,103 @@
+"""Scores an adapter, as users will load it, against what the creator gave."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from dmf_core.drawing import LoadedEffect
+from dmf_core.effects.choice import Choice
+from dmf_core.effects.effect import DEFAULT_BACKBONE, Effect
+from dmf_core.errors import DmfError
+from dmf_core.frame import Pixels
+from dmf_core.plugins import named
+from dmf_core.settings import Settings
+from dmf_core.training import Options
+from dmf_plugins.authoring.faces import bundled_portrait, turned, varied_portraits
+from dmf_plugins.authoring.fitting import fit_chart
+from dmf_plugins.authoring.project import Project
+from dmf_plugins.authoring.scores import Score
+from dmf_plugins.authoring.scoring import CHANGED_LEVELS, Trial, drawn_on, psnr_inside, try_on
+from dmf_plugins.authoring.sheets import head_tile, save_sheet
+from dmf_plugins.authoring.training_data import CreatorData
+from dmf_plugins.stages import StageProgress
+
+SCORED_FACES = 12
+FEW_FACES = 3  # for a backbone that samples in many steps, and for `check`, which may have to path-trace them
+SAME_PLACE = 0.06  # face widths
+
+
+class Judge:
+    def __init__(self, effect: Effect, backbone: str, options: Options) -> None:
+        models = {name: options[name] for name in ("model", "image_model") if options.get(name)}
+        self._effect, self._backbone = effect, named("dmf_backbones", backbone)("auto", **models)
+        self._sampling = Settings(backbone=backbone).sampling
+        self._loaded: dict[str | None, LoadedEffect] = {}
+
+    def preview(self) -> Pixels:
+        """Never of the creator's photos: a preview is published."""
+        model = turned(bundled_portrait(), np.array(bundled_portrait().face.pose.angles))
+        return head_tile(
+            drawn_on(model, self._load(next(iter(self._effect.manifest.variants), None))), model.face
+        )
+
+    def score(
+        self, data: CreatorData, progress: StageProgress, sheet: Path | None = None, few: bool = False
+    ) -> Score:
+        count = FEW_FACES if few or self._sampling.steps > 1 else SCORED_FACES
+        if data.pairs:
+            pairs = (data.held_out_pairs or data.pairs)[:count]
+            trials = [
+                Trial(p.before, p.before.pixels, p.after, drawn_on(p.before, self._load(None))) for p in pairs
+            ]
+            what = "after photo", "held-out" if data.held_out_pairs else "training"
+        else:
+            trials = self._against_art(data, count, progress)
+            what = "face" if data.held_out_faces else "pose", "held-out"
+        if sheet:
+            save_sheet(
+                [head_tile(p, t.portrait.face) for t in trials for p in (t.rendered, t.drawn)], 6, sheet
+            )
+        return score_of(trials, f"{len(trials)} {what[1]} {what[0]}{'s' * (len(trials) > 1)}")
+
+    def _against_art(self, data: CreatorData, count: int, progress: StageProgress) -> list[Trial]:
+        faces, variants, trials = data.held_out_faces, data.variants or (None,), []
+        portraits = faces[:: max(1, len(faces) // count)][:count] or varied_portraits(count, 1)
+        for index, portrait in enumerate(portraits):
+            progress("Scoring", index / len(portraits))
+            variant = variants[index % len(variants)]
+            effect = self._load(variant)
+            # Not every backbone draws a filter.
+            renderer = data.renderer if effect.grade else replace(data.renderer, grade=None)
+            trials.append(try_on(portrait, renderer, effect, index / len(portraits)))
+        return trials
+
+    def _load(self, variant: str | None) -> LoadedEffect:
+        if variant not in self._loaded:
+            self._loaded[variant] = LoadedEffect(
+                Choice(self._effect, variant), self._backbone, self._sampling
+            )
+        return self._loaded[variant]
+
+
+def score_of(trials: Sequence[Trial], measured_on: str) -> Score:
+    pictures = [trial[1:] for trial in trials]
+    strongest = max(int(np.abs(t.rendered.astype(np.int16) - t.background).max()) for t in trials)
+    # Or a faint effect would have no pixel inside it, and nothing to get wrong.
+    levels = min(CHANGED_LEVELS, strongest // 2) if strongest > 1 else CHANGED_LEVELS
+    psnr, untouched = (round(psnr_inside(pictures, levels, untouched=way), 2) for way in (False, True))
+    return Score(psnr, untouched, measured_on)
+
+
+def score_against_art(project: Project) -> Score:
+    """For a default adapter that has no recorded score. A DmfError says why there can be none."""
+    data, manifest = CreatorData(project.assets), project.effect.manifest
+    own, fitted = manifest.chart, fit_chart(data.pack, data.renderer)
+    if not (
+        own
+        and (own.anchor, manifest.variants) == (fitted.anchor, data.variants)
+        and np.allclose(own.box + own.centre, fitted.box + fitted.centre, atol=SAME_PLACE)
+    ):
+        raise DmfError("It was not trained on the art that is now in assets/.")
+    return Judge(project.effect, DEFAULT_BACKBONE, {}).score(data, lambda *_: None, few=True)
