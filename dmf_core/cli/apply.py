@@ -64,7 +64,7 @@ def apply(
     from dmf_core.jobs import OutputOptions, Report, Skipped, edit_on_cluster, plan_outputs
 
     options = OutputOptions(overwrite, allow_no_face, quality, start, end, compare, codec)  # type: ignore[arg-type]
-    jobs = plan_outputs(inputs, output, editor.label)
+    jobs = plan_outputs(inputs, output, editor.label, options.codec)
     if workers is None and scheduler is None:
         outcomes = _one_by_one(editor, jobs, options)
     else:

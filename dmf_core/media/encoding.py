@@ -88,9 +88,9 @@ def _peek(source: Path) -> VideoCodec | None:
     try:
         with open_video(source) as container:
             stream = picture_stream(container, source)
-            stored = stream.cctx.format
+            name, stored = stream.cctx.codec.canonical_name, stream.cctx.format
             alpha = stored is not None and PixelFormat.of(stored).alpha and not stored.has_palette
-            return _own_codec(stream.cctx.codec.canonical_name, alpha or has_alpha_mode(stream))
+            return _own_codec(name, alpha or (has_alpha_mode(stream) and name in ALPHA_CODECS))
     except DmfError:
         return None
 
