@@ -1,6 +1,6 @@
 """How often the tracker gives two strangers one number, and one person two.
 
-python benchmarks/identity.py DATA [thresholds] [cuts] [dissolves] [others] [clips]
+python benchmarks/identity.py DATA [thresholds] [cuts] [dissolves] [crossings] [parade] [others] [clips]
 
 DATA holds faces/london, faces/us_congress, faces/webcam and videos. Thresholds are chosen on every other
 person of the London set, and the other figures are for the rest.
@@ -8,7 +8,8 @@ person of the London set, and the other figures are for the rest.
 
 import random
 import sys
-from functools import cache, lru_cache
+import zlib
+from functools import cache
 from itertools import combinations, product
 from pathlib import Path
 
@@ -18,6 +19,7 @@ import numpy as np
 from dmf_core.frame import ArrayFrame
 from dmf_core.media import read_frames, read_photo
 from dmf_core.resample import warp
+from dmf_plugins.recognition.dlib_network import DlibNetwork
 from dmf_plugins.recognition.embedders import dlib_embedder
 from dmf_plugins.tracker import networks
 from dmf_plugins.tracker.tracking import MeshTracker
@@ -33,13 +35,21 @@ VIEWS = [
 photo = cache(read_photo)
 
 
-def remember_detections():
+def remembered(network):
     """The same pictures come up in many pairs."""
-    detect, shape = networks.run_model, (networks.INPUT_SIDE, networks.INPUT_SIDE, 3)
-    known = lru_cache(1500)(lambda name, data: detect(name, np.frombuffer(data, np.float32).reshape(shape)))
-    networks.run_model = lambda name, image: (
-        known(name, image.tobytes()) if "detection" in name else detect(name, image)
-    )
+    answers = {}
+
+    def answer(model, image):
+        key = model, zlib.crc32(data := np.ascontiguousarray(image)), zlib.adler32(data)
+        if key not in answers:
+            answers[key] = network(model, image)
+        return answers[key]
+
+    return answer
+
+
+def some_pairs(items, count):
+    return random.Random(0).sample(list(combinations(items, 2)), count)
 
 
 def numbers(pictures):
@@ -63,22 +73,25 @@ def london(data, half):
 
 
 def thresholds(data):
-    (people, shot), embedder, chips = london(data, 0), dlib_embedder(), []
-    for name in product(people, ("neutral", "smiling"), ("front", "left_3quarter", "right_3quarter")):
-        [face] = MeshTracker().track(ArrayFrame(shot(*name)))
-        chips.append(warp(shot(*name), embedder.alignment(face.mesh), (embedder.side,) * 2))
-    vectors = np.vstack([embedder.embed([chip]) for chip in chips])
-    first, second = np.triu_indices(len(vectors), 1)
-    similarity, same = (vectors @ vectors.T)[first, second], first // 6 == second // 6
-    for threshold in (0.92, 0.93, 0.94, 0.95, 0.96):
-        merged, split = (similarity[~same] >= threshold).mean(), (similarity[same] < threshold).mean()
-        print(f"{threshold}: strangers above {merged:.2%}, one person below {split:.1%}")
+    """All pairs of photos but the profiles, by their embeddings alone."""
+    embedder = dlib_embedder()
+    for half, title in enumerate(("chosen on", "held out")):
+        (people, shot), vectors = london(data, half), []
+        for name in product(people, ("neutral", "smiling"), ("front", "left_3quarter", "right_3quarter")):
+            [face] = MeshTracker().track(ArrayFrame(shot(*name)))
+            chip = warp(shot(*name), embedder.alignment(face.mesh), (embedder.side,) * 2)
+            vectors.extend(embedder.embed([chip]))
+        first, second = np.triu_indices(len(vectors), 1)
+        similarity, same = np.inner(vectors, vectors)[first, second], first // 6 == second // 6
+        for threshold in (0.93, 0.94, 0.95, 0.96):
+            merged, split = (similarity[~same] >= threshold).mean(), (similarity[same] < threshold).mean()
+            print(f"{title}, {threshold}: strangers above {merged:.2%}, one person below {split:.1%}")
 
 
 def cuts(data):
     people, shot = london(data, 1)
     for one, other in VIEWS:
-        pairs = combinations(people, 2)
+        pairs = some_pairs(people, 300)
         merged = share_merged([shot(a, "neutral", one), shot(b, "neutral", other)] for a, b in pairs)
         moods = [("neutral", "smiling"), ("smiling", "neutral")]
         kept, total = share_merged([shot(p, a, one), shot(p, b, other)] for p in people for a, b in moods)
@@ -87,7 +100,7 @@ def cuts(data):
 
 def dissolves(data):
     people, shot = london(data, 1)
-    pairs = random.Random(0).sample(list(combinations(people, 2)), 100)
+    pairs = some_pairs(people, 100)
     for seconds in (0.4, 2):
         shares = [*np.linspace(0, 1, round(seconds * RATE)), *[1] * (RATE // 2)]
         ends = ((shot(a, "neutral", "front"), shot(b, "neutral", "front")) for a, b in pairs)
@@ -95,10 +108,40 @@ def dissolves(data):
         print(f"dissolve of {seconds} s: merged {told(*merged)}", flush=True)
 
 
+def crossings(data):
+    """One head passes in front of another; at the end each must have its first number."""
+    people, shot = london(data, 1)
+    outline = cv2.ellipse(np.zeros((200, 200), np.uint8), (100, 95), (48, 68), 0, 0, 360, 1, -1)
+    swapped = renumbered = 0
+    for pair in (pairs := some_pairs(people, 30)):
+        heads = [
+            cv2.resize(shot(p, "neutral", "front"), (200, 200), interpolation=cv2.INTER_AREA) for p in pair
+        ]
+        tracker = MeshTracker()
+        for n, x in enumerate([*range(0, 200, 8), *[200] * RATE]):
+            wall = np.full((200, 400, 3), 200, np.uint8)
+            for head, left in zip(heads, (200 - x, x), strict=True):
+                cv2.copyTo(head, outline, wall[:, left : left + 200])
+            faces = tracker.track(ArrayFrame(wall, n / RATE))
+        order = [face.number for face in sorted(faces, key=lambda face: face.pose.offset[0])]
+        swapped += order[0] == 1 or order[-1] == 2
+        renumbered += order != [2, 1]
+    print(f"crossings: swapped {told(swapped, len(pairs))}, any other number {told(renumbered, len(pairs))}")
+
+
+def parade(data):
+    """Everyone in turn, twice: each newcomer is held against all who came before."""
+    people, shot = london(data, 1)
+    found = numbers(shot(person, mood, "front") for mood in ("neutral", "smiling") for person in people)
+    first, second = found[: len(people)], found[len(people) :]
+    kept = sum(before == after for before, after in zip(first, second, strict=True))
+    print(f"parade of {len(people)}: {len(set().union(*first))} numbers, {kept} given back")
+
+
 def others(data):
     for folder in ("us_congress", "webcam"):
         paths = sorted((data / "faces" / folder).iterdir())[:160]
-        pairs = random.Random(0).sample(list(combinations(paths, 2)), 1000)
+        pairs = some_pairs(paths, 300)
         print(f"{folder}: merged {told(*share_merged(map(photo, pair) for pair in pairs))}", flush=True)
 
 
@@ -110,7 +153,11 @@ def clips(data):
 
 
 if __name__ == "__main__":
-    remember_detections()
-    parts = {part.__name__: part for part in (thresholds, cuts, dissolves, others, clips)}
+    cv2.setNumThreads(1)
+    networks.run_model, DlibNetwork.__call__ = (
+        remembered(networks.run_model),
+        remembered(DlibNetwork.__call__),
+    )
+    parts = {part.__name__: part for part in (thresholds, cuts, dissolves, crossings, parade, others, clips)}
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]))
