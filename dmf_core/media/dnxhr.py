@@ -8,13 +8,9 @@ _MATRIX_AT, _BT2020_BIT = 0x2C, 2
 
 def has_alpha(packet: av.Packet) -> bool:
     """The decoder skips it, and so would show what it hides."""
-    return packet.size > _ALPHA_AT and bool(_bytes_of(packet)[_ALPHA_AT] & _ALPHA_BIT)
+    return packet.size > _ALPHA_AT and bool(memoryview(packet)[_ALPHA_AT] & _ALPHA_BIT)
 
 
 def mark_bt2020(packet: av.Packet) -> None:
     """The encoder always says BT.709, and decoders trust that over the container."""
-    _bytes_of(packet)[_MATRIX_AT] |= _BT2020_BIT
-
-
-def _bytes_of(packet: av.Packet) -> memoryview:
-    return memoryview(packet)  # type: ignore[arg-type]  # the stub is a buffer only from Python 3.12
+    memoryview(packet)[_MATRIX_AT] |= _BT2020_BIT
