@@ -2,10 +2,11 @@
 
 python benchmarks/occlusion.py DATA_FOLDER [--photos 200] [--pastes 30] [--clips PATTERN]
 
-Things are pasted by the shared model's generator, which the occluder's network was not trained with.
+The pasted things are new draws from the generator that the occluder's network was trained with.
 """
 
 import argparse
+import sys
 import time
 from collections import defaultdict
 from itertools import islice
@@ -13,16 +14,19 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import torch
 from quality import held_out_portraits
 
 from dmf_core import Settings
 from dmf_core.frame import ArrayFrame, Rect
 from dmf_core.media import read_frames
 from dmf_core.plugins import named
+from dmf_core.pose import roll_matrix
 from dmf_core.resample import pixel_centres, warp
-from dmf_plugins.compact.training.occluders import occlude
 from dmf_plugins.occlusion.window import SIDE, Window, corners_of, moved
+
+sys.path.append(str(Path(__file__).parents[1] / "scripts" / "occlusion"))
+import hands
+import things
 
 # Model-labelled: the frames in which something is at or over a face, and the face's place across the frame.
 NOT_CLEAR = {
@@ -107,12 +111,19 @@ def noisy(pixels, rng):
 
 
 def pasted(portrait, seed, lower):
-    pose, source = portrait.face.pose, torch.from_numpy(portrait.pixels).permute(2, 0, 1)[None] / 255
+    rng, pose = np.random.default_rng(seed), portrait.face.pose
+    is_hand = rng.random() < 0.75
+    sprite = hands.hand_sprite(rng) if is_hand else things.thing_sprite(rng)
     places = (pixel_centres(Rect(0, 0, *portrait.pixels.shape[1::-1])) - pose.offset[:2]) / pose.scale
-    places = torch.from_numpy(places - (0, lower)).float().permute(2, 0, 1)[None]
-    torch.manual_seed(seed)
-    picture, cover = occlude(source, places, torch.from_numpy(portrait.skin)[None], share=1)
-    return picture[0].permute(1, 2, 0).contiguous().numpy() * 255, cover[0, 0].numpy()
+    places = (places - rng.uniform((-0.55, -0.1), (0.55, 1.1)) - (0, lower)) @ roll_matrix(
+        rng.uniform(-1.3, 1.3)
+    )
+    points = (places * hands.UNIT + hands.SIDE / 2).astype(np.float32)
+    shade, _, _, cover = cv2.split(
+        cv2.remap(sprite, points, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    )
+    colour = 255 * shade[..., None] * (portrait.skin * rng.uniform(0.8, 1.25) if is_hand else rng.random(3))
+    return portrait.pixels + cover[..., None] * (colour.clip(0, 255) - portrait.pixels), cover
 
 
 def score_pastes(portraits, name):

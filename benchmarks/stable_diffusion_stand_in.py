@@ -1,7 +1,5 @@
 """A small stand-in for Stable Diffusion's pretrained weights, and two effects bold enough for it."""
 
-import shutil
-
 import cv2
 import numpy as np
 import torch
@@ -10,7 +8,7 @@ from stable_diffusion_models import random_pipeline, small
 
 from dmf_plugins.publishing.scaffold import create_project
 from dmf_plugins.stable_diffusion.model import Model
-from dmf_plugins.stable_diffusion.training.loop import Example, Trainer
+from dmf_plugins.stable_diffusion.training.loop import Example, FineTuner
 from dmf_plugins.stable_diffusion.training.recipe import IMAGE_CONTROL
 from dmf_plugins.stable_diffusion.training.records import Records
 
@@ -49,9 +47,9 @@ def pretrain(dataset, output, vae_steps, unet_steps):
     recipe = IMAGE_CONTROL.but(
         steps=unet_steps, batch_size=8, learning_rate=2e-3, decay=True, mixed_precision="no"
     )
-    Trainer(recipe).fit(model, examples, work := output.with_suffix(".training"), lambda *_: None)
+    FineTuner(recipe).fit(model, examples, checkpoint := output.with_suffix(".checkpoint"), lambda *_: None)
     pipeline.save_pretrained(output)
-    shutil.rmtree(work)
+    checkpoint.unlink()
 
 
 def _train_vae(vae, faces, steps):

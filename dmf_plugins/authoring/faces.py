@@ -13,9 +13,9 @@ from dmf_core.face import Face
 from dmf_core.frame import Rect
 from dmf_core.pose import Pose, roll_matrix
 from dmf_core.resample import sample
+from dmf_core.training import MAX_ANGLES
 from dmf_plugins.bundled import PORTRAIT
 from dmf_plugins.collection import read_portrait
-from dmf_plugins.compact.network import MAX_ANGLES
 from dmf_plugins.portraits import Portrait
 
 EDGE_ROWS = 8

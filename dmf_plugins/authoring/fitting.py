@@ -12,14 +12,14 @@ from dmf_core.errors import DmfError
 from dmf_core.layer import ALPHA, CHANNELS, TINT
 from dmf_core.resample import sample
 from dmf_core.shell import Shell
+from dmf_core.training import MAX_ANGLES
 from dmf_plugins.authoring.faces import posed
 from dmf_plugins.authoring.pack import Model, Pack, Sticker
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.authoring.rendering.stickers import StickerDrawer, centre_of
-from dmf_plugins.compact.network import MAX_ANGLES
 
-SURVEY_REACH, SURVEY_SIDE = 3.2, 256
+PROBE_REACH, PROBE_SIDE = 3.2, 256
 VISIBLE, PAINTED = 0.01, 0.1
 MARGIN = 0.02
 SIDE_STEP = 32  # the network halves its grid of 8-pixel patches twice
@@ -39,31 +39,29 @@ def fit_chart(pack: Pack, renderer: Renderer) -> ChartSpec:
         centre = tuple(
             np.average([centre_of(p) for p in props], 0, [p.width for p in props]).round(3).tolist()
         )
-    everywhere = (-SURVEY_REACH,) * 2 + (SURVEY_REACH,) * 2
-    survey = ChartSpec(anchor, everywhere, (SURVEY_SIDE,) * 2, centre, lead=hints.lead)
+    everywhere = (-PROBE_REACH,) * 2 + (PROBE_REACH,) * 2
+    probe = ChartSpec(anchor, everywhere, (PROBE_SIDE,) * 2, centre, lead=hints.lead)
     if anchor == "billboard":
-        survey = replace(survey, bend=_bend(renderer, centre))
+        probe = replace(probe, bend=_bend(renderer, centre))
     if hints.shell:
-        _check_cover(renderer, survey, hints.shell)
-    left, top, right, bottom = hints.box or _survey(renderer, survey)
+        _check_cover(renderer, probe, hints.shell)
+    left, top, right, bottom = hints.box or _drawn_box(renderer, probe)
     if pack.symmetric:
         if abs(centre[0]) > MARGIN:
             raise DmfError("The pack says `symmetric = true`, but its parts lie to one side.")
         left, right = -max(-left, right), max(-left, right)
     chart = sized_chart(anchor, (left, top, right, bottom), centre, hints.resolution, hints.wings)
-    chart = replace(
-        chart, size=hints.size or chart.size, lead=survey.lead, bend=survey.bend, shell=hints.shell
-    )
+    chart = replace(chart, size=hints.size or chart.size, lead=probe.lead, bend=probe.bend, shell=hints.shell)
     return replace(chart, lids_and_lips=anchor == "skin" and _paints_lids_or_lips(renderer))
 
 
-def _check_cover(renderer: Renderer, survey: ChartSpec, shell: ShellSpec) -> None:
+def _check_cover(renderer: Renderer, probe: ChartSpec, shell: ShellSpec) -> None:
     """What lies beside the shell would be cut off, and nothing in training would tell."""
     face = posed(head.POINTS, np.zeros(3), 100)
-    placed = Shell(shell, survey.size, face.pose)
+    placed = Shell(shell, probe.size, face.pose)
     on_shell = (placed.chart_points(placed.reach)[..., 0] >= 0).astype(np.float32)
-    covered = sample(on_shell, place_chart(survey, face).frame_points() - placed.reach[:2], outside=0)
-    for layer in _small_views(renderer, survey, np.zeros(3)):
+    covered = sample(on_shell, place_chart(probe, face).frame_points() - placed.reach[:2], outside=0)
+    for layer in _small_views(renderer, probe, np.zeros(3)):
         if np.vdot(layer[..., ALPHA], covered) < LEAST_COVERED * layer[..., ALPHA].sum():
             raise DmfError(
                 "The pack's shell does not cover its models from the front. "
@@ -72,8 +70,8 @@ def _check_cover(renderer: Renderer, survey: ChartSpec, shell: ShellSpec) -> Non
 
 
 def _paints_lids_or_lips(renderer: Renderer) -> bool:
-    spec = ChartSpec("skin", (-1, -1, 1, 1), (SURVEY_SIDE,) * 2)
-    places = (head.FLAT[None, ON_LIDS_AND_LIPS] + 1) * SURVEY_SIDE / 2
+    spec = ChartSpec("skin", (-1, -1, 1, 1), (PROBE_SIDE,) * 2)
+    places = (head.FLAT[None, ON_LIDS_AND_LIPS] + 1) * PROBE_SIDE / 2
     layers = _small_views(renderer, spec, np.zeros(3))
     return any(np.abs(sample(layer, places)[..., : TINT.stop]).max() > PAINTED for layer in layers)
 
@@ -98,18 +96,18 @@ def sized_chart(anchor: Anchor, box: tuple, centre: tuple, resolution: int, wing
     return ChartSpec(anchor, box, (width, height), centre, wings)
 
 
-def box_around(drawn: np.ndarray, survey: ChartSpec) -> tuple[float, ...]:
-    """The box of the true pixels of a mask in the chart `survey`, with a margin."""
+def box_around(drawn: np.ndarray, probe: ChartSpec) -> tuple[float, ...]:
+    """The box of the true pixels of a mask in the chart `probe`, with a margin."""
     rows, columns = np.nonzero(drawn)
-    low, high = np.reshape(survey.box, (2, 2))
+    low, high = np.reshape(probe.box, (2, 2))
     corners = np.array([[columns.min() - 1, rows.min() - 1], [columns.max() + 2, rows.max() + 2]])
-    box = low + corners * (high - low) / survey.size + np.array([[-MARGIN], [MARGIN]])
+    box = low + corners * (high - low) / probe.size + np.array([[-MARGIN], [MARGIN]])
     return tuple(box.ravel().round(3).tolist())
 
 
-def _survey(renderer: Renderer, spec: ChartSpec) -> tuple[float, ...]:
+def _drawn_box(renderer: Renderer, spec: ChartSpec) -> tuple[float, ...]:
     """Draw the effect small, from the extreme angles, and see how far it reaches."""
-    drawn = np.zeros((SURVEY_SIDE,) * 2, bool)
+    drawn = np.zeros((PROBE_SIDE,) * 2, bool)
     for index, corner in enumerate(itertools.product((-1, 0, 1), (-1, 0, 1), (-1, 1))):
         for layer in _small_views(renderer, spec, np.multiply(corner, MAX_ANGLES), index / 18):
             drawn |= np.abs(layer[..., :CHANNELS]).max(2) > VISIBLE

@@ -72,8 +72,8 @@ def fit_grade(pairs: Sequence[Pair]) -> np.ndarray | None:
 
     known, weights = terms(before), np.ones((len(before), 1))
     for _ in range(8):
-        steady = 1e-5 * len(before) * np.eye(known.shape[1])  # for colours that no photo has
-        change = np.linalg.solve((known * weights).T @ known + steady, (known * weights).T @ (after - before))
+        ridge = 1e-5 * len(before) * np.eye(known.shape[1])  # for colours that no photo has
+        change = np.linalg.solve((known * weights).T @ known + ridge, (known * weights).T @ (after - before))
         weights = 1 / (1 + ((known @ change - after + before) ** 2).sum(1, keepdims=True) / NOISE**2)
     return np.clip(identity_table() + terms(identity_table()) @ change, 0, 1).astype(np.float32)
 

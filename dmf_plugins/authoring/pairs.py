@@ -21,7 +21,7 @@ from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.authoring.scoring import graded
 from dmf_plugins.stages import Notify, StageProgress
 
-SURVEY_PAIRS = 16
+PROBE_PAIRS = 16
 _REACH, _SIZE = (-1.8, -2.2, 1.8, 1.4), (224, 224)
 _PANELS: tuple[Anchor, ...] = ("plane", "billboard")
 _DEPTHS = (-0.3, -0.15, 0.0, 0.15, 0.3, 0.5)
@@ -53,12 +53,12 @@ def learn_from_pairs(
     grade = fit_grade(pairs)
     # The grade goes on last, but fitting it first differs only in the effect's own colours.
     ungraded = [Pair(replace(before, pixels=graded(before.pixels, grade)), after) for before, after in pairs]
-    rough = _best_fit(ungraded[:SURVEY_PAIRS], progress)
-    survey, drawn = rough.spec, rough.drawn
+    rough = _best_fit(ungraded[:PROBE_PAIRS], progress)
+    probe, drawn = rough.spec, rough.drawn
     if not drawn.any() and grade is None:
         raise DmfError("The pairs share no change. Each after must have the same effect in the same place.")
-    box = box_around(drawn, survey) if drawn.any() else (-0.5, -0.5, 0.5, 0.5)
-    spec = sized_chart(survey.anchor, box, survey.centre, 256)
+    box = box_around(drawn, probe) if drawn.any() else (-0.5, -0.5, 0.5, 0.5)
+    spec = sized_chart(probe.anchor, box, probe.centre, 256)
     layer = fit_layer(ungraded, spec, rough.warps)
     white = np.mean([pair.before.light[WHITE] for pair in pairs], 0)
     layer[..., COLOUR] = np.minimum(_before_grade(layer, grade) / white, layer[..., 3:4])

@@ -17,6 +17,7 @@ from dmf_plugins.authoring.runs import open_run
 from dmf_plugins.authoring.scores import Score, read_scores, write_scores
 from dmf_plugins.authoring.sheets import save_sheet
 from dmf_plugins.authoring.training_data import CreatorData
+from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.authoring.training_options import given_options
 from dmf_plugins.portraits import Portrait
 from dmf_plugins.stages import Notify, StageProgress
@@ -47,13 +48,13 @@ class TrainingReport:
 
 def train_effect(
     folder: Path,
-    budget: Any,
+    budget: Budget,
     *,
     views: int | None = None,
     start_from: str | Path | None = None,
     **others: Any,
 ) -> TrainingReport:
-    """`train_project` for the default backbone, for as long as its `Budget` says.
+    """`train_project` for the default backbone, for as long as `budget` says.
 
     `start_from` names a trained effect, a similar one or this one, whose adapter is taken further.
     """

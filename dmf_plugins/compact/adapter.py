@@ -12,11 +12,11 @@ from torch import Tensor, nn
 
 from dmf_core import grade, layer
 from dmf_core.errors import DmfError
+from dmf_plugins.compact.conditioning import ConditioningMask
 from dmf_plugins.compact.network import TOKEN_WIDTH, Denoiser
-from dmf_plugins.compact.senses import Senses
 
 PREFIX = "base_model.model."
-ALL_SENSES = Senses()
+UNMASKED = ConditioningMask()
 
 
 class LoraShape(msgspec.Struct):
@@ -37,11 +37,11 @@ class Adapter:
     variants: Tensor  # one row for each variant word, and one if there is none
     channels: Tensor  # for each of a layer's channels, 1 if the effect uses it and 0 if not
     grade: Tensor | None = None
-    senses: Senses = ALL_SENSES
+    mask: ConditioningMask = UNMASKED
 
     def save(self, path: Path) -> None:
         named = {"identifier": self.identifier, "variants": self.variants, "channels": self.channels}
-        named["senses"] = torch.tensor(self.senses)
+        named["senses"] = torch.tensor(self.mask)
         tensors = self.lora | named | ({} if self.grade is None else {"grade": self.grade})
         halves = {name: tensor.detach().half().contiguous().cpu() for name, tensor in tensors.items()}
         path.write_bytes(save(halves, {"lora_config": msgspec.json.encode(self.shape).decode()}))
@@ -61,11 +61,11 @@ class Adapter:
     @classmethod
     def _of(cls, shape: LoraShape, tensors: dict[str, Tensor]) -> "Adapter":
         lora = {name: tensor for name, tensor in tensors.items() if name.startswith(PREFIX)}
-        tokens, senses = (
+        tokens, mask = (
             (tensors["identifier"], tensors["variants"]),
-            Senses(*tensors["senses"].bool().tolist()),
+            ConditioningMask(*tensors["senses"].bool().tolist()),
         )
-        return cls(shape, lora, *tokens, tensors["channels"], tensors.get("grade"), senses)
+        return cls(shape, lora, *tokens, tensors["channels"], tensors.get("grade"), mask)
 
     def factors(self, name: str) -> tuple[Tensor, Tensor]:
         """A layer's two factors, down and up, with the LoRA's strength in the second."""
@@ -99,7 +99,7 @@ def _read(path: Path) -> tuple[LoraShape, dict[str, Tensor]]:
             tensors = {name: file.get_tensor(name).float() for name in file.keys()}  # noqa: SIM118
     except (SafetensorError, msgspec.DecodeError) as error:
         raise DmfError(f"it is not an adapter for this backbone ({error})") from error
-    return shape, {"senses": torch.tensor(ALL_SENSES)} | tensors
+    return shape, {"senses": torch.tensor(UNMASKED)} | tensors
 
 
 def _expected_shapes(
@@ -114,7 +114,7 @@ def _expected_shapes(
         "identifier": (TOKEN_WIDTH,),
         "variants": (variants, TOKEN_WIDTH),
         "channels": (layer.CHANNELS,),
-        "senses": (len(ALL_SENSES),),
+        "senses": (len(UNMASKED),),
     }
     for name in shape.target_modules:
         (outputs, *inputs), rank = weights[name].shape, shape.rank_pattern.get(name, shape.r)

@@ -70,11 +70,11 @@ class CompactBackbone:
         noise = SIGMA_MAX * seeded_noise(painter.latent_shape, 0).to(self.device)
 
         def inputs(view: View) -> tuple[Tensor, ...]:
-            return drawer_inputs(noise, [view], adapter.senses, painter.tokens)
+            return drawer_inputs(noise, [view], adapter.mask, painter.tokens)
 
         blank = View(blank_source(painter.chart), NEUTRAL, (0, 0, 0), 0)
         tolerance = measure_tolerance(
-            lambda view: painter.decode(drawer(*inputs(view)), view), painter.chart, adapter.senses
+            lambda view: painter.decode(drawer(*inputs(view)), view), painter.chart, adapter.mask
         )
         return save_graph(graph, drawer, inputs(blank), tolerance) if graph else TextModel(drawer, tolerance)
 
@@ -94,10 +94,10 @@ class CompactPainter:
         self.chart = chart
         self.grade = None if adapter.grade is None else adapter.grade.numpy()
         self.latent_shape = (1, layer.CHANNELS, chart.size[1], chart.size[0])
-        self.reads_source = adapter.senses.source
+        self.reads_source = adapter.mask.source
         self.batch_size = 1 if backbone.device.type == "cpu" else GPU_BATCH
         self.tokens = torch.stack([adapter.identifier, adapter.variants[variant]])[None].to(backbone.device)
-        self._backbone, self._senses, self._used = backbone, adapter.senses, adapter.channels.tolist()
+        self._backbone, self._mask, self._used = backbone, adapter.mask, adapter.channels.tolist()
 
     @property
     def tolerance(self) -> Tolerance:
@@ -113,7 +113,7 @@ class CompactPainter:
             nonlocal drawn
             # The view decides an effect, so the best estimate is the same at every noise level. An adapter
             # that reads the latent at low noise feeds on its own errors.
-            drawn = self.text_model.network(*drawer_inputs(latent, views, self._senses, self.tokens))
+            drawn = self.text_model.network(*drawer_inputs(latent, views, self._mask, self.tokens))
             return drawn
 
         def image(latent: Tensor, sigma: float, has_source: bool = True) -> Tensor:

@@ -14,7 +14,6 @@ from dmf_core.charts import SOURCE_STEP
 PATCH = 8
 LATENT_SCALE = 2.0  # a latent is a layer times this, channels first
 SIGMA_MAX, SIGMA_MIN = 80.0, 1e-4
-MAX_ANGLES = (1.15, 0.65, 0.8)  # yaw, pitch and roll that adapters are taught; steeper ones are held there
 TOKEN_WIDTH = 64
 WAVES = 80
 _SHARP = layer.SHIFT.start  # channels drawn at full resolution; a shift is smooth, so one a patch will do
@@ -64,10 +63,12 @@ class Denoiser(nn.Module):
 
     def forward(self, noisy: Tensor, sigma: Tensor, condition: Condition, tokens: Tensor) -> Tensor:
         """The clean latent. `tokens` is batch x 2 x TOKEN_WIDTH: the effect's identifier and its variant."""
-        clean, doubt = self._predict(noisy, sigma, condition, tokens)
+        clean, error_variance = self._predict(noisy, sigma, condition, tokens)
         # A patch has more values than the network has channels, so at low noise the input knows finer
         # detail than the prediction. Empty pixels take none of it and stay free of static.
-        trust = functional.interpolate(doubt / (doubt + sigma.view(-1, 1, 1, 1) ** 2), scale_factor=PATCH)
+        trust = functional.interpolate(
+            error_variance / (error_variance + sigma.view(-1, 1, 1, 1) ** 2), scale_factor=PATCH
+        )
         return torch.lerp(clean, noisy, trust * (50 * clean.detach().abs()).clamp(max=1))
 
     def draw(self, noise: Tensor, condition: Condition, tokens: Tensor) -> Tensor:
@@ -91,8 +92,8 @@ class Denoiser(nn.Module):
             encoder_hidden_states=tokens.to(dtype),
             timestep_cond=torch.cat([_scalar_features(condition), tokens.sum(1)], 1).to(dtype),
         ).sample.float()
-        patches, doubt = raw.split([PATCH_CHANNELS, layer.CHANNELS], 1)
-        return _from_patches(patches) * LATENT_SCALE, (0.2 * torch.sigmoid(doubt - 2)) ** 2
+        patches, error_variance = raw.split([PATCH_CHANNELS, layer.CHANNELS], 1)
+        return _from_patches(patches) * LATENT_SCALE, (0.2 * torch.sigmoid(error_variance - 2)) ** 2
 
     def for_inference(self, device: torch.device, dtype: torch.dtype) -> "Denoiser":
         """A copy whose UNet computes in `dtype`; angles and the final blend need fp32 and keep it."""

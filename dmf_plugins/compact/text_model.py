@@ -8,8 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from dmf_core.interfaces import Tolerance, View
-from dmf_plugins.compact.network import MAX_ANGLES, Condition, Denoiser
-from dmf_plugins.compact.senses import Senses
+from dmf_core.training import MAX_ANGLES
+from dmf_plugins.compact.conditioning import ConditioningMask
+from dmf_plugins.compact.network import Condition, Denoiser
 
 
 class TextModel(NamedTuple):
@@ -28,8 +29,10 @@ class Drawer(nn.Module):
         return self.model.draw(noise, Condition(*condition), tokens)
 
 
-def drawer_inputs(noise: Tensor, views: Sequence[View], senses: Senses, tokens: Tensor) -> tuple[Tensor, ...]:
-    condition = condition_of([senses.noticed(view) for view in views], noise.device)
+def drawer_inputs(
+    noise: Tensor, views: Sequence[View], mask: ConditioningMask, tokens: Tensor
+) -> tuple[Tensor, ...]:
+    condition = mask.apply(condition_of(views, noise.device))
     return noise, tokens.expand(len(views), -1, -1), *vars(condition).values()
 
 

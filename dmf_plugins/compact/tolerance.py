@@ -13,7 +13,7 @@ from dmf_core.interfaces import Tolerance, View
 from dmf_core.layer import ALPHA, COLOUR, PAINT, SHIFT, TINT, Layer
 from dmf_core.pose import Pose
 from dmf_core.resample import sample
-from dmf_plugins.compact.senses import GREY, Senses
+from dmf_plugins.compact.conditioning import GREY, ConditioningMask
 
 HOLD_LEVELS, BLEND_LEVELS = 1.8, 3.0  # the error allowed inside the effect, as a root mean square
 SOURCE_SECONDS = 0.07, 0.35  # to hold and to blend, if the model reads the pixels, which are not compared
@@ -25,7 +25,7 @@ SHIFT_LEVELS = 1500  # what a shift of one unit does to a crisp close-up, roughl
 SKIN_LEVEL = 170
 
 
-def measure_tolerance(draw: Callable[[View], Layer], spec: ChartSpec, senses: Senses) -> Tolerance:
+def measure_tolerance(draw: Callable[[View], Layer], spec: ChartSpec, mask: ConditioningMask) -> Tolerance:
     """Nudges each input both ways. The slope limits holding a layer, and the curve limits blending two."""
     source, pose = np.full_like(blank_source(spec), GREY), Pose.turned(USUAL[0], USUAL[1], USUAL_WIDTH)
     chart = place_chart(spec, Face(pose.place(head.POINTS)))
@@ -38,14 +38,14 @@ def measure_tolerance(draw: Callable[[View], Layer], spec: ChartSpec, senses: Se
     middle = look(USUAL)
     inside = np.abs(middle).max(2) > 10
     hold, blend = np.full((2, len(USUAL) + 1), np.inf)
-    for axis in np.flatnonzero([*senses.angles, True, True, True, True, senses.side]):
+    for axis in np.flatnonzero([*mask.angles, True, True, True, True, mask.side]):
         nudge = np.eye(len(USUAL))[axis] * NUDGES
         less, more = look(USUAL - nudge) - middle, look(USUAL + nudge) - middle
         slope = max(_size(less, inside), _size(more, inside))
         curve = _size(less + more, inside) / 2
         hold[axis] = NUDGES[axis] * min(HOLD_LEVELS / slope, FURTHEST)
         blend[axis] = 2 * NUDGES[axis] * min(np.sqrt(BLEND_LEVELS / curve), FURTHEST)
-    if senses.source:
+    if mask.source:
         hold[-1], blend[-1] = SOURCE_SECONDS
     return Tolerance(hold, blend)
 

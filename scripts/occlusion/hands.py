@@ -127,7 +127,7 @@ def _shading(rng: np.random.Generator, height: np.ndarray, solid: np.ndarray) ->
     palm *= np.clip((np.arange(SIDE, dtype=np.float32)[:, None] - SIDE / 2 + 3) / 8, 0, 1)
     broad = smooth(3.5)
     relief = smooth(rng.uniform(0.5, 1.1)) * (1 - palm) + broad * palm
-    down, across = (np.clip(slope * UNIT, -3, 3) for slope in np.gradient(relief))
+    down, across = (np.clip(gradient * UNIT, -3, 3) for gradient in np.gradient(relief))
     light_x, light_y = rng.normal(0, 0.6, 2).tolist()
     lit = (1 - across * light_x - down * light_y) / np.sqrt(1 + across**2 + down**2)
     lit = lit.clip(0) / (1 + light_x**2 + light_y**2) ** 0.5

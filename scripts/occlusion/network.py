@@ -1,4 +1,4 @@
-"""A small U-Net, from `window.network_input` to the log odds that each pixel is hidden."""
+"""A small U-Net, from `window.network_input` to logits of whether each pixel is hidden."""
 
 from itertools import pairwise
 

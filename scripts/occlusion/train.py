@@ -50,10 +50,10 @@ def train(scenes: Scenes, budget: Budget, checkpoint: Path, output: Path) -> Non
         chosen = scenes.rng.choice(len(alarms), BATCH, p=chances / chances.sum())
         drawn = zip(*(scenes.draw(scenes.sitters[i]) for i in chosen), strict=True)
         inputs, cover, weight = (torch.from_numpy(np.stack(part)) for part in drawn)
-        odds = functional.pixel_shuffle(network(inputs.permute(0, 3, 1, 2)), 2)[:, 0].float()
-        value = functional.binary_cross_entropy_with_logits(odds, cover, weight)
+        logits = functional.pixel_shuffle(network(inputs.permute(0, 3, 1, 2)), 2)[:, 0].float()
+        value = functional.binary_cross_entropy_with_logits(logits, cover, weight)
         clear = (cover.amax((1, 2)) == 0).numpy()
-        raised = ((odds > -1) & (weight == 1)).sum((1, 2)).numpy()
+        raised = ((logits > -1) & (weight == 1)).sum((1, 2)).numpy()
         alarms[chosen] += 0.3 * clear * (raised - alarms[chosen])
         losses.append(value.item())
         return value

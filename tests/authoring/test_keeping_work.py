@@ -13,7 +13,7 @@ from dmf_core.effects.effect import load_effect
 from dmf_core.hooks import hookimpl
 from dmf_core.plugins import plugin_manager
 from dmf_core.training import TrainedAdapter
-from dmf_plugins.authoring import judging
+from dmf_plugins.authoring import judging, training_loop
 from dmf_plugins.authoring.project import Project
 from dmf_plugins.authoring.training import train_effect
 from dmf_plugins.compact.backbone import CompactBackbone
@@ -170,7 +170,7 @@ def test_a_checkpoint_of_release_0_3_0_is_named_and_kept(toy):
 
 
 def test_the_command_goes_on_with_the_studios_run_without_rendering_again(tmp_path, monkeypatch, capfd):
-    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(training_loop, "CHECKPOINT_SECONDS", 0)
     project = create_project("cat-ears", tmp_path)
 
     def stop(stage, _):

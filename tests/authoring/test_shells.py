@@ -13,11 +13,11 @@ from dmf_core.composite import composite
 from dmf_core.frame import ArrayFrame
 from dmf_core.light import SIDE
 from dmf_plugins.authoring.fitting import fit_chart
-from dmf_plugins.authoring.lessons import render_examples
+from dmf_plugins.authoring.lighting import lit_layers
 from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.scoring import psnr_inside
-from dmf_plugins.compact.training.lighting import lit_layers
+from dmf_plugins.compact.training.examples import render_examples
 
 BALL = {
     "file": "ball.glb",

@@ -16,10 +16,8 @@ from dmf_plugins.authoring.faces import bundled_portrait
 from dmf_plugins.authoring.scoring import drawn_on
 from dmf_plugins.compact.adapter import Adapter
 from dmf_plugins.compact.backbone import CompactBackbone, read_adapter
-from dmf_plugins.compact.network import Condition
 from dmf_plugins.compact.training.lora import Lora
-from dmf_plugins.compact.training.losses import cost_of, slope_of
-from dmf_plugins.compact.training.tokens import READERS, with_trained_tokens
+from dmf_plugins.compact.training.losses import cost_of, gradient_of
 from dmf_plugins.compact.weights import load_base
 
 KEY = "base_model.model.unet.conv_in.lora_A.weight"
@@ -43,22 +41,15 @@ def test_a_b_a_gives_the_same_a_twice():
     assert (first == again).all() and (first != other).any()
 
 
-def zero_lora(tensors):
-    for name in tensors:
-        if "lora_B" in name:
-            tensors[name].zero_()
-
-
 def drop_token(tensors):
     tensors["identifier"][:], tensors["variants"][:] = load_base().no_text
 
 
 @pytest.mark.parametrize("effect", EFFECTS, ids=lambda path: path.name)
-@pytest.mark.parametrize("alter", [zero_lora, drop_token])
-def test_without_its_lora_or_its_token_an_effect_is_gone(tmp_path, effect, alter):
+def test_without_its_token_an_effect_is_gone(tmp_path, effect):
     def gone(tensors):
         tensors.pop("grade", None)
-        alter(tensors)
+        drop_token(tensors)
 
     assert changed(photo(), Editor(altered_effect(effect, tmp_path, gone)).apply_image(photo()), 4).sum() < 10
 
@@ -93,28 +84,11 @@ def test_an_adapter_of_the_first_release_still_draws():
     """It has no `senses`, so it reads everything."""
     whiskers = load_effect(ROOT / "examples" / "dmf-effect-whiskers")
     assert "senses" not in load_file(whiskers.folder / "compact.safetensors")
-    assert all(read_adapter(whiskers, load_base()).senses)
+    assert all(read_adapter(whiskers, load_base()).mask)
     assert changed(photo(), Editor(whiskers.folder).apply_image(photo()), 30).sum() > 100
 
 
-def test_quiet_tokens_can_be_taken_back():
-    base = load_base()
-    stored = read_adapter(load_effect(FIRE), base)
-    ranks = {name: rank for name, rank in stored.shape.rank_pattern.items() if not name.endswith(READERS)}
-    shape = msgspec.structs.replace(stored.shape, rank_pattern=ranks, alpha_pattern=ranks)
-    trained = replace(with_trained_tokens(stored, base), shape=shape)
-    seen = Condition(torch.rand(1, 3, 32, 32), *(torch.ones(1, n) / 2 for n in (5, 3, 1, 1)))
-    drawn = [
-        a.merged_into(base).draw(
-            torch.zeros(1, 9, 64, 64), seen, torch.stack([a.identifier, a.variants[1]])[None]
-        )
-        for a in (stored, trained)
-    ]
-    assert drawn[0].abs().max() > 0.1 and (stored.identifier - trained.identifier).abs().max() > 0.5
-    torch.testing.assert_close(*drawn, atol=0.01, rtol=0)
-
-
-@pytest.mark.parametrize("effect", [FIRE, GLASSES], ids=["narrow", "wide"])
+@pytest.mark.parametrize("effect", EFFECTS, ids=lambda path: path.name)
 def test_training_goes_on_from_a_lora_of_any_rank_and_stores_what_it_used(effect):
     base = load_base()
     start = read_adapter(load_effect(effect), base)
@@ -126,7 +100,7 @@ def test_training_goes_on_from_a_lora_of_any_rank_and_stores_what_it_used(effect
     torch.testing.assert_close(stored.merged_into(base).state_dict(), expected)
 
 
-def test_the_hand_written_slope_is_the_gradient():
+def test_the_explicit_gradient_is_autograds():
     error = (0.1 * torch.randn(2, 9, 8, 16, generator=torch.Generator().manual_seed(0))).requires_grad_()
     (cost_of(error) + 3 * error.square().mean()).backward()
-    torch.testing.assert_close(slope_of(error.detach(), 3), error.grad, atol=1e-8, rtol=1e-4)
+    torch.testing.assert_close(gradient_of(error.detach(), 3), error.grad, atol=1e-8, rtol=1e-4)

@@ -8,11 +8,13 @@ from PIL import Image
 from samples import photo, quick, run_dmf
 from torch import nn
 
+from dmf_core import DmfError
 from dmf_core.effects.effect import file_sha256
+from dmf_plugins.authoring import training_loop
 from dmf_plugins.authoring.faces import varied_portraits
 from dmf_plugins.compact.network import LATENT_SCALE
 from dmf_plugins.compact.training import loop
-from dmf_plugins.compact.training.base import Course, Sources
+from dmf_plugins.compact.training.base import PretrainingTask, Sources, train_base
 from dmf_plugins.compact.weights import BASE_FILE, load_base
 from dmf_plugins.portraits import Portrait, split_by_person
 
@@ -27,7 +29,7 @@ def test_the_released_base_never_changes():
 def test_the_base_denoises_unseen_layers_and_the_source_changes_its_answer():
     torch.manual_seed(0)
     model, sources = load_base(), Sources(varied_portraits(2, 0), torch.device("cpu"))
-    layers, _, condition, tokens = Course(model).lesson(sources, 16, 0)
+    layers, _, condition, tokens = PretrainingTask(model).examples(sources, 16, 0)
     clean, condition = layers * LATENT_SCALE, replace(condition, has_source=torch.ones(16, 1))
     noisy = clean + 2 * torch.randn_like(clean)
 
@@ -51,10 +53,10 @@ def test_no_person_is_on_both_sides_of_the_split(names):
 
 
 def test_training_learns_and_goes_on_after_an_interruption(tmp_path, monkeypatch):
-    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(training_loop, "CHECKPOINT_SECONDS", 0)
     seen = []
 
-    def train(stop_after):
+    def train(stop_after, steps=120):
         def progress(stage, done):
             seen.append(done)
             if len(seen) == stop_after:
@@ -65,11 +67,13 @@ def test_training_learns_and_goes_on_after_an_interruption(tmp_path, monkeypatch
             return (model(x) - x.flip(1) - 0.3).square().mean()
 
         model = nn.Linear(4, 4)
-        loop.fit(model, loss, 0.15, loop.Budget(1, steps=120), tmp_path / "checkpoint.pt", progress)
+        loop.fit(model, loss, 0.15, loop.Budget(1, steps=steps), tmp_path / "checkpoint.pt", progress)
         return loss()
 
     with pytest.raises(KeyboardInterrupt):
         train(stop_after=100)
+    with pytest.raises(DmfError, match="taken 100 steps"):
+        train(stop_after=None, steps=99)
     assert train(stop_after=None) < 0.01
     assert seen == [step / 120 for step in range(1, 121)]
 
@@ -82,3 +86,5 @@ def test_base_train_writes_a_model_that_loads(tmp_path, capfd):
     )
     assert status == 0 and "after 2 steps" in out
     assert load_base(tmp_path / "new.safetensors").unet.conv_out.weight.any()
+    with pytest.raises(DmfError, match="exists"):
+        train_base([], tmp_path / "new.safetensors", loop.Budget(1), print)

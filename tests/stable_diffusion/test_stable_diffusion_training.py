@@ -79,6 +79,10 @@ def test_a_resumed_run_equals_a_whole_one_and_loads_in_diffusers(dataset, tmp_pa
         train_image_model(dataset, tmp_path / "cut", QUICK, progress=interrupt)
     with pytest.raises(DmfError, match="other data or settings"):
         train_image_model(dataset, tmp_path / "cut", QUICK.but(seed=1))
+    (old := tmp_path / "old.training" / "0123" / "step-000000001000").mkdir(parents=True)  # as in 0.3.0
+    with pytest.raises(DmfError, match="earlier release"):
+        train_image_model(dataset, tmp_path / "old", QUICK)
+    assert old.exists()
     seen = []
     train_image_model(dataset, tmp_path / "cut", QUICK, progress=lambda _, done: seen.append(done))
     whole, cut = weights_of(tmp_path / "whole"), weights_of(tmp_path / "cut")

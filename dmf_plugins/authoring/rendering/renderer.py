@@ -17,6 +17,7 @@ from dmf_core.haze import hazed, measure_haze
 from dmf_core.layer import ALPHA, CHANNELS, PAINT, empty_layer, over
 from dmf_core.light import SIDE
 from dmf_core.resample import pixel_centres
+from dmf_plugins.authoring.lighting import lit_layers
 from dmf_plugins.authoring.pack import PACK_NAME, Pack
 from dmf_plugins.authoring.rendering.canvas import Canvas, Drawable, Shot
 from dmf_plugins.authoring.rendering.cube import read_cube
@@ -24,7 +25,6 @@ from dmf_plugins.authoring.rendering.makeup import MakeupDrawer
 from dmf_plugins.authoring.rendering.pictures import asset
 from dmf_plugins.authoring.rendering.stickers import StickerDrawer
 from dmf_plugins.authoring.rendering.warps import WarpDrawer
-from dmf_plugins.compact.training.lighting import lit_layers
 from dmf_plugins.portraits import Portrait
 
 SHELL_DENSITY = 300  # pixels in a face width, at least; a shell has chart pixels to spare along outlines

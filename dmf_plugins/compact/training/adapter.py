@@ -10,16 +10,17 @@ from torch.func import functional_call
 from dmf_core.devices import fast_dtype
 from dmf_core.layer import CHANNELS, PAINT, SHIFT, TINT
 from dmf_core.light import SIDE
+from dmf_plugins.authoring.lighting import lit_layers
+from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.compact.adapter import Adapter
+from dmf_plugins.compact.conditioning import ConditioningMask
 from dmf_plugins.compact.network import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH, Condition, Denoiser
-from dmf_plugins.compact.senses import GREY, Senses
 from dmf_plugins.compact.text_model import Drawer
 from dmf_plugins.compact.training.draws import Draws
-from dmf_plugins.compact.training.lighting import lit_layers, random_light, relit_light, relit_source
-from dmf_plugins.compact.training.loop import Budget, fit, training_device
+from dmf_plugins.compact.training.lighting import random_light, relit_light, relit_source
+from dmf_plugins.compact.training.loop import fit, training_device
 from dmf_plugins.compact.training.lora import Lora
-from dmf_plugins.compact.training.losses import slope_of
-from dmf_plugins.compact.training.tokens import with_quiet_tokens, with_trained_tokens
+from dmf_plugins.compact.training.losses import gradient_of
 from dmf_plugins.compact.training.winograd import WinogradConvolutions
 from dmf_plugins.compact.weights import load_base
 from dmf_plugins.stages import StageProgress
@@ -41,11 +42,11 @@ class Examples(NamedTuple):
     photos: Tensor | None  # each layer's own photo, if it depends on one
     sources: Tensor
     lights: Tensor
-    senses: Tensor  # see `Senses`
+    mask: Tensor  # see `ConditioningMask`
     seen: Tensor | None = None  # on a shell, how much of each pixel of paint shows
 
 
-class _Student(nn.Module):
+class _AdaptedModel(nn.Module):
     def __init__(self, base: Denoiser, variants: int, start: Adapter | None) -> None:
         super().__init__()
         self.drawer, self.lora = Drawer(base), Lora(base, start)
@@ -56,10 +57,10 @@ class _Student(nn.Module):
             known = min(variants, len(start.variants))
             self.variants.data[:known] = start.variants[:known]
 
-    def loss(self, examples: Examples, senses: Senses, noise: Tensor) -> Tensor:
+    def loss(self, examples: Examples, mask: ConditioningMask, noise: Tensor) -> Tensor:
         with torch.autocast(noise.device.type, enabled=False):
             rows = torch.randint(len(examples.layers), (len(noise),), device=noise.device)
-            condition = _condition(examples, senses, rows)
+            condition = mask.apply(_condition(examples, rows))
             asked = 1 - Draws.fresh(rows).chance(WITHOUT_TOKEN)
             unlit = examples.layers.index_select(0, rows).float()
             clean = lit_layers(unlit, condition.light).mul_(asked * LATENT_SCALE)
@@ -70,12 +71,12 @@ class _Student(nn.Module):
         with WinogradConvolutions():
             drawn = functional_call(self.drawer, weights, (noise, tokens, *vars(condition).values()))
         # L1 alone gives up on small things that move, such as the arms of glasses.
-        slope = slope_of(drawn.detach() - clean, SQUARED_WEIGHT)
+        gradient = gradient_of(drawn.detach() - clean, SQUARED_WEIGHT)
         if examples.seen is not None:
             seen = examples.seen.index_select(0, rows).float().clamp(max=2).sqrt()
-            slope[:, PAINT] *= torch.maximum(seen, 1 - asked)
-            slope[:, TINT] *= SHADOW_WEIGHT
-        return (drawn * slope).sum()
+            gradient[:, PAINT] *= torch.maximum(seen, 1 - asked)
+            gradient[:, TINT] *= SHADOW_WEIGHT
+        return (drawn * gradient).sum()
 
 
 def train_adapter(
@@ -87,12 +88,12 @@ def train_adapter(
     start: Adapter | None = None,
 ) -> tuple[Adapter, int]:
     """The adapter, and how many steps it took. A similar effect's adapter is a good `start`."""
-    device, senses = training_device(), Senses(*examples.senses.tolist())
+    device, mask = training_device(), ConditioningMask(*examples.mask.tolist())
     torch.manual_seed(0)
     base = load_base()
-    student = _Student(base, int(examples.variants.max()) + 1, start and with_trained_tokens(start, base))
-    student.to(device)
-    for frozen in student.lora.buffers():  # so that it need not be cast again at every step
+    adapted = _AdaptedModel(base, int(examples.variants.max()) + 1, start)
+    adapted.to(device)
+    for frozen in adapted.lora.buffers():  # so that it need not be cast again at every step
         frozen.data = frozen.data.to(fast_dtype(device))
     on_device = Examples(*(None if tensor is None else tensor.to(device) for tensor in examples))  # type: ignore[arg-type]
     # Pure noise barely reaches the network, so one draw serves every step.
@@ -100,28 +101,24 @@ def train_adapter(
         3 if device.type == "cpu" else 12, CHANNELS, *examples.layers.shape[2:], device=device
     )
     rate = LATER_RATE if start else RATE
-    steps = fit(student, lambda: student.loss(on_device, senses, noise), rate, budget, checkpoint, progress)
+    steps = fit(adapted, lambda: adapted.loss(on_device, mask, noise), rate, budget, checkpoint, progress)
 
     channels = torch.zeros(CHANNELS)
     for group in (PAINT, TINT, SHIFT):
         channels[group] = float(examples.layers[:, group].any())
-    student.cpu()
-    adapter = Adapter(*student.lora.stored(), student.identifier, student.variants, channels, grade, senses)
-    return with_quiet_tokens(adapter, base), steps
+    adapted.cpu()
+    return Adapter(*adapted.lora.stored(), adapted.identifier, adapted.variants, channels, grade, mask), steps
 
 
-def _condition(examples: Examples, senses: Senses, rows: Tensor) -> Condition:
+def _condition(examples: Examples, rows: Tensor) -> Condition:
     photos = (
         torch.randint_like(rows, len(examples.sources)) if examples.photos is None else examples.photos[rows]
     )
     light = examples.lights[photos]
     gain, colourfulness = random_light(light)
     light = relit_light(light, gain, colourfulness)
-    light[:, SIDE] = examples.sides[rows] * senses.side
-    source = light.new_full((len(rows), *examples.sources.shape[1:]), GREY / 255)
-    if senses.source:
-        source = relit_source(examples.sources.index_select(0, photos) / 255, gain, colourfulness)
-    angles = torch.stack(
-        [a * noticed for a, noticed in zip(examples.angles[rows].T, senses.angles, strict=True)], 1
+    light[:, SIDE] = examples.sides[rows]
+    source = relit_source(examples.sources.index_select(0, photos) / 255, gain, colourfulness)
+    return Condition(
+        source, light, examples.angles[rows], examples.phases[rows], torch.ones_like(light[:, :1])
     )
-    return Condition(source, light, angles, examples.phases[rows], torch.ones_like(light[:, :1]))

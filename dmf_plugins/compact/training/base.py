@@ -7,17 +7,16 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from dmf_core.charts import place_chart
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.errors import DmfError
+from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.compact.network import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH, Condition, Denoiser
 from dmf_plugins.compact.training.draws import Draws
 from dmf_plugins.compact.training.lighting import relight
-from dmf_plugins.compact.training.loop import Budget, fit, training_device
+from dmf_plugins.compact.training.loop import fit, training_device
 from dmf_plugins.compact.training.losses import denoising_loss
-from dmf_plugins.compact.training.occluders import occlude
 from dmf_plugins.compact.training.random_layers import RECIPE_LENGTH, random_layers
 from dmf_plugins.compact.weights import save_base
 from dmf_plugins.portraits import Portrait, split_by_person
@@ -39,34 +38,25 @@ class Sources:
     def __init__(self, portraits: Sequence[Portrait], device: torch.device) -> None:
         rng, rows = np.random.default_rng(0), []
         for portrait in portraits:
-            frame, pose, light = portrait.frame, portrait.face.pose, portrait.light
             for spec in CHARTS:
                 box = np.array(spec.box) * rng.uniform(0.7, 1.15) + np.tile(rng.uniform(-0.15, 0.15, 2), 2)
                 chart = place_chart(
                     ChartSpec(spec.anchor, tuple(box), spec.size, spec.centre, spec.wings), portrait.face
                 )
-                places = (chart.frame_points(8) - pose.offset[:2]) @ np.linalg.inv(pose.screen_axes).T
-                rows.append((chart.source(frame), places.astype(np.float32), light, portrait.skin))
-        self.pixels, self.places, self.lights, self.skins = (
-            torch.from_numpy(np.stack(column)).to(device) for column in zip(*rows, strict=True)
+                rows.append((chart.source(portrait.frame), portrait.light))
+        self.pixels, self.lights = (
+            torch.from_numpy(np.stack(part)).to(device) for part in zip(*rows, strict=True)
         )
 
-    def draw(self, count: int) -> tuple[Condition, Tensor]:
-        """A batch of conditions, and how much of each chart pixel is hidden by a hand or an object."""
+    def draw(self, count: int) -> Condition:
         rows = torch.randint(len(self.pixels), (count,), device=self.pixels.device)
-        source = self.pixels[rows].permute(0, 3, 1, 2) / 255
-        places = functional.interpolate(
-            self.places[rows].permute(0, 3, 1, 2), scale_factor=4, mode="bilinear"
-        )
-        source, cover = occlude(source, places, self.skins[rows], share=0.25)
-        source, light = relight(source, self.lights[rows])
+        source, light = relight(self.pixels[rows].permute(0, 3, 1, 2) / 255, self.lights[rows])
         draw = Draws.fresh(source)
         angles = torch.cat([draw(-1.1, 1.1), draw(-0.6, 0.6), draw(-0.7, 0.7)], 1).flatten(1)
-        condition = Condition(source, light, angles, draw(0, 1).flatten(1), draw.chance(0.92).flatten(1))
-        return condition, functional.interpolate(cover, scale_factor=2, mode="bilinear")
+        return Condition(source, light, angles, draw(0, 1).flatten(1), draw.chance(0.92).flatten(1))
 
 
-class Course(nn.Module):
+class PretrainingTask(nn.Module):
     """The model with a few named effects, which teach it to draw. Their tokens are thrown away after."""
 
     recipes: Tensor
@@ -78,20 +68,20 @@ class Course(nn.Module):
         self.variants = nn.Parameter(torch.randn(VARIANTS, TOKEN_WIDTH) / 2)
         self.register_buffer("recipes", torch.rand(NAMED_EFFECTS, RECIPE_LENGTH))
 
-    def lesson(
+    def examples(
         self, sources: Sources, count: int, named_share: float
     ) -> tuple[Tensor, Tensor, Condition, Tensor]:
         """Layers, noise levels, conditions and tokens: named effects at high noise, the rest without text."""
         device = self.recipes.device
         with torch.autocast(device.type, enabled=False):
-            condition, cover = sources.draw(count)
-            draw = Draws.fresh(cover)
+            condition = sources.draw(count)
+            draw = Draws.fresh(condition.source)
             named = draw.chance(named_share).bool().view(-1)
             effect, variant = (torch.randint(n, (count,), device=device) for n in (NAMED_EFFECTS, VARIANTS))
             recipes = torch.where(named[:, None], self.recipes[effect], torch.rand_like(self.recipes[effect]))
             # Only an animation is ever given a phase.
             condition = replace(condition, phase=condition.phase * draw.chance(0.6).flatten(1))
-            layers = random_layers(recipes, variant, condition) * (1 - cover)
+            layers = random_layers(recipes, variant, condition)
         high = draw.log(0.3, 1e5).clamp(max=SIGMA_MAX)
         low = torch.lerp(draw.log(2e-3, 0.5), draw.log(0.5, SIGMA_MAX), draw.chance(0.2))
         tokens = torch.stack(
@@ -105,7 +95,7 @@ class Course(nn.Module):
         """PSNR inside the layers: of named effects drawn from pure noise, or of others at sigma 0.1."""
         errors = []
         for _ in range(batches):
-            layers, sigma, condition, tokens = self.lesson(sources, 8, float(named))
+            layers, sigma, condition, tokens = self.examples(sources, 8, float(named))
             sigma = torch.full_like(sigma, SIGMA_MAX if named else 0.1)
             noisy = layers * LATENT_SCALE + sigma.view(-1, 1, 1, 1) * torch.randn_like(layers)
             condition = replace(condition, has_source=torch.ones_like(condition.has_source))
@@ -145,17 +135,17 @@ def train_base(
         notify(f"Going on from {checkpoint}, with the photos that are given now.")
     training, held_out = split_by_person(portraits)
     torch.manual_seed(0)
-    course = Course(Denoiser()).to(device)
-    course.model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    task = PretrainingTask(Denoiser()).to(device)
+    task.model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     sources, count = Sources(training, device), 6 if device.type == "cpu" else 32
 
     def loss() -> Tensor:
-        return denoising_loss(course.model, *course.lesson(sources, count, NAMED_SHARE))
+        return denoising_loss(task.model, *task.examples(sources, count, NAMED_SHARE))
 
-    steps = fit(course, loss, 2e-3, budget, checkpoint, progress)
-    save_base(course.model, output)
+    steps = fit(task, loss, 2e-3, budget, checkpoint, progress)
+    save_base(task.model, output)
     checkpoint.unlink()
     unseen = Sources(held_out, device)
     return BaseReport(
-        steps, len(training), len(held_out), course.score(unseen, True), course.score(unseen, False)
+        steps, len(training), len(held_out), task.score(unseen, True), task.score(unseen, False)
     )

@@ -1,30 +1,12 @@
-"""Varies the light on sources, and lights layers to match."""
+"""Varies the light on sources."""
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from dmf_core.layer import ALPHA, CHANNELS, COLOUR, SHIFT, TINT
-from dmf_core.light import COLOURFULNESS, LUMA, SIDE, WHITE
+from dmf_core.light import COLOURFULNESS, SIDE, WHITE
+from dmf_plugins.authoring.lighting import luma
 from dmf_plugins.compact.training.draws import Draws
-
-
-def luma(colour: Tensor) -> Tensor:
-    red, green, blue = colour.split(1, 1)
-    return red * float(LUMA[0]) + green * float(LUMA[1]) + blue * float(LUMA[2])
-
-
-def lit(colour: Tensor, light: Tensor, glow: Tensor | float = 0.0) -> Tensor:
-    """Colours (batch x 3 x height x width) under a light; what glows keeps its own brightness."""
-    light = light[..., None, None]
-    colour = colour * (light[:, WHITE] + glow * (1 - light[:, WHITE]))
-    return torch.lerp(luma(colour), colour, light[:, COLOURFULNESS])
-
-
-def lit_layers(unlit: Tensor, light: Tensor) -> Tensor:
-    """Layers (channels first) under a light, from unlit ones whose last channel says how far they glow."""
-    colour, tint = lit(unlit[:, COLOUR], light, unlit[:, CHANNELS:]), lit(unlit[:, TINT], light, glow=1)
-    return torch.cat([colour, unlit[:, ALPHA], tint, unlit[:, SHIFT]], 1)
 
 
 def relight(source: Tensor, light: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,29 +1,19 @@
-"""The training loop: a budget, linear decay, checkpoints."""
+"""A step of the compact model's training: Muon, a warm-up and linear decay."""
 
-import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
 
-from dmf_core.devices import fast_dtype, keep_freed_memory
+from dmf_core.devices import fast_dtype
+from dmf_plugins.authoring.training_loop import Budget, run_steps
 from dmf_plugins.compact.training.muon import Muon
 from dmf_plugins.stages import StageProgress
 
-CHECKPOINT_SECONDS = 30
 WARM_UP = 0.02
-
-
-@dataclass(frozen=True)
-class Budget:
-    minutes: float
-    steps: int | None = None  # when given, it replaces the minutes and makes a run repeatable
-
-    def spent(self, steps: int, seconds: float) -> float:
-        return steps / self.steps if self.steps else seconds / (60 * self.minutes)
 
 
 def training_device() -> torch.device:
@@ -45,46 +35,28 @@ def fit(
     trained = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
     device = next(model.parameters()).device
     dtype = fast_dtype(device)
-    keep_freed_memory()
     optimiser = Muon(trained.items(), dtype)
-    steps, seconds = 0, 0.0
-    if checkpoint.exists():
-        saved = torch.load(checkpoint, map_location=device)
-        model.load_state_dict(saved["weights"], strict=False)
-        optimiser.load_state_dict(saved["optimiser"])
-        steps, seconds = saved["steps"], saved["seconds"]
-    torch.manual_seed(steps)
 
-    def train_step() -> None:
+    def update() -> Tensor:
         model.zero_grad()
         with torch.autocast(device.type, dtype, enabled=dtype != torch.float32, cache_enabled=False):
             value = loss()
         value.backward()
         nn.utils.clip_grad_norm_(trained.values(), 1.0, foreach=device.type != "mps")
         optimiser.step()
+        return value
 
-    step = _as_cuda_graph(train_step) if device.type == "cuda" else train_step
-    started, saved_at = time.monotonic() - seconds, seconds
-    while (spent := budget.spent(steps, seconds)) < 1:
+    prepared = cache(lambda: _as_cuda_graph(update) if device.type == "cuda" else update)
+
+    def step(_: int, spent: float) -> Tensor:
+        run = prepared()  # after any checkpoint is loaded, and while the rate is still zero
         optimiser.rate.fill_(rate * min(0.1 + spent / WARM_UP, 1 - spent))
-        step()
-        steps, seconds = steps + 1, time.monotonic() - started
-        if seconds - saved_at >= CHECKPOINT_SECONDS or budget.spent(steps, seconds) >= 1:
-            state = {
-                "weights": trained,
-                "optimiser": optimiser.state_dict(),
-                "steps": steps,
-                "seconds": seconds,
-            }
-            checkpoint.parent.mkdir(parents=True, exist_ok=True)
-            torch.save(state, checkpoint.with_suffix(".part"))
-            checkpoint.with_suffix(".part").replace(checkpoint)
-            saved_at = seconds
-        progress("Training", min(1, budget.spent(steps, seconds)))
-    return steps
+        return run()
+
+    return run_steps(step, trained, optimiser, budget, checkpoint, progress)[0]
 
 
-def _as_cuda_graph(step: Callable[[], None]) -> Callable[[], None]:
+def _as_cuda_graph(step: Callable[[], Tensor]) -> Callable[[], Tensor]:
     """The model is so small that launching its kernels one by one takes longer than running them."""
     stream = torch.cuda.Stream()
     stream.wait_stream(torch.cuda.current_stream())
@@ -94,10 +66,11 @@ def _as_cuda_graph(step: Callable[[], None]) -> Callable[[], None]:
     torch.cuda.synchronize()
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph, stream=stream):
-        step()
+        loss = step()
 
-    def replay() -> None:
+    def replay() -> Tensor:
         graph.replay()
         torch.cuda.synchronize()  # keeps the clock that drives the decay honest
+        return loss
 
     return replay

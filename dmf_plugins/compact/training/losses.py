@@ -29,12 +29,12 @@ def _size(error: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def slope_of(error: Tensor, squared_weight: float) -> Tensor:
+def gradient_of(error: Tensor, squared_weight: float) -> Tensor:
     """The gradient of `cost_of` plus a mean square, which autograd takes three times as long to find."""
-    slope = error.clamp(-BETA, BETA).add_(error, alpha=2 * squared_weight * BETA)
+    gradient = error.clamp(-BETA, BETA).add_(error, alpha=2 * squared_weight * BETA)
     for axis in (2, 3):
         inner = error.shape[axis] - 1
         edges, weight = error.diff(dim=axis).clamp_(-BETA, BETA), EDGE_WEIGHT * (inner + 1) / inner
-        slope.narrow(axis, 1, inner).add_(edges, alpha=weight)
-        slope.narrow(axis, 0, inner).sub_(edges, alpha=weight)
-    return slope.div_(BETA * error.numel())
+        gradient.narrow(axis, 1, inner).add_(edges, alpha=weight)
+        gradient.narrow(axis, 0, inner).sub_(edges, alpha=weight)
+    return gradient.div_(BETA * error.numel())

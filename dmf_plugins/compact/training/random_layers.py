@@ -7,9 +7,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from dmf_core.light import SIDE
+from dmf_plugins.authoring.lighting import lit, luma
 from dmf_plugins.compact.network import Condition
 from dmf_plugins.compact.training.draws import Draws
-from dmf_plugins.compact.training.lighting import lit, luma
 
 RECIPE_LENGTH = 512
 SOLIDS, CUTOUTS, STAINS = 3, 3, 3
@@ -78,8 +78,8 @@ def _solids(
         depth = closest - (room.clamp(min=0) / speed).sqrt()
         point = start + depth * heading
         normal = _unit(point / radii)
-        slope = 2 * _length(miss / radii)
-        cover = (room / slope / pixel + 0.5).clamp(0, 1) * shown
+        gradient = 2 * _length(miss / radii)
+        cover = (room / gradient / pixel + 0.5).clamp(0, 1) * shown
         in_front = cover * torch.maximum(((nearest - depth) / pixel + 0.5).clamp(0, 1), 1 - alpha)
         u, v, w = (point * radii).split(1, 1)
         texture = 1 + draw(-0.1, 0.35).clamp(min=0) * _weave(v + w * draw(-1, 1), u, draw)

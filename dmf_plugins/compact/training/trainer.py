@@ -13,15 +13,15 @@ from dmf_core.files import atomic_write
 from dmf_core.training import Options, TrainedAdapter, TrainingJob
 from dmf_plugins.authoring.faces import varied_portraits
 from dmf_plugins.authoring.fitting import fit_chart
-from dmf_plugins.authoring.lessons import render_examples
 from dmf_plugins.authoring.pairs import learn_from_pairs
 from dmf_plugins.authoring.training_data import CreatorData
+from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.collection import find_portraits
 from dmf_plugins.compact import BASE_ID
 from dmf_plugins.compact.backbone import read_adapter
 from dmf_plugins.compact.training.adapter import Examples, train_adapter
 from dmf_plugins.compact.training.base import checkpoint_for, train_base
-from dmf_plugins.compact.training.loop import Budget
+from dmf_plugins.compact.training.examples import render_examples
 from dmf_plugins.compact.weights import load_base
 from dmf_plugins.stages import Notify, StageProgress
 

@@ -81,9 +81,9 @@ class _Tiles(torch.autograd.Function):
         return _tiles_of(image).contiguous()
 
     @staticmethod
-    def backward(context: Any, *slopes: Tensor) -> Tensor:
-        total = slopes[0].new_zeros(context.shape)
+    def backward(context: Any, *gradients: Tensor) -> Tensor:
+        total = gradients[0].new_zeros(context.shape)
         # Tiles overlap, so they are added in four parts that do not.
         for part in product((slice(STEP), slice(STEP, TILE)), repeat=2):
-            _tiles_of(total)[part].add_(slopes[0][part])
+            _tiles_of(total)[part].add_(gradients[0][part])
         return total

@@ -22,7 +22,7 @@ from dmf_plugins.stable_diffusion.lora_files import Usage
 from dmf_plugins.stable_diffusion.model import Model
 from dmf_plugins.stable_diffusion.prompts import instance_prompt
 from dmf_plugins.stable_diffusion.training.base import train_image_model
-from dmf_plugins.stable_diffusion.training.loop import Example, Trainer
+from dmf_plugins.stable_diffusion.training.loop import Example, FineTuner
 from dmf_plugins.stable_diffusion.training.recipe import IMAGE_CONTROL, TEXT_CONTROL, Recipe
 from dmf_plugins.stages import Notify, StageProgress
 
@@ -52,13 +52,13 @@ class StableDiffusionTrainer:
 
     def train(self, job: TrainingJob) -> TrainedAdapter | None:
         recipe, manifest, size = _recipe(job.options), job.effect.manifest, job.options["size"]
-        trainer = Trainer(recipe)
+        tuner = FineTuner(recipe)
         convert_table({"identifier": manifest.token, "size": size}, Usage, "The token and --size")
         _name_limits(cast(CreatorData, job.data), job.notify)
         pictures = job.data.examples(job.options["views"], size)
         examples = [Example(p.after, instance_prompt(manifest.token, p.variant)) for p in pictures]
-        with trainer.accelerator.main_process_first():
-            parts = Model.load(model_name(job.options["model"]), trainer.accelerator.device, torch.float32)
+        with tuner.accelerator.main_process_first():
+            parts = Model.load(model_name(job.options["model"]), tuner.accelerator.device, torch.float32)
         if len(parts.tokenizer(examples[0].prompt, verbose=False).input_ids) > parts.max_tokens:
             raise DmfError(
                 f"The token {manifest.token!r} is too long for the model. Shorten it in the manifest."
@@ -67,8 +67,8 @@ class StableDiffusionTrainer:
         parts.unet.add_adapter(
             LoraConfig(r=RANK, lora_alpha=RANK, init_lora_weights="gaussian", target_modules=LAYERS)
         )
-        trainer.fit(parts, examples, job.checkpoints, job.progress)
-        if not trainer.accelerator.is_main_process:
+        tuner.fit(parts, examples, job.checkpoints / "checkpoint.pt", job.progress)
+        if not tuner.accelerator.is_main_process:
             return None
         lora = Lora(
             f"The adapter of the effect {manifest.name}", {"unet": _factors(parts)}, manifest.token, size

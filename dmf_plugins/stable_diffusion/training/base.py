@@ -9,10 +9,11 @@ from diffusers import StableDiffusionInstructPix2PixPipeline, UNet2DConditionMod
 from torch import nn
 
 from dmf_core.errors import DmfError
+from dmf_core.files import atomic_write
 from dmf_plugins.authoring.project import digest
 from dmf_plugins.stable_diffusion.loading import model_name
 from dmf_plugins.stable_diffusion.model import Model
-from dmf_plugins.stable_diffusion.training.loop import Trainer
+from dmf_plugins.stable_diffusion.training.loop import FineTuner
 from dmf_plugins.stable_diffusion.training.recipe import IMAGE_CONTROL, Recipe
 from dmf_plugins.stable_diffusion.training.records import Records
 from dmf_plugins.stages import Notify, StageProgress
@@ -42,33 +43,33 @@ def train_image_model(
     """
     if output.exists():
         raise DmfError(f"{output} exists. Remove it, or give another --output.")
-    records, name, trainer = Records(dataset), model_name(model), Trainer(recipe)
+    records, name, tuner = Records(dataset), model_name(model), FineTuner(recipe)
     work = output.with_name(f"{output.name}.training")
-    run = work / digest([], (name, records.digest, recipe.identity))
-    if any(checkpoint.parent != run for checkpoint in work.glob("*/step-*")):
+    checkpoint = work / f"{digest(name, records.digest, recipe.identity)}.pt"
+    if set(work.glob("[!.]*")) - {checkpoint}:
         raise DmfError(
-            f"{work} holds a run with other data or settings. Remove it, or give another --output."
+            f"{work} holds a run with other data or settings, or one that only an earlier release "
+            "can go on with. Remove it, or give another --output."
         )
-    if any(run.glob("step-*")):
-        notify(f"Going on from the checkpoint in {work}.")
-    with trainer.accelerator.main_process_first():
-        parts = Model.load(name, trainer.accelerator.device, torch.float32, widths=(1, 2))
+    if checkpoint.exists():
+        notify(f"Going on from {checkpoint}.")
+    with tuner.accelerator.main_process_first():
+        parts = Model.load(name, tuner.accelerator.device, torch.float32, widths=(1, 2))
     if records.size % parts.latent_step:
         raise DmfError(f"The pictures' side must be a multiple of {parts.latent_step}, not {records.size}.")
-    run.mkdir(parents=True, exist_ok=True)
     widen(parts.unet)
     parts.unet.requires_grad_().register_to_config(sample_size=records.size // parts.latent_step)
-    loss = trainer.fit(parts, records, run, progress, SOURCE_DROPOUT)
-    if not trainer.accelerator.is_main_process:
+    loss = tuner.fit(parts, records, checkpoint, progress, SOURCE_DROPOUT)
+    if not tuner.accelerator.is_main_process:
         return None
     pipeline = StableDiffusionInstructPix2PixPipeline(
         parts.vae, parts.text_encoder, parts.tokenizer, parts.unet, parts.scheduler, None, None, None, False
     )
-    pipeline.save_pretrained(run / "model")
-    (run / "model").rename(output)
-    shutil.rmtree(run)
-    if not any(work.iterdir()):
-        work.rmdir()
+    with atomic_write(output) as draft:
+        pipeline.save_pretrained(draft)
+    checkpoint.unlink()
+    if not any(work.glob("[!.]*")):
+        shutil.rmtree(work)
     return BaseReport(recipe.steps, len(records), loss)
 
 

@@ -11,11 +11,11 @@ from accelerate import Accelerator
 from accelerate.state import AcceleratorState
 from torch import Tensor, nn
 
-from dmf_core.devices import fast_dtype, keep_freed_memory, pick_device
+from dmf_core.devices import fast_dtype, pick_device
 from dmf_core.errors import DmfError
 from dmf_core.frame import Pixels
+from dmf_plugins.authoring.training_loop import Budget, run_steps
 from dmf_plugins.stable_diffusion.model import Model
-from dmf_plugins.stable_diffusion.training.checkpoints import Checkpoints
 from dmf_plugins.stable_diffusion.training.recipe import Recipe
 from dmf_plugins.stages import StageProgress
 
@@ -26,7 +26,7 @@ class Example(NamedTuple):
     source: Pixels | None = None  # for the image-control model
 
 
-class Trainer:
+class FineTuner:
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
         # accelerate keeps one precision for the whole process, and an earlier run may have had another.
@@ -41,42 +41,32 @@ class Trainer:
         self,
         model: Model,
         examples: Sequence[Example],
-        work: Path,
+        checkpoint: Path,
         progress: StageProgress,
         source_dropout: float = 0.0,
     ) -> float:
-        """Train the UNet's weights that need gradients, going on from the last checkpoint in `work`.
+        """Train the UNet's weights that need gradients, going on from the checkpoint.
 
         Gives the mean loss since the checkpoint before the last.
         """
         recipe, accelerator = self.recipe, self.accelerator
-        keep_freed_memory()
         trained = {name: weight for name, weight in model.unet.named_parameters() if weight.requires_grad}
         adam = torch.optim.AdamW(
             trained.values(), recipe.learning_rate, fused=accelerator.device.type != "mps"
         )
         unet, optimiser = accelerator.prepare(model.unet.train(), adam)
-        checkpoints = Checkpoints(accelerator, trained, work)
-        (first, mean_loss), losses = checkpoints.resume(), []
-        if first > recipe.steps:
-            raise DmfError(
-                f"The run in {work} has taken {first} steps, more than the {recipe.steps} asked for."
-            )
-        for step in range(first, recipe.steps):
-            optimiser.param_groups[0]["lr"] = recipe.learning_rate * (1 - recipe.decay * step / recipe.steps)
-            loss = self._loss(model, unet, examples, step, source_dropout)
+
+        def step(number: int, spent: float) -> Tensor:
+            optimiser.param_groups[0]["lr"] = recipe.learning_rate * (1 - recipe.decay * spent)
+            loss = self._loss(model, unet, examples, number, source_dropout)
             accelerator.backward(loss)
             accelerator.clip_grad_norm_(trained.values(), 1.0)
             optimiser.step()
             optimiser.zero_grad()
-            losses.append(loss.detach())
-            if (step + 1) % recipe.checkpoint_steps == 0 or step + 1 == recipe.steps:
-                mean_loss, losses = accelerator.reduce(torch.stack(losses).mean(), "mean").item(), []
-                if not np.isfinite(mean_loss):
-                    raise DmfError(f"Training diverged before step {step + 1}. Lower --learning-rate.")
-                checkpoints.save(step + 1, mean_loss)
-            if accelerator.is_main_process:
-                progress("Training", (step + 1) / recipe.steps)
+            return accelerator.reduce(loss.detach(), "mean")
+
+        budget, every, main = Budget(0, recipe.steps), recipe.checkpoint_steps, accelerator.is_main_process
+        _, mean_loss = run_steps(step, trained, optimiser, budget, checkpoint, progress, every, main)
         accelerator.unwrap_model(unet, keep_fp32_wrapper=False).eval()
         return mean_loss
 

@@ -15,7 +15,7 @@ from dmf_plugins.authoring.faces import posed, random_angles
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.authoring.rendering.stickers import StickerDrawer
-from dmf_plugins.compact.senses import Senses
+from dmf_plugins.compact.conditioning import ConditioningMask
 from dmf_plugins.compact.training.adapter import Examples
 from dmf_plugins.portraits import Portrait
 from dmf_plugins.stages import StageProgress
@@ -65,13 +65,15 @@ def render_examples(
         photos=table[:, 6].long() if renderer.reads_source else None,
         sources=torch.from_numpy(np.stack(sources)).permute(0, 3, 1, 2),
         lights=torch.from_numpy(np.stack([portrait.light for portrait in chosen])),
-        senses=torch.tensor(_senses(renderer, spec, sources[0], chosen[0].skin)),
+        mask=torch.tensor(_conditioning_mask(renderer, spec, sources[0], chosen[0].skin)),
         seen=None if seen is None else seen[: len(rows)].clone(),
     )
     return _with_mirror_images(examples) if renderer.symmetric and not renderer.reads_source else examples
 
 
-def _senses(renderer: Renderer, spec: ChartSpec, source: Pixels, skin: np.ndarray) -> Senses:
+def _conditioning_mask(
+    renderer: Renderer, spec: ChartSpec, source: Pixels, skin: np.ndarray
+) -> ConditioningMask:
     """Changes one thing at a time, and sees whether the layer follows."""
 
     def layers(angles: tuple[float, float, float], side: float) -> np.ndarray:
@@ -80,10 +82,12 @@ def _senses(renderer: Renderer, spec: ChartSpec, source: Pixels, skin: np.ndarra
         return np.stack([renderer.in_chart(chart, shot, source, skin)[..., :CHANNELS] for shot in shots])
 
     if renderer.path_traced:  # its noise would pass for change, and its lamps roll with the head
-        return Senses(renderer.reads_source, roll=any(isinstance(p, StickerDrawer) for p in renderer.parts))
+        return ConditioningMask(
+            renderer.reads_source, roll=any(isinstance(p, StickerDrawer) for p in renderer.parts)
+        )
     usual = layers((0, 0, 0), 0)
     others = layers((0.7, 0.3, 0), 0), layers((0, 0, 0.7), 0), layers((0, 0, 0), 0.9)
-    return Senses(
+    return ConditioningMask(
         renderer.reads_source, *(bool(np.abs(other - usual).max() > NOTICEABLE) for other in others)
     )
 
