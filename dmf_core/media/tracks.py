@@ -134,11 +134,11 @@ class Tracks:
         """The span, up to where picture and sound end. A trim may leave cues and chapters beyond that."""
         source = self._source
         with open_video(source.path) as container:
-            packets = packets_to_end(source, container, [*container.streams.video, *container.streams.audio])
+            streams = [s for s in container.streams if s.type in ("video", "audio") and not _is_still(s)]
             ends = (
                 (packet.pts + (packet.duration or 0)) * packet.time_base - source.origin
-                for packet in packets
-                if packet.pts is not None and not packet.is_discard and not _is_still(packet.stream)
+                for packet in packets_to_end(source, container, streams)
+                if packet.pts is not None and not packet.is_discard
             )
             return replace(source.span, end=min(float(max(ends, default=source.span.end)), source.span.end))
 

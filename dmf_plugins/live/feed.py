@@ -20,7 +20,7 @@ from dmf_plugins.live.interfaces import Outgoing
 from dmf_plugins.live.packets import PacketReader
 from dmf_plugins.live.threads import Crew, Handover
 
-_USUAL_RATE, _FASTEST_RATE = 30, 240
+_USUAL_RATE, _FASTEST_RATE = Fraction(30), 240
 # With more packets than the first waiting, the decoder skips to a key frame; with the second, anywhere.
 _BEHIND, _HOPELESS = 3, 600
 _LONGEST_CATCHING_UP = 2  # seconds
@@ -46,9 +46,7 @@ class Feed:
         self._video.cctx.options = dict(DECODER_OPTIONS)
         self._video.cctx.thread_type = ThreadType.SLICE  # frame threads would each hold a frame back
         rates = (self._video.guessed_rate, self._video.average_rate)
-        self.rate = Fraction(
-            next((rate for rate in rates if rate and 1 <= rate <= _FASTEST_RATE), _USUAL_RATE)
-        )
+        self.rate = next((rate * 1 for rate in rates if rate and 1 <= rate <= _FASTEST_RATE), _USUAL_RATE)
         self.sound = next(iter(decodable_sound(microphone or container)), None)
         self.sound_tracks = len((microphone or container).streams.audio)
         wanted = [self._video, *([self.sound] if self.sound and not microphone else [])]
@@ -57,7 +55,7 @@ class Feed:
             self._readers.append(PacketReader("the microphone", microphone, [self.sound], on_arrival))
         self._backlog: Handover[av.Packet] | None = None
         self._left_out: int | None = None  # packets skipped in catching up; None until that is done
-        self.picture = Straightener(self._first_image(), Fraction(self._video.sample_aspect_ratio or 1))
+        self.picture = Straightener(self._first_image(), (self._video.sample_aspect_ratio or Fraction(1)) * 1)
 
     @property
     def skipped(self) -> int:

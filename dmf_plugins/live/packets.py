@@ -48,7 +48,7 @@ class PacketReader:
                 time.sleep(0.002)
 
     def _stamp(self, packet: av.Packet) -> None:
-        clock, is_sound = Fraction(packet.time_base), isinstance(packet.stream, av.AudioStream)
+        clock, is_sound = packet.time_base * 1, isinstance(packet.stream, av.AudioStream)
         if self._on_arrival and is_sound:
             length = float((packet.duration or 0) * clock)
             shown = decoded = Fraction(self._samples.start_of(length, time.monotonic()))

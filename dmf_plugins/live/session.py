@@ -111,8 +111,8 @@ def _notes(source: Source, output: Output, options: LiveOptions) -> Iterator[str
     picture, (width, height) = source.picture, output.size
     if output.size != (options.sides or (picture.width, picture.height)):
         yield f"the source is {picture.width}x{picture.height}, and is sent at {width}x{height}"
-    if abs(output.rate - (options.fps or source.rate)) > _SAME_RATE:
-        has, sent = float(source.rate), float(output.rate)
+    has, sent = float(source.rate), float(output.rate)
+    if abs(sent - (options.fps or has)) > _SAME_RATE:
         yield f"the source has {has:.4g} frames a second, and is sent at {sent:.4g}"
     if picture.hdr:
         yield TONE_MAPPED_NOTE.format(picture.hdr)

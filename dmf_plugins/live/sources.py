@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path
 
 import av
+from av.container import InputContainer
 
 from dmf_core.errors import DmfError
 from dmf_core.media import is_photo
 from dmf_core.media.demuxing import DECODER_OPTIONS
 from dmf_core.media.video_reader import VideoSource
-from dmf_plugins.live import devices
+from dmf_plugins.live import devices, playlists
 from dmf_plugins.live.addresses import Address, explained_discreetly, is_url, spare_options
 from dmf_plugins.live.feed import Feed
 from dmf_plugins.live.interfaces import Source
@@ -48,20 +49,26 @@ def _video(path: Path) -> VideoSource:
 
 
 def _stream(address: Address, timeout: float) -> Source:
-    options = {**address.protocol_options(timeout), "rtsp_flags": "prefer_tcp"}
     for seconds in _PROBES:
         with explained_discreetly(f"Cannot read {address.name}", _ADVICE), spare_options():
-            container = av.open(
-                address.url,
-                "r",
-                options=DECODER_OPTIONS,
-                container_options={**options, "analyzeduration": str(round(seconds * 1e6))},
-                timeout=(timeout + seconds, timeout),
-            )
+            container = _connect(address, timeout, seconds)
         if container.streams.video or seconds == _PROBES[-1]:
             break
         container.close()
     return Feed(address.name, container, timeout, on_arrival=container.format.name == "mpjpeg")
+
+
+def _connect(address: Address, timeout: float, probing: float) -> InputContainer:
+    options = address.protocol_options(timeout)
+    options |= {"rtsp_flags": "prefer_tcp", "analyzeduration": str(round(probing * 1e6))}
+    waits = timeout + probing, timeout
+    try:
+        return av.open(address.url, "r", None, DECODER_OPTIONS, options, timeout=waits)
+    except av.InvalidDataError:  # which is also how a playlist fails whose segments FFmpeg does not trust
+        if not address.scheme.startswith("http"):
+            raise
+    fetch = playlists.Fetcher(address.name, timeout)
+    return av.open(address.url, "r", "hls", DECODER_OPTIONS, options | playlists.OPTIONS, io_open=fetch)
 
 
 def _camera(name: str, options: LiveOptions) -> Source:

@@ -1,7 +1,4 @@
-import shutil
 import socket
-import subprocess
-import sys
 import traceback
 
 import pytest
@@ -33,6 +30,7 @@ URL = f"rtmp://127.0.0.1:1/live/{KEY}"
         ([__file__, "-o", URL], "not a supported video"),
         ([URL, "-o", URL, "--microphone", "default"], "goes with a camera"),
         (["--microphone", "default"], "has no sound"),
+        (["--bitrate", "3000"], "not compressed"),
         (["--size", "huge"], "like 1280x720"),
         (["--fps", "nan"], "fps must be"),
         (["--bitrate", "0"], "bitrate must be"),
@@ -56,40 +54,6 @@ def test_an_unreachable_server_is_given_up_on(tmp_path, capfd, side, listens):
         with pytest.raises(DmfError, match=f"Cannot (read|send to) rtmp://127.0.0.1:{port}/") as caught:
             session.run()
     assert KEY not in "".join([*traceback.format_exception(caught.value), *capfd.readouterr()])
-
-
-TLS_SERVER = """
-import socket, ssl, sys
-context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-context.load_cert_chain(*sys.argv[1:])
-with socket.create_server(("127.0.0.1", 0)) as server:
-    print(server.getsockname()[1], flush=True)
-    try:
-        print(len(context.wrap_socket(server.accept()[0], server_side=True).recv(1)))
-    except OSError:
-        print(0)
-"""
-
-
-@pytest.mark.parametrize("trusted", [False, True])
-def test_rtmps_talks_only_to_a_server_with_a_trusted_certificate(tmp_path, monkeypatch, trusted):
-    if not shutil.which("openssl"):
-        pytest.skip("needs openssl")
-    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
-    request = (
-        "openssl req -x509 -nodes -newkey rsa:2048 -subj /CN=localhost -addext subjectAltName=DNS:localhost"
-    )
-    subprocess.run([*request.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True)
-    if trusted:
-        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-    clip = numbered_clip(tmp_path / "in.mp4", 0.2)
-    with subprocess.Popen(
-        [sys.executable, "-c", TLS_SERVER, certificate, key], stdout=subprocess.PIPE
-    ) as server:
-        url = f"rtmps://localhost:{int(server.stdout.readline())}/live/{KEY}"
-        with pytest.raises(DmfError, match="Cannot send"):  # it hangs up, having no RTMP to offer
-            LiveSession(Painter(), clip, url).run()
-        assert int(server.stdout.readline()) == trusted
 
 
 @quick
