@@ -33,7 +33,7 @@ _KEY_FRAME_TICKS = to_ticks(2)  # by time, since frames may be dropped
 _ENCODER_DELAY = Fraction(3 * 1024, _SOUND_RATE)
 _LATEST_SOUND = 1  # seconds without any, after which silence stands in for it
 _EARLY_PACKETS = 500
-_BUFFERED_SECONDS = 0.3
+_BUFFERED_SECONDS = 0.3  # in the encoder's rate control, and again in the socket
 
 
 class Broadcast:
@@ -104,7 +104,8 @@ class Broadcast:
 
     def _add_picture(self, bits: int) -> av.VideoStream:
         options = {"preset": "superfast", "tune": "zerolatency", "profile": "main", "forced-idr": "1"}
-        options |= {"nal-hrd": "cbr", "maxrate": str(bits), "bufsize": str(bits), "sc_threshold": "0"}
+        options |= {"nal-hrd": "cbr", "maxrate": str(bits), "sc_threshold": "0"}
+        options |= {"bufsize": str(round(bits * _BUFFERED_SECONDS))}
         stream = self._container.add_stream("libx264", self.rate, options, time_base=TICK)
         encoder = stream.cctx
         encoder.width, encoder.height = self.size

@@ -55,13 +55,15 @@ def live(
         raise DmfError("Give one source. The output goes after -o.")
     session = LiveSession(editor, source, output, LiveOptions(size, fps, microphone, bitrate, timeout))
     with progress_bar() as show:
-        due = 0.0
+        due, told = 0.0, set[str]()
 
         def progress(report: LiveReport) -> None:
             nonlocal due
             if report.frames == 1:
                 say(f"Live from {report.source} to {report.output} (Ctrl-C stops it)")
-                for note in report.notes:
+            for note in report.notes:
+                if note not in told:
+                    told.add(note)
                     say(f"Note: {note}")
             if time.monotonic() > due:
                 due = time.monotonic() + 1

@@ -10,7 +10,7 @@ from av.codec.context import ThreadType
 from av.container import InputContainer
 
 from dmf_core.errors import DmfError
-from dmf_core.media.demuxing import DECODER_OPTIONS
+from dmf_core.media.decoding import Decoder
 from dmf_core.media.sound_survey import decodable_sound
 from dmf_core.media.straightening import Straightener
 from dmf_core.media.timeline import MILLISECOND, TICK, to_ticks
@@ -43,7 +43,7 @@ class Feed:
         if not (pictures := [track for track in container.streams.video if track.cctx]):
             raise DmfError(f"There is no picture that can be decoded in {name}")
         self._video = pictures[0]
-        self._video.cctx.options = dict(DECODER_OPTIONS)
+        self._decoder = Decoder(self._video)
         self._video.cctx.thread_type = ThreadType.SLICE  # frame threads would each hold a frame back
         rates = (self._video.guessed_rate, self._video.average_rate)
         self.rate = next((rate * 1 for rate in rates if rate and 1 <= rate <= _FASTEST_RATE), _USUAL_RATE)
@@ -55,7 +55,9 @@ class Feed:
             self._readers.append(PacketReader("the microphone", microphone, [self.sound], on_arrival))
         self._backlog: Handover[av.Packet] | None = None
         self._left_out: int | None = None  # packets skipped in catching up; None until that is done
-        self.picture = Straightener(self._first_image(), (self._video.sample_aspect_ratio or Fraction(1)) * 1)
+        pixel_aspect = (self._video.sample_aspect_ratio or Fraction(1)) * 1
+        turns = self._video.cctx.coded_side_data.get("display_matrix")
+        self.picture = Straightener(self._first_image(), pixel_aspect, display_matrix=turns)
 
     @property
     def skipped(self) -> int:
@@ -123,7 +125,7 @@ class Feed:
 
     def _decoded(self, packet: av.Packet) -> list[av.VideoFrame]:
         try:
-            return self._video.decode(packet)
+            return self._decoder.decode(packet)
         except av.FFmpegError:  # after joining midway or losing a packet, until the next key frame
             return []
 

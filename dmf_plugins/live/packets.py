@@ -1,6 +1,7 @@
 """Reading a device's or a stream's packets, on a clock that never jumps."""
 
 import time
+from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from fractions import Fraction
 
@@ -13,6 +14,8 @@ from dmf_core.media.timeline import TICK
 from dmf_plugins.live.addresses import explained_discreetly
 from dmf_plugins.live.clocks import SampleClock, Splicer
 
+_MOST_WAITING = 1000  # packets; a segment of ten seconds has fewer in a track
+
 
 class PacketReader:
     """Picture packets come stamped in ticks, and sound packets on their track's own clock."""
@@ -24,7 +27,7 @@ class PacketReader:
         self._has_end = not on_arrival and (container.duration or 0) > 0
         self.comes_early = self._has_end or container.format.name == "hls"  # as fast as we can download it
         self._splicer, self._samples = Splicer(), SampleClock()
-        self.packets = self._read()
+        self.packets = _interleaved(self._read(), tracks) if self.comes_early else self._read()
 
     def close(self) -> None:
         self.packets.close()
@@ -62,3 +65,18 @@ class PacketReader:
             return
         packet.time_base = clock = clock if is_sound else TICK
         packet.pts, packet.dts = round(shown / clock), round(decoded / clock)
+
+
+def _interleaved(packets: Iterator[av.Packet], tracks: Sequence[Stream]) -> Generator[av.Packet, None, None]:
+    """In order of time. A segment or a file may hold seconds of picture before the sound for them."""
+    queues: dict[int, deque[av.Packet]] = {track.index: deque() for track in tracks}
+
+    def earliest() -> av.Packet:
+        return min(filter(None, queues.values()), key=lambda q: (q[0].dts or 0) * q[0].time_base).popleft()
+
+    for packet in packets:
+        queues[packet.stream_index].append(packet)
+        while all(queues.values()) or len(queues[packet.stream_index]) > _MOST_WAITING:
+            yield earliest()
+    while any(queues.values()):
+        yield earliest()

@@ -78,13 +78,13 @@ class LiveSession:
         self._crew.call(sender.join)
 
     def _send(self, source: Source, output: Output, progress: Callable[[LiveReport], None]) -> None:
-        notes = tuple(_notes(source, output, self._options))
         with closing(output):
             for item in self._outgoing.taken():
                 if not isinstance(item, VideoFrame):
                     output.play(item)
                     continue
                 output.show(item)
+                notes = tuple(_notes(source, output, self._options))
                 sent, edited = self.report.frames + 1, self.report.edited + (item in self._edited)
                 dropped = source.skipped + sum(
                     s.dropped for s in (self._incoming, self._thinner, self._outgoing)
@@ -116,6 +116,8 @@ def _notes(source: Source, output: Output, options: LiveOptions) -> Iterator[str
         yield f"the source has {has:.4g} frames a second, and is sent at {sent:.4g}"
     if picture.hdr:
         yield TONE_MAPPED_NOTE.format(picture.hdr)
+    if picture.flattened:
+        yield "transparent parts are sent as black"
     if source.sound_tracks > 1 and output.sound == "re-encoded":
         yield f"only the first of {source.sound_tracks} sound tracks is sent"
     if source.sound_tracks and not source.sound:

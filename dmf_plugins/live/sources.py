@@ -1,5 +1,6 @@
 """Turning a source's name into a source."""
 
+import errno
 import os
 from collections.abc import Callable
 from functools import partial
@@ -64,8 +65,10 @@ def _connect(address: Address, timeout: float, probing: float) -> InputContainer
     waits = timeout + probing, timeout
     try:
         return av.open(address.url, "r", None, DECODER_OPTIONS, options, timeout=waits)
-    except av.InvalidDataError:  # which is also how a playlist fails whose segments FFmpeg does not trust
-        if not address.scheme.startswith("http"):
+    except av.FFmpegError as error:
+        # How a playlist fails when FFmpeg does not trust its segments, or the playlists that it names.
+        may_be_untrusted = isinstance(error, av.InvalidDataError) or error.errno == errno.EIO
+        if not (may_be_untrusted and address.scheme.startswith("http")):
             raise
     fetch = playlists.Fetcher(address.name, timeout)
     return av.open(address.url, "r", "hls", DECODER_OPTIONS, options | playlists.OPTIONS, io_open=fetch)

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from live.rtmp import wait_until
 from live.stand_ins import Painter, numbered_clip
+from live.web import serving
 from media.clips import chart, make_video, moving
 from media.tones import RATE, joined, pitch_at, samples_of, tone_clip, trim
 
@@ -107,6 +108,25 @@ def test_sound_that_changes_midway_goes_out_in_stereo_at_its_pitch(tmp_path):
     clip = joined(tmp_path / "in.ts", {"layout": "5.1"}, {"rate": 22050, "pitches": (440, 440)})
     samples = sound_of(play(clip)[0])
     assert [pitch_at(samples, time) for time in (0.2, 1.2)] == [440, 440]
+
+
+def test_sound_that_is_stored_seconds_after_its_picture_is_sent_with_it(tmp_path):
+    with (
+        av.open(str(tone_clip(tmp_path / "in.mp4", (440, 440, 440)))) as source,
+        av.open(
+            str(tmp_path / "0.mp4"), "w", container_options={"movflags": "empty_moov+frag_custom"}
+        ) as copy,
+    ):
+        tracks = [copy.add_stream_from_template(track) for track in source.streams]
+        for packet in source.demux():
+            if packet.size:
+                packet.stream = tracks[packet.stream_index]
+                copy.mux(packet)
+    (tmp_path / "in.m3u8").write_text("#EXTM3U\n#EXT-X-TARGETDURATION:3\n#EXTINF:3,\n0.mp4\n#EXT-X-ENDLIST\n")
+    with serving(tmp_path) as (port, _):
+        address = f"http://127.0.0.1:{port}/in.m3u8"
+        received(tmp_path / "out.ts", lambda url: LiveSession(Painter(), address, url).run())
+    assert pitch_at(sound_of(tmp_path / "out.ts"), 0.2) == 440
 
 
 def test_trimmed_sound_stays_off_the_air(tmp_path):

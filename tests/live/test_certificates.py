@@ -1,15 +1,11 @@
 """TLS, against servers on loopback."""
 
 import shutil
-import ssl
 import subprocess
-import threading
-from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from live.stand_ins import Painter, numbered_clip
+from live.web import serving
 
 from dmf_core.errors import DmfError
 from dmf_plugins.live.options import LiveOptions
@@ -23,11 +19,11 @@ PLAYLIST = "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{}in.ts\n#EXT-X-ENDLIS
 def keys(tmp_path_factory):
     """Two certificates for localhost, each alone in a folder of authorities."""
     folder = tmp_path_factory.mktemp("keys")
-    request = "openssl req -x509 -nodes -newkey rsa:2048 -addext subjectAltName=DNS:localhost".split()
+    request = "openssl req -x509 -nodes -newkey rsa:2048 -addext subjectAltName=DNS:localhost"
     for name in ("known", "stranger"):
         (folder / name).mkdir()
         files = ["-out", folder / name / "certificate.pem", "-keyout", folder / f"{name}.key"]
-        subprocess.run([*request, "-subj", f"/CN={name}", *files], check=True, capture_output=True)
+        subprocess.run([*request.split(), "-subj", f"/CN={name}", *files], check=True, capture_output=True)
         subprocess.run(["openssl", "rehash", folder / name], check=True)
     return folder
 
@@ -38,38 +34,6 @@ def trust(request, keys, monkeypatch):
     if request.param != "folder beside a file":  # which leaves the system's
         monkeypatch.setenv("SSL_CERT_FILE", str(keys / file / "certificate.pem"))
     monkeypatch.setenv("SSL_CERT_DIR", str(keys / ("nothing" if request.param == "file" else "known")))
-
-
-@contextmanager
-def serving(folder, keys=None, name=None):
-    """Gives the port, and a list that gains an entry for each client that sends something."""
-    heard = []
-
-    class Handler(SimpleHTTPRequestHandler):
-        def handle(self):
-            if first := self.rfile.peek(1)[:1]:
-                heard.append(first)
-            if first == b"G":
-                super().handle()
-
-        def do_GET(self):
-            if self.path == "/moved/in.m3u8":
-                self.send_response(302)
-                self.send_header("Location", "/in.m3u8")
-                self.end_headers()
-            else:
-                super().do_GET()
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
-        if name:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            context.load_cert_chain(keys / name / "certificate.pem", keys / f"{name}.key")
-            server.socket = context.wrap_socket(server.socket, server_side=True)
-        threading.Thread(target=server.serve_forever, args=[0.05]).start()
-        try:
-            yield server.server_port, heard
-        finally:
-            server.shutdown()
 
 
 @pytest.mark.parametrize(
@@ -101,6 +65,14 @@ def test_a_playlists_segments_get_the_same_check(tmp_path, keys, trust, shown, s
             with pytest.raises(DmfError, match=r"Cannot read.*certificate"):
                 session.run()
     assert bool(heard) == (name == "known")
+
+
+def test_a_playlist_of_playlists_is_followed(tmp_path, keys, trust, shown):
+    numbered_clip(tmp_path / "in.ts", 1)
+    (tmp_path / "in.m3u8").write_text(PLAYLIST.format(""))
+    (tmp_path / "all.m3u8").write_text("#EXTM3U\n#EXT-X-STREAM-INF:BANDWIDTH=100000\nin.m3u8\n")
+    with serving(tmp_path, keys, "known") as (port, _):
+        assert LiveSession(Painter(), f"https://localhost:{port}/all.m3u8").run().frames
 
 
 def test_a_playlist_that_has_moved_is_followed(tmp_path, keys, trust, shown):
