@@ -107,9 +107,10 @@ ALPHA_CODECS = {codec.name: codec for codec in (VP9, VP8, PALETTED)}
 
 _FAST_START = {"movflags": "+faststart"}
 _PHONE_SOUND = ("aac", "mp3")  # MP4 holds more, but browsers and phones then play it silent
-_EDITING_SOUND = (*_PHONE_SOUND, "alac", "ac3", "eac3", "pcm_s16le", "pcm_s24le", "pcm_s16be", "pcm_s24be")
+_PCM = ("pcm_s16le", "pcm_s24le", "pcm_s32le", "pcm_f32le", "pcm_s16be", "pcm_s24be", "pcm_s32be")
+_EDITING_SOUND = (*_PHONE_SOUND, "alac", "ac3", "eac3", *_PCM)
 _WEB_SOUND = ("opus", "vorbis")
-_MATROSKA_SOUND = (*_EDITING_SOUND, *_WEB_SOUND, "flac", "mp2", "dts", "truehd", "pcm_s32le", "pcm_f32le")
+_MATROSKA_SOUND = (*_EDITING_SOUND, *_WEB_SOUND, "flac", "mp2", "dts", "truehd")
 _MATROSKA_SUBTITLES = ("subrip", "ass", "webvtt", "dvd_subtitle", "dvb_subtitle", "hdmv_pgs_subtitle")
 _MP4 = VideoFormat("mp4", H264, _FAST_START, "aac", _PHONE_SOUND, "mov_text", ("mov_text",))
 

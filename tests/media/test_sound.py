@@ -78,7 +78,7 @@ def test_sound_that_an_edit_list_hides_does_not_ride_along(tmp_path, pitches, st
     assert {pitch_at(samples, time) for time in (0, 0.3, 0.64)} == {440}
 
 
-@pytest.mark.parametrize("codec", ["aac", "libmp3lame", "alac", "pcm_s16le", "ac3"])
+@pytest.mark.parametrize("codec", ["aac", "libmp3lame", "alac", "pcm_s16le", "pcm_f32le", "pcm_s32be", "ac3"])
 @pytest.mark.parametrize("rate", [32000, 44100])
 def test_ordinary_sound_is_copied_untouched(tmp_path, codec, rate):
     clip = tone_clip(tmp_path / "in.mov", codec=codec, rate=rate)
