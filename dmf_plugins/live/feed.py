@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
+from pathlib import Path
 
 import av
 from av.codec.context import ThreadType
@@ -43,7 +44,7 @@ class Feed:
         if not (pictures := [track for track in container.streams.video if track.cctx]):
             raise DmfError(f"There is no picture that can be decoded in {name}")
         self._video = pictures[0]
-        self._decoder = Decoder(self._video)
+        self._decoder = Decoder(self._video, Path("The source"))  # the name is for its messages
         self._video.cctx.thread_type = ThreadType.SLICE  # frame threads would each hold a frame back
         rates = (self._video.guessed_rate, self._video.average_rate)
         self.rate = next((rate * 1 for rate in rates if rate and 1 <= rate <= _FASTEST_RATE), _USUAL_RATE)
