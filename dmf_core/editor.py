@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from functools import cached_property
 from importlib.metadata import version
+from numbers import Real
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import numpy as np
 
@@ -17,19 +17,14 @@ from dmf_core.effects.choice import Choice, choose
 from dmf_core.errors import DmfError
 from dmf_core.frame import ArrayFrame, Frame, Pixels
 from dmf_core.jobs import OutputOptions, Progress, Report, edit_file, plan_outputs
-from dmf_core.pipeline import Pipeline, Started
-from dmf_core.plugins import named
+from dmf_core.plugins import backbone_named, named
 from dmf_core.settings import Settings
 
 if TYPE_CHECKING:
-    from dmf_core.drawing import LoadedEffect
+    from dmf_core.pipeline import LoadedEffect
 
 AnyFrame = TypeVar("AnyFrame", bound=Frame)
-
-LOOK_AHEAD = 10  # frames that a file waits for the next key frame
-DRAWING_FRAMES = 3  # are tracked while the model draws, so that no core waits for another stage
-MODEL_THREADS = 2
-WARM_UP_SECONDS = 0.5  # of layers drawn and thrown away, so that the stabilizers resume where they were
+Edits = Generator[tuple[AnyFrame, bool], None, list[int]]
 
 
 class Editor:
@@ -43,14 +38,15 @@ class Editor:
     ) -> None:
         """Each effect is `NAME|FOLDER[@FACE]`; a prompt picks variants or, on its own, the effects too."""
         self.settings = settings or Settings()
-        self._backbone_type = named("dmf_backbones", self.settings.backbone)
-        free = getattr(self._backbone_type, "reads_prompts", False)
+        self._backbone = backbone_named(self.settings.backbone)
+        free = self._backbone.reads_prompts
         self.choices = choose([effects] if isinstance(effects, str | Path) else effects, prompt, free=free)
         if strangers := self.settings.strengths.keys() - {choice.effect.name for choice in self.choices}:
             raise DmfError(f"A strength is given for {min(strangers)}, which is not among the effects.")
+        _check_numbers(self.choices, self.settings)
         models = {"model": self.settings.model, "image_model": self.settings.image_model}
         self._models = {name: model for name, model in models.items() if model}
-        if self._models and not getattr(self._backbone_type, "takes_models", False):
+        if self._models and not self._backbone.takes_models:
             raise DmfError(f"The {self.settings.backbone} backbone takes no --model or --image-model.")
         named("dmf_trackers", self.settings.tracker)
         if self.settings.occluder != "none":
@@ -65,6 +61,7 @@ class Editor:
         """For effects and variants that are already chosen."""
         editor = cls([choice.effect.folder for choice in choices], settings=settings)
         editor.choices = list(choices)
+        _check_numbers(editor.choices, editor.settings)
         return editor
 
     @property
@@ -104,49 +101,54 @@ class Editor:
 
     def apply_frames(self, frames: Iterable[tuple[float, Pixels]]) -> Iterator[Pixels]:
         """Edited copies of a stream of (seconds, RGB array), each given before the next is asked for."""
-        arrays = (_frame_of(image, time) for time, image in frames)
-        return (frame.pixels for frame, _ in self.edit_live(arrays))
+        return (frame.pixels for frame, _ in self.edit_live(map(_timed_frame, frames)))
 
-    def edit(self, frames: Iterable[Frame], *, draw_from: float = -math.inf) -> Iterator[tuple[Frame, bool]]:
-        """Edit frames in place, and say for each whether a face was edited; see `jobs.FrameEditor`."""
+    def edit(self, frames: Iterable[AnyFrame], *, draw_from: float = -math.inf) -> Edits[AnyFrame]:
+        """Edit frames in place, and say for each whether a face was edited; see `FrameEditor`."""
         return self._run(frames, draw_from, live=False)
 
-    def edit_live(self, frames: Iterable[AnyFrame]) -> Iterator[tuple[AnyFrame, bool]]:
+    def edit_live(self, frames: Iterable[AnyFrame]) -> Edits[AnyFrame]:
         """Like `edit`, but each frame is given back before the next is asked for."""
         return self._run(frames, -math.inf, live=True)
 
-    def _run(
-        self, frames: Iterable[AnyFrame], draw_from: float, live: bool
-    ) -> Iterator[tuple[AnyFrame, bool]]:
-        from dmf_core.devices import model_threads
+    def _run(self, frames: Iterable[AnyFrame], draw_from: float, live: bool) -> Edits[AnyFrame]:
+        from dmf_core.pipeline import run_stages
 
-        batch = max(effect.batch_size for effect in self.effects)
-        in_flight = 1 if live else max(LOOK_AHEAD + DRAWING_FRAMES, MODEL_THREADS * batch)
-        waiting: deque[tuple[AnyFrame, bool, list[Started]]] = deque()
-
-        def finish_oldest() -> tuple[AnyFrame, bool]:
-            frame, has_face, started = waiting.popleft()
-            pipeline.finish(frame, started, visible=frame.time >= draw_from)
-            return frame, has_face
-
-        with model_threads(MODEL_THREADS) as pool:
-            pipeline = Pipeline(self.effects, self.settings, pool, 0 if live else LOOK_AHEAD)
-            for frame in frames:
-                sightings = pipeline.follow(frame)
-                started = pipeline.start(sightings) if frame.time >= draw_from - WARM_UP_SECONDS else []
-                waiting.append((frame, bool(sightings), started))
-                if len(waiting) == in_flight:
-                    yield finish_oldest()
-            while waiting:
-                yield finish_oldest()
+        missing = _numbers_in(self.settings) | {choice.face for choice in self.choices if choice.face}
+        for state in run_stages(frames, self.effects, self.settings, draw_from, live):
+            missing -= {sighting.face.number for sighting in state.sightings.values()}
+            yield cast(AnyFrame, state.given), bool(state.sightings)
+        return sorted(missing)
 
     @cached_property
     def effects(self) -> list[LoadedEffect]:
         # This imports torch, which checks of the input need not wait for.
-        from dmf_core.drawing import LoadedEffect
+        from dmf_core.pipeline import LoadedEffect
 
-        backbone = self._backbone_type(self.settings.device, **self._models)
+        backbone = self._backbone(self.settings.device, **self._models)
         return [LoadedEffect(choice, backbone, self.settings.sampling) for choice in self.choices]
+
+
+def _numbers_in(settings: Settings) -> set[int]:
+    return set(settings.faces) if isinstance(settings.faces, tuple) else set()
+
+
+def _check_numbers(choices: Sequence[Choice], settings: Settings) -> None:
+    chosen, served = _numbers_in(settings), {choice.face for choice in choices}
+    for choice in choices:
+        if chosen and choice.face and choice.face not in chosen:
+            raise DmfError(f"{choice.effect.name} is for face {choice.face}, which --faces leaves out.")
+    if None not in served and chosen - served:
+        raise DmfError(f"--faces chooses face {min(chosen - served)}, but every effect is for another face.")
+
+
+def _timed_frame(item: object) -> ArrayFrame:
+    match item:
+        case (Real() as time, image) if math.isfinite(time):
+            return _frame_of(image, float(time))
+    raise DmfError(
+        "Give each frame as (seconds, rgb), as in [(n / 30, rgb) for n, rgb in enumerate(frames)]."
+    )
 
 
 def _frame_of(image: Pixels, time: float) -> ArrayFrame:

@@ -3,20 +3,42 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import pluggy
 
 if TYPE_CHECKING:
     import typer
 
-    from dmf_core.effects.effect import EffectLocation
+    from dmf_core.effects.effect import Effect, EffectLocation
     from dmf_core.interfaces import Backbone, Captioner, Occluder, Stabilizer, Tracker
     from dmf_core.jobs import Cluster
     from dmf_core.training import Trainer
 
 hookspec = pluggy.HookspecMarker("dmf")
 hookimpl = pluggy.HookimplMarker("dmf")
+
+
+class BackboneFactory(Protocol):
+    """Says what a backbone can do without loading it. All but the call is optional."""
+
+    bases: tuple[str, ...] = ()  # the ids of the base models whose adapters it loads; any, if there are none
+    preset: str = "fast"
+    reads_prompts: bool = False  # any prompt is accepted beside an effect, and arrives as `View.prompt`
+    takes_models: bool = False  # it is called with `model` and `image_model` when the user gives them
+    model_variables: Mapping[str, str] = {}  # the environment variables that stand in for those two
+
+    def __call__(self, device: str, **models: str) -> Backbone: ...
+
+    def check(self, effect: Effect) -> None:
+        """Raise a DmfError unless the adapter fits. A backbone that is a download should need no weights."""
+        self("cpu").load(effect)
+
+
+class StabilizerFactory(Protocol):
+    allows_gaps: bool = False  # if every stabilizer does, `steady_layer` sees key frames only
+
+    def __call__(self) -> Stabilizer: ...
 
 
 @hookspec
@@ -32,8 +54,8 @@ def dmf_published_effects() -> Iterable[str]:
 
 
 @hookspec
-def dmf_backbones() -> Mapping[str, Callable[[str], Backbone]]:
-    """Name diffusion models; each factory takes a device name."""
+def dmf_backbones() -> Mapping[str, BackboneFactory]:
+    """Name diffusion models."""
     raise NotImplementedError
 
 
@@ -56,7 +78,7 @@ def dmf_occluders() -> Mapping[str, Callable[[], Occluder]]:
 
 
 @hookspec
-def dmf_stabilizers() -> Mapping[str, Callable[[], Stabilizer]]:
+def dmf_stabilizers() -> Mapping[str, StabilizerFactory]:
     """Name stabilizers; one is made for each face."""
     raise NotImplementedError
 

@@ -10,8 +10,8 @@ COLOUR = slice(0, 3)  # sRGB from 0 to 1, premultiplied by alpha
 ALPHA = slice(3, 4)
 PAINT = slice(0, 4)  # colour and alpha
 TINT = slice(4, 7)  # the picture beneath is multiplied by 1 + tint
-SHIFT = slice(7, 9)  # the picture is fetched from this far to the head's right and down, in SHIFT_UNITs
-SHIFT_UNIT = 0.25  # face widths
+DISPLACEMENT = slice(7, 9)  # the picture is fetched from this far to the head's right and down
+DISPLACEMENT_UNIT = 0.25  # face widths
 
 
 def empty_layer(width: int, height: int) -> Layer:

@@ -36,7 +36,7 @@ class Occlusion:
         return cv2.warpAffine(self.mask, to_mask, (rect.width, rect.height), flags=flags)
 
 
-class Behind:
+class Behind(Frame):
     """A frame on which hidden pixels cannot be changed."""
 
     def __init__(self, frame: Frame, occlusion: Occlusion) -> None:

@@ -5,14 +5,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import entry_points
-from typing import Any
+from types import FunctionType, MethodType
+from typing import Any, TypeVar, cast
 
 import pluggy
 
-from dmf_core import hooks
+import dmf_core.hooks as hooks
 from dmf_core.errors import DmfError
 
 ENTRY_POINT_GROUP = "dmf.plugins"
+
+T = TypeVar("T")
 
 
 @cache
@@ -63,6 +66,30 @@ def named(hook_name: str, name: str) -> Any:
         kind = hook_name.removeprefix("dmf_").removesuffix("s")
         raise DmfError(f"There is no {kind} named {name!r}. Installed: {', '.join(sorted(found)) or 'none'}.")
     return found[name]
+
+
+def backbone_named(name: str) -> hooks.BackboneFactory:
+    return with_defaults(named("dmf_backbones", name), hooks.BackboneFactory)
+
+
+def with_defaults(plugin: object, interface: Callable[..., T]) -> T:
+    """A plugin's object need not inherit from its interface: what it leaves out is taken from there."""
+    return cast(T, plugin if interface in type(plugin).__mro__ else _WithDefaults(plugin, interface))
+
+
+class _WithDefaults:
+    def __init__(self, plugin: Any, interface: object) -> None:
+        self._plugin, self._interface = plugin, interface
+
+    def __call__(self, *arguments: object, **keywords: object) -> Any:
+        return self._plugin(*arguments, **keywords)
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return getattr(self._plugin, name)
+        except AttributeError:
+            default = getattr(self._interface, name)
+        return MethodType(default, self) if isinstance(default, FunctionType) else default
 
 
 def _empty_manager() -> pluggy.PluginManager:

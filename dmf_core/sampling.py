@@ -30,7 +30,11 @@ class Sampling:
         ]
         for name, holds, wanted in rules:
             if not holds:
-                raise DmfError(f"The {name.replace('_', ' ')} must be {wanted}, not {getattr(self, name)}.")
+                raise DmfError(f"The {name.replace('_', ' ')} must be {wanted}, not {vars(self)[name]}.")
+
+    @property
+    def uses_image_model(self) -> bool:
+        return self.text_weight < 1 or self.image_steps > 0
 
     @classmethod
     def preset(cls, name: str, **changes: float | None) -> "Sampling":

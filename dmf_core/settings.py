@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from dmf_core.errors import DmfError
-from dmf_core.plugins import factories
+from dmf_core.plugins import backbone_named
 from dmf_core.sampling import Sampling
 
 _THE_BACKBONES_OWN = Sampling()
@@ -41,15 +41,11 @@ class Settings:
 
     def _take_backbone_defaults(self) -> None:
         """Here, so that a job's fingerprint and a cluster's workers have the same weights as the job."""
+        backbone = backbone_named(self.backbone)
         if self.sampling is _THE_BACKBONES_OWN:
-            object.__setattr__(self, "sampling", Sampling.preset(preset_of(self.backbone)))
-        factory = factories("dmf_backbones").get(self.backbone)
-        for name, variable in getattr(factory, "model_variables", {}).items():
-            object.__setattr__(self, name, getattr(self, name) or os.environ.get(variable) or None)
+            object.__setattr__(self, "sampling", Sampling.preset(backbone.preset))
+        for name, variable in backbone.model_variables.items():
+            object.__setattr__(self, name, vars(self)[name] or os.environ.get(variable) or None)
 
     def strength_of(self, effect: str) -> float:
         return self.strengths.get(effect, self.strength)
-
-
-def preset_of(backbone: str) -> str:
-    return getattr(factories("dmf_backbones").get(backbone), "preset", "fast")

@@ -5,48 +5,74 @@ from functools import cached_property, lru_cache
 import cv2
 import numpy as np
 
-from dmf_core.effects.manifest import ShellSpec
-from dmf_core.frame import Rect
-from dmf_core.pose import Pose
-from dmf_core.raster import rasterize, signed_areas
-from dmf_core.resample import sample
+from dmf_core.charts.chart import Chart
+from dmf_core.charts.raster import rasterize, signed_areas
+from dmf_core.effects.manifest import ChartSpec, ShellSpec
+from dmf_core.face import Face
+from dmf_core.frame import Rect, halved, remap, shrink
+from dmf_core.occlusion import Occlusion
 
+SHELL_DETAIL = 220  # pixels in a face width, below which a shell is sampled twice as finely
+LEAST_DENSITY = 300  # a shell has chart pixels to spare along outlines
 _INSET = 1  # chart pixels; beyond the chart all is clear, which would show where a closed shell meets itself
 _NEAR = 0.03  # face widths; what lies no further behind the nearest surface is that surface
 
 
-class Shell:
-    """A shell placed on one head. A chart of `size` is spread over it."""
+class ShellChart(Chart):
+    """A chart spread over `spec.shell`."""
 
-    def __init__(self, spec: ShellSpec, size: tuple[int, int], pose: Pose) -> None:
-        self._spec, self.size, self.face_width = spec, size, pose.scale
-        self._grid = pose.place(grid_of(spec))
+    def __init__(self, spec: ChartSpec, face: Face) -> None:
+        assert spec.shell
+        super().__init__(spec, face)
+        self._shell, self._grid = spec.shell, face.pose.place(_grid_of(spec.shell))
+        # Where a shell turns away its chart is squeezed, and one sample a pixel would give jagged outlines.
+        self.fineness = 2 if face.pose.scale < SHELL_DETAIL else 1
+
+    @property
+    def depth(self) -> float:
+        depths = _grid_of(self._shell)[..., 2]
+        return float(depths.min() + depths.max()) / 2
 
     @property
     def magnification(self) -> float:
-        """Frame pixels in a chart pixel, where the shell faces the camera."""
-        return self.face_width / density_of(self._spec, self.size)
+        return self.face.pose.scale / _density_of(self._shell, self.spec.size)
 
-    @cached_property
-    def reach(self) -> Rect:
+    @property
+    def is_magnified(self) -> bool:
+        return self.magnification > 1.5
+
+    @property
+    def density(self) -> float:
+        return max(LEAST_DENSITY, super().density)
+
+    def reach(self, blocks: np.ndarray | None = None) -> Rect:
+        """A shell fits its prop, so all of it counts."""
         return Rect.around(self._grid[..., :2], 1)
 
-    def frame_points(self) -> np.ndarray:
-        """Where in the frame each pixel of the chart lies, seen or not."""
-        return self._places[..., :2]
+    def frame_points(self, step: int = 1) -> np.ndarray:
+        return self._places[step // 2 :: step, step // 2 :: step, :2]
 
     def chart_points(self, rect: Rect, fineness: int = 1) -> np.ndarray:
-        """Where in the chart each pixel of a rectangle lies, with `fineness` samples along its side."""
         in_frame, in_chart = self._in_view
         return rasterize(in_frame[..., :2] * fineness, in_chart, Rect(*(edge * fineness for edge in rect)))
 
+    def quick_points(self, rect: Rect) -> tuple[np.ndarray, Occlusion | None]:
+        return self.chart_points(rect, self.fineness), None
+
+    def to_frame(self, values: np.ndarray, points: np.ndarray, outside: int, sharp: bool) -> np.ndarray:
+        enlargement = values.shape[1] / self.spec.size[0]
+        values, scale = shrink(values, 0.75 * enlargement / self.magnification / self.fineness)
+        values = remap(values, points, outside, scale=scale * enlargement)
+        return values if self.fineness == 1 else halved(values)
+
     def seen_areas(self) -> np.ndarray:
         """How much of each chart pixel shows: 1 if it faces the camera, 0 if it is hidden."""
-        rect, (corners, _) = self.reach, self._in_view
+        rect, (corners, _) = self.reach(), self._in_view
         nearest = rasterize(corners[..., :2], corners[..., [2, 2]], rect)[..., 0]
         nearest = cv2.dilate(nearest, np.ones((3, 3), np.uint8))  # so that outlines count as seen
         in_front = (
-            self._places[..., 2] - sample(nearest, self.frame_points() - rect[:2]) < _NEAR * self.face_width
+            self._places[..., 2] - remap(nearest, self.frame_points() - rect[:2])
+            < _NEAR * self.face.pose.scale
         )
         down, across = np.gradient(self.frame_points(), axis=(0, 1))
         areas = np.maximum(across[..., 0] * down[..., 1] - across[..., 1] * down[..., 0], 0) * in_front
@@ -54,7 +80,10 @@ class Shell:
 
     @cached_property
     def _places(self) -> np.ndarray:
-        rows, columns = _spread(len(self._grid), self.size[1]), _spread(self._grid.shape[1], self.size[0])
+        rows, columns = (
+            _spread(len(self._grid), self.spec.size[1]),
+            _spread(self._grid.shape[1], self.spec.size[0]),
+        )
         return np.dstack([rows @ self._grid[..., axis] @ columns.T for axis in range(3)]).astype(np.float32)
 
     @cached_property
@@ -64,20 +93,20 @@ class Shell:
         corners = self._grid.reshape(-1, 3)[triangles]
         shown = np.flatnonzero(signed_areas(corners) >= 0)
         shown = shown[np.argsort(-corners[shown, :, 2].sum(1))]
-        return corners[shown], _INSET + in_chart[shown] * np.subtract(self.size, 2 * _INSET)
+        return corners[shown], _INSET + in_chart[shown] * np.subtract(self.spec.size, 2 * _INSET)
 
 
 @lru_cache(64)
-def grid_of(spec: ShellSpec) -> np.ndarray:
+def _grid_of(spec: ShellSpec) -> np.ndarray:
     """Its points in head space: rows x columns x 3."""
     rows = np.array(spec.rows)[:, None]
     return rows[..., :1] * np.array(spec.line) + rows[..., 1:]
 
 
 @lru_cache(64)
-def density_of(spec: ShellSpec, size: tuple[int, int]) -> float:
+def _density_of(spec: ShellSpec, size: tuple[int, int]) -> float:
     """Chart pixels in a face width, where they are fairly dense."""
-    grid = grid_of(spec)
+    grid = _grid_of(spec)
     cells = np.linalg.norm(np.cross(np.diff(grid, axis=0)[:, 1:], np.diff(grid, axis=1)[1:]), axis=2)
     return float(np.sqrt(size[0] * size[1] / cells.size / max(np.quantile(cells, 0.25), 1e-6)))
 

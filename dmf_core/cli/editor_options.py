@@ -10,8 +10,9 @@ from typer import Option
 from dmf_core.cli.completion import effect_names, one_of, plugin_names
 from dmf_core.effects.catalog import plain_name
 from dmf_core.errors import DmfError
+from dmf_core.plugins import backbone_named
 from dmf_core.sampling import PRESETS, Sampling
-from dmf_core.settings import Settings, preset_of
+from dmf_core.settings import Settings
 
 if TYPE_CHECKING:
     from dmf_core.editor import Editor
@@ -99,7 +100,7 @@ def _editor(
     from dmf_core.editor import Editor
 
     sampling = Sampling.preset(
-        preset_of(backbone) if preset is None else preset,
+        backbone_named(backbone).preset if preset is None else preset,
         steps=steps,
         image_steps=image_steps,
         text_weight=text_weight,

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from dmf_core.layer import ALPHA, SHIFT, TINT, Layer
+from dmf_core.charts.chart import BLOCK
+from dmf_core.layer import ALPHA, DISPLACEMENT, TINT, Layer
 
-BLOCK = 8  # chart pixels; where a part is drawn is kept block by block
 _ONE_BLOCK = np.ones((BLOCK, BLOCK), np.uint8)
 _BRIGHTEST_BYTE = 2  # a tint that multiplies by more, as a screen blend does, needs floating point
 
@@ -32,7 +32,7 @@ class Sprite:
 
     paint: Part | None = None  # premultiplied colour, and alpha
     tint: Part | None = None
-    shift: Part | None = None
+    displacement: Part | None = None
 
     @classmethod
     def of(cls, layer: Layer) -> "Sprite":
@@ -42,13 +42,17 @@ class Sprite:
         brightest = 1 + float(tint.max())
         unit = int(255 / brightest) if brightest <= _BRIGHTEST_BYTE else 1
         factors = cv2.convertScaleAbs(tint, alpha=unit, beta=unit) if unit > 1 else tint + 1
-        return cls(Part.of(paint), Part.of(factors, unit), Part.of(cv2.merge(planes[SHIFT])))
+        return cls(Part.of(paint), Part.of(factors, unit), Part.of(cv2.merge(planes[DISPLACEMENT])))
+
+    @property
+    def parts(self) -> tuple[Part | None, ...]:
+        return self.paint, self.tint, self.displacement
 
     def towards(self, other: "Sprite", share: float) -> "Sprite":
         """A blend of two sprites of one size. Towards `Sprite()`, it fades."""
         if share in (0, 1):
             return other if share else self
-        pairs = (self.paint, other.paint), (self.tint, other.tint), (self.shift, other.shift)
+        pairs = zip(self.parts, other.parts, strict=True)
         return Sprite(*(_blend([(first, 1 - share), (second, share)]) for first, second in pairs))
 
     def enlarged(self) -> "Sprite":

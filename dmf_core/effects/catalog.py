@@ -16,7 +16,8 @@ from dmf_core.effects.effect import (
     read_package,
 )
 from dmf_core.errors import DmfError
-from dmf_core.plugins import call_each, factories
+from dmf_core.hooks import BackboneFactory
+from dmf_core.plugins import call_each, factories, with_defaults
 
 
 @dataclass(frozen=True)
@@ -135,7 +136,7 @@ def _adapter_problem(effect: Effect, backbone: str, backbones: Mapping[str, obje
     adapter = effect.manifest.adapters.get(backbone)
     if adapter and backbone not in backbones:
         return f"The effect {effect.name} needs the {backbone} backbone, which is not installed."
-    bases = getattr(backbones.get(backbone), "bases", ())
+    bases = with_defaults(backbones.get(backbone), BackboneFactory).bases
     try:
         if adapter and bases and adapter.base not in bases:
             effect.adapter_file(backbone, bases[0])

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from dmf_core import head
-from dmf_core.pose import Pose
+from dmf_core.face.head import POINTS, RIGID
+from dmf_core.face.pose import Pose
 
 
 @dataclass(frozen=True)
@@ -18,4 +18,4 @@ class Face:
 
     @cached_property
     def pose(self) -> Pose:
-        return Pose.fit(head.POINTS[head.RIGID], self.mesh[head.RIGID])
+        return Pose.fit(POINTS[RIGID], self.mesh[RIGID])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dmf_core.landmarks import KEY_POINTS, OUTLINES
+from dmf_core.face.landmarks import KEY_POINTS, OUTLINES
 
 with np.load(Path(__file__).with_name("head.npz")) as _arrays:
     POINTS: np.ndarray = _arrays["points"]

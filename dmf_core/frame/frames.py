@@ -1,68 +1,24 @@
 """The picture that the pipeline edits, whatever its pixel format."""
 
-import math
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dmf_core.resizing import resized
-
-Pixels = NDArray[np.uint8]  # height x width x 3, sRGB
-
-
-class Rect(NamedTuple):
-    """Whole pixels; `right` and `bottom` are excluded."""
-
-    left: int
-    top: int
-    right: int
-    bottom: int
-
-    @property
-    def width(self) -> int:
-        return self.right - self.left
-
-    @property
-    def height(self) -> int:
-        return self.bottom - self.top
-
-    @property
-    def empty(self) -> bool:
-        return self.width <= 0 or self.height <= 0
-
-    @property
-    def slices(self) -> tuple[slice, slice]:
-        return slice(self.top, self.bottom), slice(self.left, self.right)
-
-    @classmethod
-    def around(cls, points: np.ndarray, margin: float = 0) -> "Rect":
-        """The smallest rectangle that holds the points (x, y in the last axis) and a margin."""
-        x, y = points.reshape(-1, 2).T
-        left, top = (math.floor(axis.min() - margin) for axis in (x, y))
-        return cls(left, top, *(math.ceil(axis.max() + margin) for axis in (x, y)))
-
-    def relative_to(self, other: "Rect") -> "Rect":
-        return Rect(
-            self.left - other.left, self.top - other.top, self.right - other.left, self.bottom - other.top
-        )
-
-    def within(self, width: int, height: int) -> "Rect":
-        return Rect(max(self.left, 0), max(self.top, 0), min(self.right, width), min(self.bottom, height))
+from dmf_core.frame.lut import Lut
+from dmf_core.frame.rect import Pixels, Rect
+from dmf_core.frame.resample import warp_part
+from dmf_core.frame.resizing import resized
 
 
 class Frame(Protocol):
-    """An upright picture with square pixels. Rectangles lie inside it and are not empty."""
+    """An upright picture with square pixels. Rectangles lie inside it and are not empty.
 
-    @property
-    def time(self) -> float:
-        """Seconds from the start of the video."""
+    `view` and `apply_lut` are optional, for a pixel format that has a quicker way.
+    """
 
-    @property
-    def width(self) -> int: ...
-
-    @property
-    def height(self) -> int: ...
+    time: float  # seconds from the start of the video
+    width: int
+    height: int
 
     def read(self, rect: Rect) -> Pixels:
         """A copy of the rectangle."""
@@ -76,8 +32,16 @@ class Frame(Protocol):
     def thumbnail(self, width: int, height: int) -> Pixels:
         """The whole frame at a smaller size."""
 
+    def view(self, to_frame: np.ndarray, size: tuple[int, int]) -> Pixels:
+        """The frame seen through a 2x3 map from a view of `size` (width, height) to the frame."""
+        return warp_part(self.read, (self.width, self.height), to_frame, size)
 
-class ArrayFrame:
+    def apply_lut(self, lut: Lut, strength: float = 1.0) -> None:
+        whole = Rect(0, 0, self.width, self.height)
+        self.write(whole, lut.look_up(self.read(whole), strength))
+
+
+class ArrayFrame(Frame):
     """A frame held as an RGB array, which is edited in place."""
 
     def __init__(self, pixels: Pixels, time: float = 0.0) -> None:
@@ -93,3 +57,10 @@ class ArrayFrame:
 
     def thumbnail(self, width: int, height: int) -> Pixels:
         return resized(self.pixels, width, height)
+
+
+def read_around(frame: Frame, points: np.ndarray) -> tuple[Pixels, np.ndarray]:
+    """The part of the frame nearest to the points, never empty, and its top left corner."""
+    inside = np.clip(np.reshape(Rect.around(points), (2, 2)), 0, (frame.width - 1, frame.height - 1))
+    rect = Rect.around(inside, margin=2).within(frame.width, frame.height)
+    return frame.read(rect), np.array([rect.left, rect.top], np.float32)

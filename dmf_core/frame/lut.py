@@ -1,13 +1,13 @@
-"""A colour grade for the whole frame."""
+"""A colour look-up table for the whole frame."""
 
 import cv2
 import numpy as np
 
-from dmf_core.frame import Frame, Pixels, Rect
+from dmf_core.frame.rect import Pixels
 
-SIDE = 17  # a grade is a table of SIDE^3 colours from 0 to 1, indexed by red, green and blue
+SIDE = 17  # a LUT is a table of SIDE^3 colours from 0 to 1, indexed by red, green and blue
 _FINE_SIDE = 33  # RGB fills only a quarter of the YUV cube
-_BAND = 64  # rows graded at a time, which stay in the processor's cache
+_BAND = 64  # rows looked up at a time, which stay in the processor's cache
 
 
 def identity_table(side: int = SIDE) -> np.ndarray:
@@ -15,8 +15,11 @@ def identity_table(side: int = SIDE) -> np.ndarray:
     return np.stack(np.meshgrid(levels, levels, levels, indexing="ij"), -1)
 
 
-class Grade:
-    """One slice of the table for each level of red turns the 3D look-up into OpenCV's fast 2D one."""
+class Lut:
+    """One slice of the table for each level of red turns the 3D look-up into OpenCV's fast 2D one.
+
+    FFmpeg's lut3d and Pillow's Color3DLUT take about nine times as long on a frame of video.
+    """
 
     def __init__(self, table: np.ndarray) -> None:
         side = len(table)
@@ -27,14 +30,7 @@ class Grade:
         self._slices = cv2.cvtColor(
             np.clip(slices * 255, 0, 255).round().astype(np.uint8), cv2.COLOR_RGB2RGBA
         )
-        self._in_spaces: dict[bytes, Grade] = {}
-
-    def apply(self, frame: Frame, strength: float = 1.0) -> None:
-        if hasattr(frame, "regrade"):
-            frame.regrade(self, strength)
-        else:
-            whole = Rect(0, 0, frame.width, frame.height)
-            frame.write(whole, self.look_up(frame.read(whole), strength))
+        self._in_spaces: dict[bytes, Lut] = {}
 
     def look_up(self, pixels: Pixels, strength: float = 1.0) -> Pixels:
         result = np.empty_like(pixels)
@@ -43,19 +39,19 @@ class Grade:
             red, green, blue = cv2.split(band)
             rows = cv2.add(cv2.LUT(red, self._slice_top), cv2.LUT(green, self._place))
             columns = cv2.LUT(blue, self._place)
-            graded = cv2.remap(self._slices, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-            cv2.cvtColor(graded, cv2.COLOR_RGBA2RGB, result[top : top + _BAND])
+            mapped = cv2.remap(self._slices, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            cv2.cvtColor(mapped, cv2.COLOR_RGBA2RGB, result[top : top + _BAND])
         return (
             result
             if strength == 1
             else np.asarray(cv2.addWeighted(result, strength, pixels, 1 - strength, 0))
         )
 
-    def in_space(self, to_rgb: np.ndarray) -> "Grade":
-        """The same grade for values that a 3x4 map takes to RGB."""
+    def in_space(self, to_rgb: np.ndarray) -> "Lut":
+        """The same LUT for values that a 3x4 map takes to RGB."""
         if (key := to_rgb.tobytes()) not in self._in_spaces:
             values = identity_table(_FINE_SIDE).reshape(-1, _FINE_SIDE, 3) * 255
             pixels = cv2.transform(values, to_rgb).round().clip(0, 255).astype(np.uint8)
             change = (self.look_up(pixels) - pixels.astype(np.float32)) @ np.linalg.inv(to_rgb[:, :3]).T
-            self._in_spaces[key] = Grade((values + change).reshape(*[_FINE_SIDE] * 3, 3) / 255)
+            self._in_spaces[key] = Lut((values + change).reshape(*[_FINE_SIDE] * 3, 3) / 255)
         return self._in_spaces[key]

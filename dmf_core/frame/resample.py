@@ -10,8 +10,8 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from dmf_core.frame import Frame, Pixels, Rect
-from dmf_core.resizing import halved
+from dmf_core.frame.rect import Rect
+from dmf_core.frame.resizing import halved
 
 
 def shrink(image: np.ndarray, factor: float) -> tuple[np.ndarray, float]:
@@ -25,7 +25,7 @@ def shrink(image: np.ndarray, factor: float) -> tuple[np.ndarray, float]:
     return image, scale
 
 
-def sample(
+def remap(
     image: np.ndarray,
     points: np.ndarray,
     outside: float | None = None,
@@ -50,20 +50,6 @@ def warp(image: np.ndarray, to_image: np.ndarray, size: tuple[int, int]) -> np.n
     centred[:, 2] += centred[:, :2].sum(1) / 2 - 0.5
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(image, centred, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-
-
-def read_around(frame: Frame, points: np.ndarray) -> tuple[Pixels, np.ndarray]:
-    """The part of the frame nearest to the points, never empty, and its top left corner."""
-    inside = np.clip(np.reshape(Rect.around(points), (2, 2)), 0, (frame.width - 1, frame.height - 1))
-    rect = Rect.around(inside, margin=2).within(frame.width, frame.height)
-    return frame.read(rect), np.array([rect.left, rect.top], np.float32)
-
-
-def view_of(frame: Frame, to_frame: np.ndarray, size: tuple[int, int]) -> Pixels:
-    """Like `warp`, converting only what the view needs."""
-    if hasattr(frame, "view"):
-        return frame.view(to_frame, size)
-    return warp_part(frame.read, (frame.width, frame.height), to_frame, size)
 
 
 def warp_part(

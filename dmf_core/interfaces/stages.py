@@ -1,39 +1,42 @@
-"""What trackers, occluders, stabilizers, backbones and captioners do."""
-
-from __future__ import annotations
+"""What trackers, occluders and stabilizers do."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 
 from dmf_core.effects.effect import Effect
-from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face
-from dmf_core.frame import Frame, Pixels
+from dmf_core.frame import Frame
 from dmf_core.layer import Layer
+from dmf_core.light import TRUE_BLACK
 from dmf_core.occlusion import Occlusion
 
-if TYPE_CHECKING:
-    import torch
-    from torch import Tensor
-
-    from dmf_core.sampler import Denoisers
-
-Carry = Callable[[np.ndarray], np.ndarray]
+Selection = Literal["all", "largest", "numbered"]
+MotionWarp = Callable[[np.ndarray], np.ndarray]
 
 
-def stay(values: np.ndarray) -> np.ndarray:
-    """The carry for things whose motion nobody has measured."""
+def no_motion(values: np.ndarray) -> np.ndarray:
+    """The warp for things whose motion nobody has measured."""
     return values
 
 
 class Tracker(Protocol):
-    """If it has `refine(frame, face) -> Face`, that is called for effects that paint lids or lips."""
+    """Only `track` is required."""
+
+    at_cut: bool = False  # whether the frame last tracked began a new shot
 
     def track(self, frame: Frame) -> list[Face]:
         """The faces in a video's next frame."""
+
+    def expect(self, selection: Selection) -> None:
+        """Says, before the first frame, how faces are chosen. With numbers, people must be told apart."""
+        return
+
+    def refine(self, frame: Frame, face: Face) -> Face:
+        """The face with more exact lids and lips, for effects that paint them."""
+        return face
 
 
 class Occluder(Protocol):
@@ -48,7 +51,8 @@ class Sighting:
     frame: Frame
     face: Face
     light: np.ndarray
-    carry: Carry = stay  # moves a mesh from the previous frame to this one
+    carry: MotionWarp = no_motion  # moves a mesh from the previous frame to this one
+    black_level: np.ndarray = field(default_factory=TRUE_BLACK.copy)
 
 
 @dataclass(frozen=True)
@@ -58,73 +62,12 @@ class Drawing:
     effect: Effect
     time: float
     layer: Layer
-    carry: Carry = stay  # moves a layer from the previous frame to this one
+    carry: MotionWarp = no_motion  # moves a layer from the previous frame to this one
 
 
 class Stabilizer(Protocol):
-    """Steadies one face. Each method sees the frames in order, and changes nothing in place.
-
-    If the factories of all stabilizers say `allows_gaps = True`, `steady_layer` sees key frames only.
-    """
+    """Smooths one face. Each method sees the frames in order, and changes nothing in place."""
 
     def steady_face(self, sighting: Sighting) -> Sighting: ...
 
     def steady_layer(self, drawing: Drawing) -> Drawing: ...
-
-
-@dataclass(frozen=True)
-class View:
-    """What a model may know of one face in one frame."""
-
-    source: Pixels  # the frame seen through the chart
-    light: np.ndarray
-    angles: tuple[float, float, float]  # yaw, pitch, roll
-    phase: float  # how far through its loop an animation is, from 0 to 1
-    prompt: str = ""  # the user's own words, if any; the same for every view of an effect
-    haze: np.ndarray = field(default_factory=lambda: np.zeros(3, np.float32))  # see `dmf_core.haze`
-
-
-class Painter(Protocol):
-    """One effect loaded on one backbone. Two threads may draw with it at once.
-
-    With a `batch_size`, its `denoisers` takes up to that many views, and latents have a row for each.
-    """
-
-    @property
-    def chart(self) -> ChartSpec: ...
-
-    @property
-    def grade(self) -> np.ndarray | None:
-        """A colour table for the whole frame; see `dmf_core.grade`."""
-
-    @property
-    def latent_shape(self) -> tuple[int, ...]: ...
-
-    def sigmas(self, steps: int) -> Sequence[float]:
-        """The noise level of each step, highest first."""
-
-    def denoisers(self, view: View) -> Denoisers: ...
-
-    def decode(self, latent: Tensor, view: View) -> Layer: ...
-
-
-class Tolerance(NamedTuple):
-    """How far yaw, pitch, roll, the light's five numbers and the time may each change unnoticed.
-
-    A painter that has a `tolerance` is run on key frames only.
-    """
-
-    hold: np.ndarray  # while one layer is shown
-    blend: np.ndarray  # between two layers that are blended
-
-
-class Backbone(Protocol):
-    @property
-    def device(self) -> torch.device: ...
-
-    def load(self, effect: Effect, variant: str | None = None) -> Painter:
-        """Raises a DmfError that names the effect if its adapter does not fit."""
-
-
-class Captioner(Protocol):
-    def caption(self, picture: Pixels) -> str: ...

@@ -7,7 +7,6 @@ import numpy as np
 
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels
-from dmf_core.resample import view_of
 
 # A light is five numbers: the colour of white (sRGB), how colourful the footage is (0 to 1), and which
 # side of the face is brighter (-1 left, 1 right).
@@ -34,7 +33,7 @@ def measure_light(frame: Frame, face: Face, scene: Pixels) -> np.ndarray:
     """Both face and surroundings vote, so that neither dark skin nor a blue wall passes for the light."""
     corner, right, below = face.pose.place(_PATCH_CORNERS)
     to_frame = np.array([(right - corner) / _PATCH, (below - corner) / _PATCH, corner]).T[:2]
-    skin = view_of(frame, to_frame, (_PATCH, _PATCH))
+    skin = frame.view(to_frame, (_PATCH, _PATCH))
 
     skin_bright, around_bright = _bright(skin), _bright(scene)
     skin_level = float(skin_bright.max())

@@ -1,38 +1,35 @@
 """Hands views to the model's threads, in batches if the painter takes them."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
 from concurrent.futures import Executor, Future
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from dmf_core.interfaces import View
 from dmf_core.layer import Layer
-
-if TYPE_CHECKING:
-    from dmf_core.drawing import LoadedEffect
-
-
-@dataclass
-class _Batch:
-    views: list[View] = field(default_factory=list)
-    layers: Future[list[Layer]] | None = None
+from dmf_core.pipeline.loaded_effect import LoadedEffect
+from dmf_core.pipeline.state import KeyFrame
 
 
 class Batcher:
+    """A batch starts when it is full, or when one of its layers is waited for."""
+
     def __init__(self, effect: LoadedEffect, pool: Executor) -> None:
-        self._effect, self._pool, self._open = effect, pool, _Batch()
+        self._effect, self._pool = effect, pool
+        self._open: dict[KeyFrame, View] = {}
+        self._started: dict[KeyFrame, tuple[Future[list[Layer]], int]] = {}
 
-    def draw(self, view: View) -> Callable[[], Layer]:
-        """A function that waits for the layer. A batch starts when it is full, or when it is waited for."""
-        batch, row = self._open, len(self._open.views)
-        batch.views.append(view)
-        if len(batch.views) == self._effect.batch_size:
+    def add(self, key: KeyFrame, view: View) -> None:
+        self._open[key] = view
+        if len(self._open) == self._effect.batch_size:
             self._start()
-        return lambda: (batch.layers or self._start()).result()[row]
 
-    def _start(self) -> Future[list[Layer]]:
-        batch, self._open = self._open, _Batch()
-        batch.layers = self._pool.submit(self._effect.draw_batch, batch.views)
-        return batch.layers
+    def collect(self, key: KeyFrame) -> None:
+        """Wait for the key frame's layer, unless it has been collected before."""
+        if key in self._open:
+            self._start()
+        if key in self._started:
+            layers, row = self._started.pop(key)
+            key.layer = layers.result()[row]
+
+    def _start(self) -> None:
+        layers = self._pool.submit(self._effect.draw_batch, list(self._open.values()))
+        self._started |= {key: (layers, row) for row, key in enumerate(self._open)}
+        self._open = {}

@@ -1,116 +1,84 @@
 """Decides on which frames the model runs. The frames between hold or blend its layers."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 
 from dmf_core.interfaces import Tolerance
-from dmf_core.sprite import Sprite
+from dmf_core.pipeline.state import KeyFrame, Placement
 
 STRAYING = 1.5  # how many times the tolerance for holding a view may lie off the line between two keys
 
 
-class Key:
-    """A layer that the model draws, or has drawn."""
-
-    def __init__(self, place: np.ndarray, fetch: Callable[[], Sprite]) -> None:
-        self.place, self._fetch = place, fetch
-
-    @cached_property
-    def sprite(self) -> Sprite:
-        sprite = self._fetch()
-        del self._fetch  # it holds the layer in floating point
-        return sprite
-
-    @cached_property
-    def enlarged(self) -> Sprite:
-        return self.sprite.enlarged()
-
-
-@dataclass(eq=False)
-class Slot:
-    """One effect on one face in one frame."""
-
-    place: np.ndarray  # see `Tolerance`
-    draw: Callable[[], Callable[[], Sprite]]  # starts the model, and gives a function that waits for it
-    keys: tuple[Key, Key] | None = None
-    share: float = 0.0  # of the second key
-
-    def new_key(self) -> Key:
-        return Key(self.place, self.draw())
-
-    def sprite(self, enlarged: bool) -> Sprite:
-        assert self.keys, "a slot is settled before it is shown"
-        first, second = (key.enlarged if enlarged else key.sprite for key in self.keys)
-        return first.towards(second, self.share)
-
-
 class EveryFrame:
-    def add(self, slot: Slot) -> None:
-        slot.keys = (slot.new_key(),) * 2
+    """Gives placements their keys. Both methods return those whose second key is new, and must be drawn."""
 
-    def settle(self) -> None:
-        """Give keys to all slots so far."""
+    def add(self, placement: Placement) -> list[Placement]:
+        placement.keys = (KeyFrame(placement.place),) * 2
+        return [placement]
+
+    def settle(self) -> list[Placement]:
+        """Give keys to all placements so far."""
+        return []
 
 
-class KeyFrames(EveryFrame):
+class Blended(EveryFrame):
     """Waits for up to `look_ahead` frames, for as long as one blend serves them all."""
 
     def __init__(self, tolerance: Tolerance, look_ahead: int) -> None:
         self._tolerance, self._look_ahead = tolerance, look_ahead
-        self._key: Key | None = None
-        self._waiting: list[Slot] = []
+        self._key: KeyFrame | None = None
+        self._waiting: list[Placement] = []
 
-    def add(self, slot: Slot) -> None:
-        if self._waiting and not self._blends_to(slot):
-            self.settle()
-        self._waiting.append(slot)
-        if len(self._waiting) > self._look_ahead or self._key is None:
-            self.settle()
+    def add(self, placement: Placement) -> list[Placement]:
+        if self._key is None:
+            to_draw, self._key = super().add(placement), placement.keys[0]
+            return to_draw
+        to_draw = self.settle() if self._waiting and not self._blends_to(placement) else []
+        self._waiting.append(placement)
+        return to_draw + self.settle() if len(self._waiting) > self._look_ahead else to_draw
 
-    def settle(self) -> None:
-        if not self._waiting:
-            return
-        slots, self._waiting = self._waiting, []
-        first = second = self._key or slots[0].new_key()
-        offsets = self._offsets(first, slots)
-        shares = np.zeros(len(slots))
-        if np.linalg.norm(offsets, axis=1).max() > 1:
-            second, shares = slots[-1].new_key(), _shares(offsets)
-        for slot, share in zip(slots, shares.tolist(), strict=True):
-            slot.keys, slot.share = (first, second), share
-        self._key = second
-
-    def _blends_to(self, slot: Slot) -> bool:
+    def settle(self) -> list[Placement]:
         assert self._key
-        if np.linalg.norm((slot.place - self._key.place) / self._tolerance.blend) > 1:
+        placements, self._waiting = self._waiting, []
+        first, offsets = self._key, self._offsets(placements)
+        shares = np.zeros(len(placements))
+        if np.linalg.norm(offsets, axis=1).max() > 1:
+            self._key, shares = KeyFrame(placements[-1].place), _shares(offsets)
+        for placement, share in zip(placements, shares.tolist(), strict=True):
+            placement.keys, placement.share = (first, self._key), share
+        return [] if self._key is first else placements[-1:]
+
+    def _blends_to(self, placement: Placement) -> bool:
+        assert self._key
+        if np.linalg.norm((placement.place - self._key.place) / self._tolerance.blend) > 1:
             return False
-        offsets = self._offsets(self._key, [*self._waiting, slot])
-        return bool(
-            np.linalg.norm(offsets - _shares(offsets)[:, None] * offsets[-1], axis=1).max() <= STRAYING
-        )
+        offsets = self._offsets([*self._waiting, placement])
+        misses = offsets - _shares(offsets)[:, None] * offsets[-1]
+        return bool(np.linalg.norm(misses, axis=1).max() <= STRAYING)
 
-    def _offsets(self, key: Key, slots: list[Slot]) -> np.ndarray:
-        return (np.array([slot.place for slot in slots]) - key.place) / self._tolerance.hold
+    def _offsets(self, placements: list[Placement]) -> np.ndarray:
+        assert self._key
+        return (
+            np.array([placement.place for placement in placements]) - self._key.place
+        ) / self._tolerance.hold
 
 
-class Loop:
+class Looped(EveryFrame):
     """An animation's layers, kept for the next time round and shared between faces."""
 
     def __init__(self, tolerance: Tolerance, capacity: int) -> None:
         self._tolerance, self._capacity = tolerance, capacity
-        self._kept: dict[float, Key] = {}
+        self._kept: dict[float, KeyFrame] = {}
 
-    def add(self, slot: Slot, phase: float) -> None:
+    def add(self, placement: Placement) -> list[Placement]:
+        phase = placement.effect.phase(placement.sighting.frame.time, placement.sighting.face)
         kept = self._kept.get(phase)
-        if kept is None or np.linalg.norm((slot.place - kept.place) / self._tolerance.hold) > STRAYING:
-            kept = slot.new_key()
-            if phase in self._kept or len(self._kept) < self._capacity:
-                self._kept[phase] = kept
-        # A key of its own, so that the enlarged copy goes with the frame.
-        slot.keys = (Key(kept.place, lambda: kept.sprite),) * 2
+        if kept and np.linalg.norm((placement.place - kept.place) / self._tolerance.hold) <= STRAYING:
+            placement.keys = (kept,) * 2
+            return []
+        to_draw = super().add(placement)
+        if kept or len(self._kept) < self._capacity:
+            self._kept[phase] = placement.keys[0]
+        return to_draw
 
 
 def _shares(offsets: np.ndarray) -> np.ndarray:

@@ -10,12 +10,13 @@ import torch
 from dmf_core.charts import Chart, blank_source
 from dmf_core.effects.choice import Choice
 from dmf_core.face import Face
-from dmf_core.frame import Frame
-from dmf_core.grade import Grade
-from dmf_core.haze import measure_haze
-from dmf_core.interfaces import Backbone, Tolerance, View
+from dmf_core.frame import Frame, Lut
+from dmf_core.interfaces import Backbone, Painter, View
 from dmf_core.layer import Layer
+from dmf_core.light import TRUE_BLACK
+from dmf_core.plugins import with_defaults
 from dmf_core.sampler import sample, seeded_noise
+from dmf_core.sampler.devices import claim
 from dmf_core.sampling import Sampling
 
 # Each face's animation starts this much further on, so that two people's flames differ.
@@ -25,17 +26,18 @@ ANIMATION_RATE = 120  # steps a second; 24, 30 and 60 frames a second each land 
 
 class LoadedEffect:
     def __init__(self, choice: Choice, backbone: Backbone, sampling: Sampling) -> None:
-        self.painter = backbone.load(choice.effect, choice.variant)
-        self.choice = choice if getattr(self.painter, "animated", True) else _stilled(choice)
+        self.device = backbone.device
+        with claim(self.device):
+            self.painter = painter = with_defaults(backbone.load(choice.effect, choice.variant), Painter)
+            # Every frame starts from the same noise, which is half of what keeps the effect still.
+            self._noise = seeded_noise(painter.latent_shape, sampling.seed).to(self.device)
+            self._sampling, self._sigmas = sampling, painter.sigmas(sampling.steps)
+        self.choice = choice if painter.animated else _stilled(choice)
         self.period = self.choice.effect.manifest.period
-        self.grade = None if self.painter.grade is None else Grade(self.painter.grade)
-        self.batch_size: int = getattr(self.painter, "batch_size", 1)
-        text_alone = sampling.text_weight == 1 and not sampling.image_steps
-        self.tolerance: Tolerance | None = getattr(self.painter, "tolerance", None) if text_alone else None
-        self._reads_source = not text_alone or getattr(self.painter, "reads_source", True)
-        self._sampling, self._sigmas = sampling, self.painter.sigmas(sampling.steps)
-        # Every frame starts from the same noise, which is half of what keeps the effect still.
-        self._noise = seeded_noise(self.painter.latent_shape, sampling.seed).to(backbone.device)
+        self.lut = None if painter.grade is None else Lut(painter.grade)
+        self.batch_size = painter.batch_size
+        self.tolerance = None if sampling.uses_image_model else painter.tolerance
+        self._reads_source = sampling.uses_image_model or painter.reads_source
 
     def phase(self, time: float, face: Face) -> float:
         if not self.period:
@@ -44,11 +46,14 @@ class LoadedEffect:
         head_start = round(PHASE_PER_FACE * steps) * (face.number - 1)
         return (round(time / self.period * steps) + head_start) % steps / steps
 
-    def view(self, frame: Frame, chart: Chart, light: np.ndarray, haze: np.ndarray | None = None) -> View:
+    def view(self, frame: Frame, chart: Chart, light: np.ndarray) -> View:
         phase = self.phase(frame.time, chart.face)
         source = chart.source(frame) if self._reads_source else blank_source(chart.spec)
-        haze = measure_haze(frame, chart.face) if haze is None else haze
-        return View(source, light, chart.face.pose.angles, phase, self.choice.prompt, haze)
+        return View(source, light, chart.face.pose.angles, phase, self.choice.prompt)
+
+    def lift_for(self, black_level: np.ndarray) -> np.ndarray:
+        """How far compositing must lift its paint's blacks, in footage of that black level."""
+        return TRUE_BLACK if self.painter.has_black_level else black_level
 
     def draw(self, view: View) -> Layer:
         return self.draw_batch([view])[0]
@@ -57,9 +62,10 @@ class LoadedEffect:
     def draw_batch(self, views: Sequence[View]) -> list[Layer]:
         """At most `batch_size` views."""
         noise = self._noise.expand(len(views), *self._noise.shape[1:]) if len(views) > 1 else self._noise
-        latents = sample(self.painter.denoisers(*views), noise, self._sigmas, self._sampling)
-        rows = latents.split(1) if len(views) > 1 else [latents]
-        return [self.painter.decode(latent, view) for latent, view in zip(rows, views, strict=True)]
+        with claim(self.device):
+            latents = sample(self.painter.denoisers(*views), noise, self._sigmas, self._sampling)
+            rows = latents.split(1) if len(views) > 1 else [latents]
+            return [self.painter.decode(latent, view) for latent, view in zip(rows, views, strict=True)]
 
 
 def _stilled(choice: Choice) -> Choice:

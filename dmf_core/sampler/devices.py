@@ -4,12 +4,16 @@ import ctypes
 import platform
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
+from threading import Lock
 
 import torch
 
 from dmf_core.errors import DmfError
+
+MODEL_THREADS = 2
+_MPS = Lock()
 
 
 def pick_device(name: str) -> torch.device:
@@ -58,11 +62,16 @@ def _cores() -> int:
     return torch.get_num_threads()
 
 
+def claim(device: torch.device) -> AbstractContextManager:
+    """torch aborts if two threads use MPS at once, as two editors in one process could."""
+    return _MPS if device.type == "mps" else nullcontext()
+
+
 @contextmanager
-def model_threads(count: int) -> Iterator[ThreadPoolExecutor]:
+def model_threads(device: torch.device) -> Iterator[ThreadPoolExecutor]:
     """Threads that divide torch's cores between them."""
     keep_freed_memory()
-    cores = _cores()
+    cores, count = _cores(), 1 if device.type == "mps" else MODEL_THREADS
     pool = ThreadPoolExecutor(count, "dmf-model", torch.set_num_threads, (max(1, cores // count),))
     try:
         yield pool

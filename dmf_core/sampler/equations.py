@@ -18,13 +18,13 @@ Denoise = Callable[[Tensor, float], Tensor]
 class Denoisers(NamedTuple):
     text: Denoise  # e_T(z, prompt)
     image: Denoise  # e_I(z, source)
-    blind: Denoise  # e_I(z, none)
+    blind: Denoise  # e_I(z, none), the unconditional one
 
 
 def guided_image(denoisers: Denoisers, latent: Tensor, sigma: float, guidance: float) -> Tensor:
     """Eq. 3."""
-    seeing = denoisers.image(latent, sigma)
-    return seeing if guidance == 1 else torch.lerp(denoisers.blind(latent, sigma), seeing, guidance)
+    conditional = denoisers.image(latent, sigma)
+    return conditional if guidance == 1 else torch.lerp(denoisers.blind(latent, sigma), conditional, guidance)
 
 
 def mixed(denoisers: Denoisers, latent: Tensor, sigma: float, text_weight: float, guidance: float) -> Tensor:

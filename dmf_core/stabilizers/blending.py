@@ -5,9 +5,9 @@ import math
 import cv2
 import numpy as np
 
-from dmf_core import head
-from dmf_core.interfaces import Carry
-from dmf_core.landmarks import KEY_POINTS
+from dmf_core.face import head
+from dmf_core.interfaces import MotionWarp
+from dmf_core.face import KEY_POINTS
 from dmf_core.layer import Layer
 
 # Differences of these sizes are change, not noise. The first two are in face widths.
@@ -53,10 +53,10 @@ def layer_change(before: Layer, after: Layer) -> float:
     return cv2.norm(before[::3], after[::3]) / (cv2.norm(after[::3]) + 1e-6)
 
 
-def blend_layer(last: Layer, layer: Layer, elapsed: float, time_constant: float, carry: Carry) -> Layer:
+def blend_layer(last: Layer, layer: Layer, elapsed: float, time_constant: float, warp: MotionWarp) -> Layer:
     if gain(elapsed, time_constant) > _WHOLE_SHARE:
         return layer
-    estimate = carry(last)
+    estimate = warp(last)
     share = float(gain(elapsed, time_constant, layer_change(estimate, layer) / LAYER_CHANGE))
     if share > _WHOLE_SHARE:
         return layer

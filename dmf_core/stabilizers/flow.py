@@ -1,4 +1,4 @@
-"""Optical flow: sparse to steady the track, dense to carry the previous layer along."""
+"""Optical flow: sparse to smooth the track, dense to move the previous layer along."""
 
 from dataclasses import replace
 from functools import cache
@@ -8,9 +8,9 @@ import numpy as np
 
 from dmf_core.effects.effect import Effect
 from dmf_core.frame import Rect
-from dmf_core.interfaces import Carry, Drawing, Sighting
+from dmf_core.interfaces import MotionWarp, Drawing, Sighting
 from dmf_core.layer import Layer
-from dmf_core.resample import pixel_centres, sample
+from dmf_core.frame import pixel_centres, remap
 from dmf_core.stabilizers.blending import blend_layer, blend_mesh, layer_change
 from dmf_core.stabilizers.head_motion import Patch, head_motion
 
@@ -31,9 +31,9 @@ class OpticalFlow:
         face, patch = sighting.face, Patch.of(sighting.frame, sighting.face)
         if self._last:
             time, last_patch, mesh = self._last
-            carry = head_motion(last_patch, patch, mesh)
-            mesh = blend_mesh(carry(mesh), face.mesh, sighting.frame.time - time, MESH_SECONDS)
-            sighting = replace(sighting, face=replace(face, mesh=mesh), carry=carry)
+            warp = head_motion(last_patch, patch, mesh)
+            mesh = blend_mesh(warp(mesh), face.mesh, sighting.frame.time - time, MESH_SECONDS)
+            sighting = replace(sighting, face=replace(face, mesh=mesh), carry=warp)
         self._last = sighting.frame.time, patch, sighting.face.mesh
         return sighting
 
@@ -41,13 +41,13 @@ class OpticalFlow:
         if drawing.effect.manifest.period:  # an animation's change is no flicker
             return drawing
         if last := self._layers.get(drawing.effect):
-            carry = self._dense_carry(last.layer, drawing.layer)
-            layer = blend_layer(last.layer, drawing.layer, drawing.time - last.time, LAYER_SECONDS, carry)
-            drawing = replace(drawing, layer=layer, carry=carry)
+            warp = self._dense_warp(last.layer, drawing.layer)
+            layer = blend_layer(last.layer, drawing.layer, drawing.time - last.time, LAYER_SECONDS, warp)
+            drawing = replace(drawing, layer=layer, carry=warp)
         self._layers[drawing.effect] = drawing
         return drawing
 
-    def _dense_carry(self, before: Layer, after: Layer) -> Carry:
+    def _dense_warp(self, before: Layer, after: Layer) -> MotionWarp:
         """Flow is taken between the layers: the source's would bend a prop with every blink beneath it."""
 
         @cache  # and only if asked for: after a long gap no filter wants the old layer
@@ -57,7 +57,7 @@ class OpticalFlow:
             flow = self._dense.calc(_look(after), _look(before), None)  # type: ignore[call-overload]
             return flow + pixel_centres(Rect(0, 0, after.shape[1], after.shape[0]))
 
-        return lambda layer: layer if (points := origins()) is None else sample(layer, points)
+        return lambda layer: layer if (points := origins()) is None else remap(layer, points)
 
 
 def _look(layer: Layer) -> np.ndarray:

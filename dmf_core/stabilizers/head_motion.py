@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from dmf_core import head
+from dmf_core.face import head
 from dmf_core.face import Face
 from dmf_core.frame import Frame
-from dmf_core.interfaces import Carry, stay
-from dmf_core.resample import view_of
+from dmf_core.interfaces import MotionWarp, no_motion
 
 PATCH_SIDE = 112
 PATCH_FACE_WIDTHS = 1.25
@@ -43,11 +42,11 @@ class Patch:
     def of(cls, frame: Frame, face: Face) -> "Patch":
         step = PATCH_FACE_WIDTHS * face.pose.scale / PATCH_SIDE
         left, top = origin = face.pose.offset[:2] - step * PATCH_SIDE / 2
-        view = view_of(frame, np.array([[step, 0, left], [0, step, top]]), (PATCH_SIDE, PATCH_SIDE))
+        view = frame.view(np.array([[step, 0, left], [0, step, top]]), (PATCH_SIDE, PATCH_SIDE))
         return cls(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY), origin + step / 2, step)
 
 
-def head_motion(before: Patch, after: Patch, mesh: np.ndarray) -> Carry:
+def head_motion(before: Patch, after: Patch, mesh: np.ndarray) -> MotionWarp:
     """By Lucas-Kanade flow at points of the earlier mesh; those on a passing hand are outvoted."""
     points = mesh[FOLLOWED]
     start = ((points[:, :2] - before.origin) / before.step).astype(np.float32)
@@ -55,7 +54,7 @@ def head_motion(before: Patch, after: Patch, mesh: np.ndarray) -> Carry:
         before.grey, after.grey, start, start.copy(), winSize=(WINDOW,) * 2, maxLevel=1, criteria=_CONVERGED
     )
     if cv2.countNonZero(found) < len(found) / 4:
-        return stay
+        return no_motion
     centre = points.sum(0) / len(points)
     moves = end * after.step + after.origin - points[:, :2]
     motion = _robust_fit((points - centre) / before.step, moves / before.step, found)

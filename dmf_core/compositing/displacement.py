@@ -1,0 +1,30 @@
+"""Warps the picture beneath a layer."""
+
+import cv2
+import numpy as np
+
+from dmf_core.face import Face
+from dmf_core.frame import Frame, Pixels, Rect, pixel_centres, read_around, remap
+from dmf_core.layer import DISPLACEMENT_UNIT
+
+SEAM_BLUR = 0.02  # face widths; a turned cheek hides part of the skin chart, which would tear a warp
+DISPLACEMENT_DETAIL = 100  # samples of a warp in a face width; it is smooth
+
+
+def sample_spacing(face: Face) -> int:
+    return 2 * int(face.pose.scale / DISPLACEMENT_DETAIL / 2) + 1  # odd, so that a sample lies mid-block
+
+
+def displaced(frame: Frame, rect: Rect, face: Face, displacement: np.ndarray) -> Pixels:
+    """`displacement` has a value for each pixel, or for each block of them."""
+    step = 1 if displacement.shape[:2] == (rect.height, rect.width) else sample_spacing(face)
+    side = 2 * round(SEAM_BLUR * face.pose.scale / step) + 1
+    smooth = cv2.blur(cv2.blur(displacement, (side, side)), (side, side))
+    moves = cv2.transform(smooth, face.pose.screen_axes * DISPLACEMENT_UNIT)
+    farthest = cv2.norm(moves, cv2.NORM_INF)
+    pixels, origin = read_around(frame, np.reshape(rect, (2, 2)) + np.array([[-farthest], [farthest]]))
+    if step > 1:
+        padded = cv2.copyMakeBorder(moves, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
+        moves = cv2.resize(padded, None, fx=step, fy=step)[: rect.height, : rect.width]
+    points = pixel_centres(rect.relative_to(Rect(int(origin[0]), int(origin[1]), 0, 0)))
+    return remap(pixels, cv2.add(points, moves), cubic=True)

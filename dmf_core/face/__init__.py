@@ -1,0 +1,7 @@
+"""What tracking gives: a face's mesh and pose. The module `head` has the canonical head."""
+
+from dmf_core.face.faces import Face
+from dmf_core.face.landmarks import KEY_POINTS, OUTLINES
+from dmf_core.face.pose import Pose, roll_matrix
+
+__all__ = ["Face", "KEY_POINTS", "OUTLINES", "Pose", "roll_matrix"]

@@ -1,0 +1,25 @@
+"""Frames, and how their pixels are resampled."""
+
+from dmf_core.frame.frames import ArrayFrame, Frame, read_around
+from dmf_core.frame.lut import Lut, identity_table
+from dmf_core.frame.rect import Pixels, Rect
+from dmf_core.frame.resample import pixel_centres, remap, shrink, warp, warp_part
+from dmf_core.frame.resizing import evened, halved, resized
+
+__all__ = [
+    "ArrayFrame",
+    "Frame",
+    "read_around",
+    "Lut",
+    "identity_table",
+    "Pixels",
+    "Rect",
+    "pixel_centres",
+    "remap",
+    "shrink",
+    "warp",
+    "warp_part",
+    "evened",
+    "halved",
+    "resized",
+]

@@ -1,0 +1,17 @@
+"""The light and the black level round a face, measured on the source."""
+
+from dmf_core.light.black_level import TRUE_BLACK, lift_blacks, measure_black_level
+from dmf_core.light.estimate import COLOURFULNESS, LUMA, NEUTRAL, SIDE, WHITE, measure_light, scene_of
+
+__all__ = [
+    "TRUE_BLACK",
+    "lift_blacks",
+    "measure_black_level",
+    "COLOURFULNESS",
+    "LUMA",
+    "NEUTRAL",
+    "SIDE",
+    "WHITE",
+    "measure_light",
+    "scene_of",
+]

@@ -1,0 +1,6 @@
+"""A frame's way: track, segment, draw, stabilize, composite. Importing it imports torch."""
+
+from dmf_core.pipeline.loaded_effect import LoadedEffect
+from dmf_core.pipeline.stages import run_stages
+
+__all__ = ["LoadedEffect", "run_stages"]

@@ -1,0 +1,85 @@
+"""Runs the model on key frames, on threads of its own, while later frames are tracked."""
+
+import math
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from dmf_core.charts import place_atlas
+from dmf_core.pipeline.batching import Batcher
+from dmf_core.pipeline.key_frames import Blended, EveryFrame, Looped
+from dmf_core.pipeline.loaded_effect import LoadedEffect
+from dmf_core.pipeline.state import FrameState, Placement, Track
+from dmf_core.sampler.devices import MODEL_THREADS
+
+LOOK_AHEAD = 10  # frames that a file waits for the next key frame
+DRAWING_FRAMES = 3  # are tracked while the model draws, so that no core waits for another stage
+LOOP_PIXELS = 20_000_000  # of an animation's layers kept at once, at about 8 bytes each
+
+
+def draw(
+    states: Iterator[FrameState],
+    effects: Sequence[LoadedEffect],
+    pool: Executor,
+    every_frame: bool,
+    live: bool,
+) -> Iterator[FrameState]:
+    batch = max(effect.batch_size for effect in effects)
+    in_flight = 1 if live else max(LOOK_AHEAD + DRAWING_FRAMES, MODEL_THREADS * batch)
+    drawers = {effect: _Drawer(effect, pool, every_frame, 0 if live else LOOK_AHEAD) for effect in effects}
+    waiting: deque[FrameState] = deque()
+
+    def drawn(state: FrameState) -> FrameState:
+        for placement in state.placements:
+            drawers[placement.effect].settle(placement)
+        for placement in state.placements:
+            drawers[placement.effect].collect(placement)
+        return state
+
+    for state in states:
+        for track, sighting in state.sightings.items() if state.needs_layers else ():
+            place = np.array([*sighting.face.pose.angles, *sighting.light, state.frame.time])
+            for effect in track.effects:
+                atlas = place_atlas(effect.painter.chart, sighting.face)
+                state.placements.append(Placement(effect, track, sighting, atlas, place))
+                drawers[effect].add(state.placements[-1])
+        waiting.append(state)
+        if len(waiting) == in_flight:
+            yield drawn(waiting.popleft())
+    while waiting:
+        yield drawn(waiting.popleft())
+
+
+class _Drawer:
+    """One effect's key frames, on every face."""
+
+    def __init__(self, effect: LoadedEffect, pool: Executor, every_frame: bool, look_ahead: int) -> None:
+        self._effect, self._batcher, self._look_ahead = effect, Batcher(effect, pool), look_ahead
+        self._tolerance = None if every_frame else effect.tolerance
+        self._schedules: WeakKeyDictionary[Track, EveryFrame] = WeakKeyDictionary()
+        self._shared = EveryFrame()
+        if self._tolerance and effect.period:
+            self._shared = Looped(self._tolerance, LOOP_PIXELS // math.prod(effect.painter.chart.size))
+
+    def add(self, placement: Placement) -> None:
+        if self._tolerance and not self._effect.period and placement.track not in self._schedules:
+            self._schedules[placement.track] = Blended(self._tolerance, self._look_ahead)
+        self._start(self._schedules.get(placement.track, self._shared).add(placement))
+
+    def settle(self, placement: Placement) -> None:
+        """It can wait no longer for later frames."""
+        if not placement.keys:
+            self._start(self._schedules[placement.track].settle())
+
+    def collect(self, placement: Placement) -> None:
+        for key in placement.keys:
+            self._batcher.collect(key)
+
+    def _start(self, placements: list[Placement]) -> None:
+        for placement in placements:
+            sighting = placement.sighting
+            view = self._effect.view(sighting.frame, placement.atlas.anchor, sighting.light)
+            self._batcher.add(placement.keys[-1], view)

@@ -1,0 +1,41 @@
+"""The order of the stages. Each takes the frames in order, adds to their state, and hands them on."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from dmf_core.frame import Frame
+from dmf_core.hooks import StabilizerFactory
+from dmf_core.pipeline.composite import composite
+from dmf_core.pipeline.draw import draw
+from dmf_core.pipeline.loaded_effect import LoadedEffect
+from dmf_core.pipeline.segment import segment
+from dmf_core.pipeline.stabilize import stabilize_faces, stabilize_layers
+from dmf_core.pipeline.state import FrameState
+from dmf_core.pipeline.track import track
+from dmf_core.plugins import named, with_defaults
+from dmf_core.sampler.devices import model_threads
+from dmf_core.settings import Settings
+
+WARM_UP_SECONDS = 0.5  # of layers drawn and thrown away, so that the stabilizers resume where they were
+
+
+def run_stages(
+    frames: Iterable[Frame], effects: Sequence[LoadedEffect], settings: Settings, draw_from: float, live: bool
+) -> Iterator[FrameState]:
+    """Edit the frames from `draw_from` on. If `live`, each comes out before the next is asked for."""
+    stabilizers = [
+        with_defaults(named("dmf_stabilizers", n), StabilizerFactory) for n in settings.stabilizers
+    ]
+    every_frame = settings.every_frame or not all(stabilizer.allows_gaps for stabilizer in stabilizers)
+    with model_threads(effects[0].device) as pool:
+        states: Iterator[FrameState] = (_start(frame, draw_from) for frame in frames)
+        states = track(states, effects, settings, stabilizers)
+        states = stabilize_faces(states)
+        states = segment(states, settings.occluder)
+        states = draw(states, effects, pool, every_frame, live)
+        states = stabilize_layers(states)
+        yield from composite(states, effects, settings)
+
+
+def _start(frame: Frame, draw_from: float) -> FrameState:
+    needs_layers, is_shown = frame.time >= draw_from - WARM_UP_SECONDS, frame.time >= draw_from
+    return FrameState(frame, with_defaults(frame, Frame), needs_layers, is_shown)

@@ -1,0 +1,59 @@
+"""What travels with a frame from stage to stage."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dmf_core.charts import Atlas
+from dmf_core.compositing.sprite import Sprite
+from dmf_core.frame import Frame
+from dmf_core.interfaces import Sighting, Stabilizer
+from dmf_core.layer import Layer
+from dmf_core.occlusion import Occlusion
+from dmf_core.pipeline.loaded_effect import LoadedEffect
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One face, for as long as it is followed without a break."""
+
+    effects: list[LoadedEffect]
+    stabilizers: list[Stabilizer]
+
+
+@dataclass(eq=False)
+class KeyFrame:
+    """One run of the model. Other frames hold or blend its layer."""
+
+    place: np.ndarray  # see `Tolerance`
+    layer: Layer | None = None  # from drawing until stabilizing, which turns it into the sprite
+    sprite: Sprite = field(default_factory=Sprite)
+
+    @property
+    def time(self) -> float:
+        return float(self.place[-1])
+
+
+@dataclass(eq=False)
+class Placement:
+    """One effect on one face in one frame."""
+
+    effect: LoadedEffect
+    track: Track
+    sighting: Sighting
+    atlas: Atlas
+    place: np.ndarray  # see `Tolerance`
+    keys: tuple[KeyFrame, ...] = ()  # the two that are blended, once they are chosen
+    share: float = 0.0  # of the second
+
+
+@dataclass
+class FrameState:
+    given: Frame  # the caller's own object
+    frame: Frame  # the same, with every method of the interface
+    needs_layers: bool  # to show, or to warm the stabilizers up
+    is_shown: bool
+    at_cut: bool = False
+    sightings: dict[Track, Sighting] = field(default_factory=dict)
+    occlusions: dict[int, Occlusion] = field(default_factory=dict)  # by face number
+    placements: list[Placement] = field(default_factory=list)
