@@ -18,9 +18,9 @@ import torch
 from consistency_control import against_renderer
 
 from dmf_core import Editor, OutputOptions, Settings
+from dmf_core.frame import warp
 from dmf_core.media import VIDEO_SUFFIXES, read_frames, read_photo
 from dmf_core.media.video_reader import VideoSource
-from dmf_core.resample import warp
 from dmf_plugins.evaluation import trials
 from dmf_plugins.evaluation.comparison import compare
 from dmf_plugins.evaluation.identity import mean_of

@@ -17,9 +17,9 @@ import av
 import numpy as np
 from PIL import Image, ImageOps
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError, OutputOptions
 from dmf_core.frame import Frame, Rect
-from dmf_core.jobs import OutputOptions, edit_file, plan_outputs
+from dmf_core.jobs import edit_file, plan_outputs
 from dmf_core.media import PHOTO_SUFFIXES
 
 TIME_TOLERANCE = 0.005

@@ -16,9 +16,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from dmf_core.frame import ArrayFrame
+from dmf_core.frame import ArrayFrame, warp
 from dmf_core.media import read_frames, read_photo
-from dmf_core.resample import warp
 from dmf_plugins.recognition.dlib_network import DlibNetwork
 from dmf_plugins.recognition.embedders import dlib_embedder
 from dmf_plugins.tracker import networks

@@ -12,10 +12,10 @@ from pathlib import Path
 import cv2
 
 from dmf_core import Editor, Settings, pipeline
-from dmf_core.drawing import LoadedEffect
 from dmf_core.frame import Rect
 from dmf_core.media.timeline import Span
 from dmf_core.media.video_reader import VideoSource
+from dmf_core.pipeline import LoadedEffect
 from dmf_plugins.authoring.scoring import graded, psnr_inside
 
 STAGES = {

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 
 from dmf_core import DmfError, Sampling
-from dmf_core.drawing import LoadedEffect
 from dmf_core.effects.choice import Choice
+from dmf_core.pipeline import LoadedEffect
 from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.project import Project
 from dmf_plugins.authoring.rendering.renderer import Renderer

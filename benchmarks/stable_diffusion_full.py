@@ -17,10 +17,10 @@ from PIL import Image
 from stable_diffusion_models import FULL, random_pipeline
 
 from dmf_core import Sampling
-from dmf_core.devices import fast_dtype, pick_device
-from dmf_core.drawing import LoadedEffect
 from dmf_core.effects.choice import Choice
 from dmf_core.interfaces import View
+from dmf_core.pipeline import LoadedEffect
+from dmf_core.sampler import fast_dtype, pick_device
 from dmf_plugins.publishing.scaffold import create_project
 from dmf_plugins.stable_diffusion.backbone import StableDiffusionBackbone
 from dmf_plugins.stable_diffusion.importing import import_lora

@@ -19,9 +19,9 @@ from stable_diffusion_stand_in import EFFECTS, make_project, pretrain
 
 from dmf_core import DmfError, Sampling
 from dmf_core.cli.app import build_app
-from dmf_core.drawing import LoadedEffect
 from dmf_core.effects.choice import Choice
 from dmf_core.media import read_photo
+from dmf_core.pipeline import LoadedEffect
 from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.project import Project
 from dmf_plugins.authoring.rendering.renderer import Renderer

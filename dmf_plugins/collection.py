@@ -6,12 +6,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError, Settings
 from dmf_core.face import Face
 from dmf_core.frame import ArrayFrame, Pixels, Rect
 from dmf_core.media import PHOTO_SUFFIXES, read_photo
 from dmf_core.plugins import named
-from dmf_core.settings import Settings
 from dmf_plugins.portraits import Portrait
 from dmf_plugins.stages import StageProgress
 

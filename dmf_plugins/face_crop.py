@@ -5,7 +5,7 @@ import numpy as np
 from dmf_core.charts import SOURCE_STEP
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face
-from dmf_core.resample import warp
+from dmf_core.frame import warp
 from dmf_plugins.portraits import Portrait
 
 FACE_WIDTHS = 2.7

@@ -7,12 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from dmf_core.errors import DmfError
-from dmf_core.face import Face
-from dmf_core.frame import ArrayFrame, Pixels
-from dmf_core.landmarks import KEY_POINTS
+from dmf_core import DmfError
+from dmf_core.face import KEY_POINTS, Face
+from dmf_core.frame import ArrayFrame, Pixels, remap
 from dmf_core.light import measure_light, scene_of
-from dmf_core.resample import sample
 
 HELD_OUT_SHARE = 0.1
 
@@ -35,7 +33,7 @@ class Portrait:
     def skin(self) -> np.ndarray:
         """The colour of the cheeks and nose, from 0 to 1."""
         points = [point for name in ("left-cheek", "right-cheek", "nose-tip") for point in KEY_POINTS[name]]
-        return np.median(sample(self.pixels, self.face.mesh[None, points, :2])[0], 0).astype(np.float32) / 255
+        return np.median(remap(self.pixels, self.face.mesh[None, points, :2])[0], 0).astype(np.float32) / 255
 
 
 def split_by_person(portraits: Sequence[Portrait]) -> tuple[list[Portrait], list[Portrait]]:

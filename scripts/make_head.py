@@ -11,8 +11,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial import Delaunay, distance_matrix
 
-from dmf_core.landmarks import KEY_POINTS, OUTLINES
-from dmf_core.pose import Pose
+from dmf_core.face import KEY_POINTS, OUTLINES, Pose
 
 MIRROR = np.array([-1, 1, 1])
 # Opens the mouth and eyes on the flat template, so that their insides have pixels of their own.

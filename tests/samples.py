@@ -10,11 +10,11 @@ from hypothesis import settings
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
-from dmf_core import head
 from dmf_core.cli import main
 from dmf_core.effects.effect import file_sha256
+from dmf_core.face import head
+from dmf_core.frame import warp
 from dmf_core.media import read_photo
-from dmf_core.resample import warp
 from dmf_plugins.authoring.faces import posed
 
 ROOT = Path(__file__).parents[1]

@@ -7,7 +7,7 @@ import pytest
 from effects.toys import dmf, site
 
 import dmf_core
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.plugins import named
 
 __all__ = ["dmf", "site"]

@@ -8,9 +8,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageCms
 
-from dmf_core.frame import Pixels, Rect
+from dmf_core.frame import Pixels, Rect, resized
 from dmf_core.media.planes import paint_on_transparent
-from dmf_core.resizing import resized
 
 SRGB = ImageCms.createProfile("sRGB")
 _DEEP_SCALE = 257  # 65535 / 255

@@ -4,15 +4,12 @@ import av
 import cv2
 import numpy as np
 
-from dmf_core.frame import Pixels, Rect
-from dmf_core.grade import Grade
+from dmf_core.frame import Lut, Pixels, Rect, resized, warp_part
 from dmf_core.media.colour import BT709, HDR_TRANSFERS, Colour
 from dmf_core.media.pixel_format import PixelFormat
 from dmf_core.media.planes import cell_means
 from dmf_core.media.tone_mapping import tone_map, undo_tone_map
 from dmf_core.media.video_frame import VideoFrame, bands, in_chroma, on_chroma_grid
-from dmf_core.resample import warp_part
-from dmf_core.resizing import resized
 
 _FAINT = 32  # levels; a change below this keeps a share of the detail that 8-bit sRGB can't show
 _TINY = 1e-4
@@ -62,8 +59,8 @@ class PlanarFrame(VideoFrame):
             return warp_part(self.read, (self.width, self.height), to_frame, size)
         return self._pixels(self._signal(self._warped_planes(to_frame, size, self._cell)))
 
-    def regrade(self, grade: Grade, strength: float) -> None:
-        """`Grade.apply`. Its change is added to the stored colour, so a smooth sky gets no bands."""
+    def regrade(self, grade: Lut, strength: float) -> None:
+        """`Lut.apply`. Its change is added to the stored colour, so a smooth sky gets no bands."""
         self._own_pixels()
         for band, _ in bands(Rect(0, 0, self.width, self.height), self._cell[1]):
             signal = self._signal(self._values(band, self._cell))

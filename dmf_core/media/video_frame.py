@@ -7,13 +7,10 @@ import av
 import cv2
 import numpy as np
 
-from dmf_core.frame import Pixels, Rect
-from dmf_core.grade import Grade
+from dmf_core.frame import Lut, Pixels, Rect, halved, resized, warp_part
 from dmf_core.media.colour import Colour
 from dmf_core.media.planes import planes_of
 from dmf_core.media.timeline import TICKS_PER_SECOND
-from dmf_core.resample import warp_part
-from dmf_core.resizing import halved, resized
 
 _GREYS = np.array([[(level, 128, 128) for level in range(256)]], np.uint8)
 _CELL = (2, 2)
@@ -106,8 +103,8 @@ class YuvFrame(VideoFrame):
         """`resample.view_of`, which is mostly smaller than what it shows and so is converted last."""
         return self._to_rgb(self._warped_planes(to_frame, size, _CELL))
 
-    def regrade(self, grade: Grade, strength: float) -> None:
-        """`Grade.apply`. Colours are looked up at the chroma's size; finer detail takes the curve of grey."""
+    def regrade(self, grade: Lut, strength: float) -> None:
+        """`Lut.apply`. Colours are looked up at the chroma's size; finer detail takes the curve of grey."""
         self._own_pixels()
         in_yuv, (luma, *chroma) = grade.in_space(self.colour.to_rgb), self.planes
         curve = in_yuv.look_up(_GREYS, strength)[0, :, 0].copy()

@@ -5,9 +5,8 @@ import math
 import cv2
 import numpy as np
 
-from dmf_core.face import head
+from dmf_core.face import KEY_POINTS, head
 from dmf_core.interfaces import MotionWarp
-from dmf_core.face import KEY_POINTS
 from dmf_core.layer import Layer
 
 # Differences of these sizes are change, not noise. The first two are in face widths.

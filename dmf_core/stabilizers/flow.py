@@ -7,10 +7,9 @@ import cv2
 import numpy as np
 
 from dmf_core.effects.effect import Effect
-from dmf_core.frame import Rect
-from dmf_core.interfaces import MotionWarp, Drawing, Sighting
+from dmf_core.frame import Rect, pixel_centres, remap
+from dmf_core.interfaces import Drawing, MotionWarp, Sighting
 from dmf_core.layer import Layer
-from dmf_core.frame import pixel_centres, remap
 from dmf_core.stabilizers.blending import blend_layer, blend_mesh, layer_change
 from dmf_core.stabilizers.head_motion import Patch, head_motion
 

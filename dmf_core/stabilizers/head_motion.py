@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from dmf_core.face import head
-from dmf_core.face import Face
+from dmf_core.face import Face, head
 from dmf_core.frame import Frame
 from dmf_core.interfaces import MotionWarp, no_motion
 

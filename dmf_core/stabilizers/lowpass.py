@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dmf_core.effects.effect import Effect
-from dmf_core.interfaces import MotionWarp, Drawing, Sighting, no_motion
+from dmf_core.interfaces import Drawing, MotionWarp, Sighting, no_motion
 from dmf_core.stabilizers.blending import blend_layer, blend_mesh, gain
 
 MESH_SECONDS = 0.09

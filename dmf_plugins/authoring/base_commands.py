@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
+from dmf_core import DmfError
 from dmf_core.cli.output import say
 from dmf_core.cli.progress import progress_bar
 from dmf_core.effects.effect import DEFAULT_BACKBONE
-from dmf_core.errors import DmfError
 from dmf_core.plugins import named
 from dmf_core.training import BaseTrainer
 from dmf_plugins.authoring import training_options as options

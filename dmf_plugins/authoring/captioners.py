@@ -1,6 +1,6 @@
 """Captions for a dataset's prompts."""
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.extras import need_extra
 from dmf_core.frame import Pixels
 
@@ -21,7 +21,7 @@ class BlipCaptioner:
         need_extra("author", "BLIP", "transformers")
         from transformers import BlipForConditionalGeneration, BlipProcessor
 
-        from dmf_core.devices import pick_device
+        from dmf_core.sampler import pick_device
 
         name = model or DEFAULT_BLIP
         try:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.files import atomic_write
 from dmf_core.interfaces import Captioner
 from dmf_core.media import read_photo

@@ -6,13 +6,10 @@ import cv2
 import numpy as np
 from scipy.linalg import block_diag
 
-from dmf_core import head
 from dmf_core.charts import SkinChart
 from dmf_core.effects.manifest import ChartSpec
-from dmf_core.face import Face
-from dmf_core.frame import Rect
-from dmf_core.pose import Pose, roll_matrix
-from dmf_core.resample import sample
+from dmf_core.face import Face, Pose, head, roll_matrix
+from dmf_core.frame import Rect, remap
 from dmf_core.training import MAX_ANGLES
 from dmf_plugins.bundled import PORTRAIT
 from dmf_plugins.collection import read_portrait
@@ -46,8 +43,8 @@ def turned(portrait: Portrait, angles: np.ndarray, side: int = 512) -> Portrait:
     own_shape = (portrait.face.mesh - pose.offset) @ pose.rotation / pose.scale
     face = posed(own_shape - head.POINTS[head.OVAL].mean(0), angles, side / 2.9, (side / 2, side * 0.66))
     in_photo = SkinChart(_WHOLE_HEAD, portrait.face).frame_points()
-    points = sample(in_photo, SkinChart(_WHOLE_HEAD, face).chart_points(Rect(0, 0, side, side)))
-    sharp, soft = sample(portrait.pixels, points, cubic=True), sample(_top_edge(portrait), points)
+    points = remap(in_photo, SkinChart(_WHOLE_HEAD, face).chart_points(Rect(0, 0, side, side)))
+    sharp, soft = remap(portrait.pixels, points, cubic=True), remap(_top_edge(portrait), points)
     above = np.clip(1 - points[..., 1] / EDGE_ROWS, 0, 1)
     return Portrait(
         portrait.person, np.asarray(cv2.blendLinear(sharp, soft, 1 - above, above), np.uint8), face

@@ -5,13 +5,12 @@ import itertools
 import numpy as np
 from msgspec.structs import replace
 
-from dmf_core import head
-from dmf_core.charts import WING_DENSITY, place_chart
+from dmf_core import DmfError
+from dmf_core.charts import WING_DENSITY, Shell, place_chart
 from dmf_core.effects.manifest import Anchor, ChartSpec, ShellSpec
-from dmf_core.errors import DmfError
+from dmf_core.face import head
+from dmf_core.frame import remap
 from dmf_core.layer import ALPHA, CHANNELS, TINT
-from dmf_core.resample import sample
-from dmf_core.shell import Shell
 from dmf_core.training import MAX_ANGLES
 from dmf_plugins.authoring.faces import posed
 from dmf_plugins.authoring.pack import Model, Pack, Sticker
@@ -60,7 +59,7 @@ def _check_cover(renderer: Renderer, probe: ChartSpec, shell: ShellSpec) -> None
     face = posed(head.POINTS, np.zeros(3), 100)
     placed = Shell(shell, probe.size, face.pose)
     on_shell = (placed.chart_points(placed.reach)[..., 0] >= 0).astype(np.float32)
-    covered = sample(on_shell, place_chart(probe, face).frame_points() - placed.reach[:2], outside=0)
+    covered = remap(on_shell, place_chart(probe, face).frame_points() - placed.reach[:2], outside=0)
     for layer in _small_views(renderer, probe, np.zeros(3)):
         if np.vdot(layer[..., ALPHA], covered) < LEAST_COVERED * layer[..., ALPHA].sum():
             raise DmfError(
@@ -73,7 +72,7 @@ def _paints_lids_or_lips(renderer: Renderer) -> bool:
     spec = ChartSpec("skin", (-1, -1, 1, 1), (PROBE_SIDE,) * 2)
     places = (head.FLAT[None, ON_LIDS_AND_LIPS] + 1) * PROBE_SIDE / 2
     layers = _small_views(renderer, spec, np.zeros(3))
-    return any(np.abs(sample(layer, places)[..., : TINT.stop]).max() > PAINTED for layer in layers)
+    return any(np.abs(remap(layer, places)[..., : TINT.stop]).max() > PAINTED for layer in layers)
 
 
 def _bend(renderer: Renderer, centre: tuple) -> tuple[float, float]:

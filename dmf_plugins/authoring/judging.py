@@ -6,13 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from dmf_core.drawing import LoadedEffect
+from dmf_core import DmfError, Settings
 from dmf_core.effects.choice import Choice
 from dmf_core.effects.effect import DEFAULT_BACKBONE, Effect
-from dmf_core.errors import DmfError
 from dmf_core.frame import Pixels
+from dmf_core.pipeline import LoadedEffect
 from dmf_core.plugins import named
-from dmf_core.settings import Settings
 from dmf_core.training import Options
 from dmf_plugins.authoring.faces import bundled_portrait, turned, varied_portraits
 from dmf_plugins.authoring.fitting import fit_chart

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from dmf_core.layer import ALPHA, CHANNELS, COLOUR, SHIFT, TINT
+from dmf_core.layer import ALPHA, CHANNELS, COLOUR, DISPLACEMENT, TINT
 from dmf_core.light import COLOURFULNESS, LUMA, WHITE
 
 
@@ -22,4 +22,4 @@ def lit(colour: Tensor, light: Tensor, glow: Tensor | float = 0.0) -> Tensor:
 def lit_layers(unlit: Tensor, light: Tensor) -> Tensor:
     """Layers (channels first) under a light, from unlit ones whose last channel says how far they glow."""
     colour, tint = lit(unlit[:, COLOUR], light, unlit[:, CHANNELS:]), lit(unlit[:, TINT], light, glow=1)
-    return torch.cat([colour, unlit[:, ALPHA], tint, unlit[:, SHIFT]], 1)
+    return torch.cat([colour, unlit[:, ALPHA], tint, unlit[:, DISPLACEMENT]], 1)

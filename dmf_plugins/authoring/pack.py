@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta, Struct
 
+from dmf_core import DmfError
 from dmf_core.effects.manifest import Anchor, Coordinate, ShellSpec, Side, Word
-from dmf_core.errors import DmfError
-from dmf_core.landmarks import KEY_POINTS
+from dmf_core.face import KEY_POINTS
 from dmf_core.toml_files import read_toml
 
 PACK_NAME = "pack.toml"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.frame import Pixels
 from dmf_core.media import read_photo
 from dmf_plugins.collection import around_face, largest_face, list_photos

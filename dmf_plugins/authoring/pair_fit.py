@@ -7,12 +7,10 @@ import cv2
 import numpy as np
 
 from dmf_core.charts import place_chart
-from dmf_core.composite import composite
+from dmf_core.compositing import composite
 from dmf_core.effects.manifest import ChartSpec
-from dmf_core.frame import ArrayFrame, Pixels
-from dmf_core.grade import identity_table
-from dmf_core.layer import ALPHA, COLOUR, SHIFT, SHIFT_UNIT, TINT, Layer, empty_layer
-from dmf_core.resample import sample, shrink
+from dmf_core.frame import ArrayFrame, Pixels, identity_table, remap, shrink
+from dmf_core.layer import ALPHA, COLOUR, DISPLACEMENT, DISPLACEMENT_UNIT, TINT, Layer, empty_layer
 from dmf_plugins.authoring.pair_files import Pair
 
 NOISE = 0.03  # a change this small is what saving a JPEG does
@@ -31,7 +29,7 @@ class _Seen(NamedTuple):
 def fit_layer(pairs: Sequence[Pair], spec: ChartSpec, warps: bool) -> Layer:
     layer = empty_layer(*spec.size)
     if warps:
-        layer[..., SHIFT] = _fit_shift(pairs, spec)
+        layer[..., DISPLACEMENT] = _fit_shift(pairs, spec)
     seen = _through(pairs, [applied(p, spec, layer) for p in pairs], spec)
     gain, colour = _regress(seen)
     change = np.abs((gain - 1) * seen.before + colour).max(3, keepdims=True)
@@ -90,7 +88,7 @@ def _through(pairs: Sequence[Pair], befores: Sequence[np.ndarray], spec: ChartSp
         area = (x_across * y_down - y_across * x_down)[..., None] / chart.magnification**2
         rows.append(
             [
-                *(sample(pixels, points * scale, cubic=True) for pixels, scale in views),
+                *(remap(pixels, points * scale, cubic=True) for pixels, scale in views),
                 area * _in_photo(points, before),
             ]
         )
@@ -149,9 +147,9 @@ def _fit_shift(pairs: Sequence[Pair], spec: ChartSpec) -> np.ndarray:
     for before, after in pairs:
         greys = [cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) for pixels in (after, before.pixels)]
         points = place_chart(spec, before.face).frame_points()
-        moves = sample(flow.calc(*greys, None), points)  # type: ignore[call-overload]
+        moves = remap(flow.calc(*greys, None), points)  # type: ignore[call-overload]
         shifts.append(moves @ np.linalg.inv(before.face.pose.screen_axes).T)
         insides.append(_in_photo(points, after))
     shift = cv2.GaussianBlur(_median(np.stack(shifts), np.stack(insides)), (0, 0), 0.012 * spec.size[0])
     length = np.linalg.norm(shift, axis=2, keepdims=True)
-    return shift * np.clip(length / MIN_SHIFT - 0.5, 0, 1) / SHIFT_UNIT
+    return shift * np.clip(length / MIN_SHIFT - 0.5, 0, 1) / DISPLACEMENT_UNIT

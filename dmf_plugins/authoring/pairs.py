@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dmf_core import DmfError
 from dmf_core.charts import place_chart
 from dmf_core.effects.manifest import Anchor, ChartSpec
-from dmf_core.errors import DmfError
-from dmf_core.frame import Rect
+from dmf_core.frame import Rect, remap
 from dmf_core.layer import COLOUR, Layer
 from dmf_core.light import WHITE
-from dmf_core.resample import sample
 from dmf_plugins.authoring.fitting import box_around, sized_chart
 from dmf_plugins.authoring.pair_files import Pair
 from dmf_plugins.authoring.pair_fit import fit_grade, fit_layer, misfit
@@ -42,8 +41,8 @@ class FittedLayer:
         if canvas.chart and canvas.chart.spec == self.spec:
             return self.layer
         rect = Rect.around(canvas.points)
-        points = sample(place_chart(self.spec, canvas.face).chart_points(rect), canvas.points - rect[:2])
-        return sample(self.layer, points, outside=0)
+        points = remap(place_chart(self.spec, canvas.face).chart_points(rect), canvas.points - rect[:2])
+        return remap(self.layer, points, outside=0)
 
 
 def learn_from_pairs(

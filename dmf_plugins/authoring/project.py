@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 import msgspec
 import tomlkit
 
+from dmf_core import DmfError
 from dmf_core.effects.effect import PREVIEW_NAMES, Effect, file_inside, file_sha256, load_effect
 from dmf_core.effects.manifest import MANIFEST_NAME, AdapterSpec
-from dmf_core.errors import DmfError
 from dmf_core.files import atomic_write
 from dmf_core.plugins import named
 

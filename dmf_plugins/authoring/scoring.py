@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dmf_core.charts import place_chart
-from dmf_core.composite import composite
-from dmf_core.drawing import LoadedEffect
-from dmf_core.frame import ArrayFrame, Pixels
-from dmf_core.grade import Grade
+from dmf_core.compositing import composite
+from dmf_core.frame import ArrayFrame, Lut, Pixels
+from dmf_core.pipeline import LoadedEffect
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.portraits import Portrait
@@ -64,5 +63,5 @@ def psnr_inside(
 def graded(pixels: Pixels, table: np.ndarray | None) -> Pixels:
     frame = ArrayFrame(pixels.copy())
     if table is not None:
-        Grade(table).apply(frame)
+        Lut(table).apply(frame)
     return frame.pixels

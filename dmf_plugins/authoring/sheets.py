@@ -7,8 +7,7 @@ import numpy as np
 from PIL import Image
 
 from dmf_core.face import Face
-from dmf_core.frame import Pixels
-from dmf_core.resample import warp
+from dmf_core.frame import Pixels, warp
 from dmf_plugins.tiles import tiled
 
 TILE = 384

@@ -3,8 +3,7 @@
 import cv2
 import numpy as np
 
-from dmf_core import head
-from dmf_core.landmarks import KEY_POINTS, OUTLINES
+from dmf_core.face import KEY_POINTS, OUTLINES, head
 
 TEMPLATE_CORNER = np.array([-0.9, -0.65], np.float32)
 TEMPLATE_WIDTH = 1.8  # face widths; it is square

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from dmf_core import DmfError
 from dmf_core.effects.effect import DEFAULT_BACKBONE
-from dmf_core.errors import DmfError
 from dmf_core.plugins import named
 from dmf_core.training import Options, TrainingJob
 from dmf_plugins.authoring.judging import Judge

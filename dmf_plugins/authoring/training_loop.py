@@ -9,9 +9,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from dmf_core.devices import keep_freed_memory
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.files import atomic_write
+from dmf_core.sampler import keep_freed_memory
 from dmf_plugins.stages import StageProgress
 
 CHECKPOINT_SECONDS = 30

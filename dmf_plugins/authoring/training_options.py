@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Context, Option
 
+from dmf_core import DmfError
 from dmf_core.cli.output import printable
-from dmf_core.errors import DmfError
 from dmf_core.extras import need_extra
 from dmf_core.training import Options
 from dmf_plugins.stages import Notify

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from dmf_core.hooks import hookimpl
+from dmf_core import hookimpl
 
 if TYPE_CHECKING:
     from dmf_core.jobs import Cluster

@@ -9,7 +9,7 @@ import dask
 from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 
 # Dask retires a worker that is still restarting 15 s after a crash. With none left, we would wait for ever.
 KEEP_WORKERS = {"distributed.deploy.lost-worker-timeout": "1000d"}

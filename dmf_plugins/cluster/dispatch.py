@@ -6,10 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from dmf_core.editor import Editor
-from dmf_core.errors import DmfError
+from dmf_core import DmfError, Editor, OutputOptions
 from dmf_core.extras import need_extra
-from dmf_core.jobs import Outcome, OutputOptions
+from dmf_core.jobs import Outcome
 from dmf_plugins.cluster.task import Recipe, edit
 
 Job = tuple[Path, Path]

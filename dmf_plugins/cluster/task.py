@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from dmf_core.editor import Editor
+from dmf_core import DmfError, Editor, OutputOptions, Report, Settings
 from dmf_core.effects.catalog import list_effects
-from dmf_core.errors import DmfError
-from dmf_core.jobs import OutputOptions, Report, Skipped, edit_file
-from dmf_core.settings import Settings
+from dmf_core.jobs import Skipped, edit_file
 from dmf_plugins.cluster.receipts import Receipt
 
 _loading = threading.Lock()

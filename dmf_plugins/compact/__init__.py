@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from dmf_core.hooks import hookimpl
+from dmf_core import hookimpl
 
 if TYPE_CHECKING:
     from dmf_core.interfaces import Backbone

@@ -10,8 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from dmf_core import grade, layer
-from dmf_core.errors import DmfError
+from dmf_core import DmfError, grade, layer
 from dmf_plugins.compact.conditioning import ConditioningMask
 from dmf_plugins.compact.network import TOKEN_WIDTH, Denoiser
 

@@ -9,17 +9,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dmf_core import layer
+from dmf_core import DmfError, layer
 from dmf_core.charts import blank_source
-from dmf_core.devices import inference_dtype, pick_device
 from dmf_core.effects.effect import Effect
 from dmf_core.effects.manifest import ChartSpec
-from dmf_core.errors import DmfError
-from dmf_core.haze import hazed
 from dmf_core.interfaces import Tolerance, View
 from dmf_core.layer import Layer
-from dmf_core.light import NEUTRAL
-from dmf_core.sampler import Denoisers, geometric_sigmas, seeded_noise
+from dmf_core.light import NEUTRAL, hazed
+from dmf_core.sampler import Denoisers, geometric_sigmas, inference_dtype, pick_device, seeded_noise
 from dmf_plugins.compact import BASE_ID, NAME
 from dmf_plugins.compact.adapter import Adapter
 from dmf_plugins.compact.graph_cache import graph_path, load_graph, save_graph

@@ -16,7 +16,9 @@ LATENT_SCALE = 2.0  # a latent is a layer times this, channels first
 SIGMA_MAX, SIGMA_MIN = 80.0, 1e-4
 TOKEN_WIDTH = 64
 WAVES = 80
-_SHARP = layer.SHIFT.start  # channels drawn at full resolution; a shift is smooth, so one a patch will do
+_SHARP = (
+    layer.DISPLACEMENT.start
+)  # channels drawn at full resolution; a shift is smooth, so one a patch will do
 PATCH_CHANNELS = _SHARP * PATCH**2 + 2
 _ANGLE_FREQUENCIES = (1, 2, 4, 8, 16)
 _PHASE_HARMONICS = 16

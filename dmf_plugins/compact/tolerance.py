@@ -4,15 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dmf_core import head
 from dmf_core.charts import Chart, blank_source, place_chart
 from dmf_core.effects.manifest import ChartSpec
-from dmf_core.face import Face
-from dmf_core.frame import Rect
+from dmf_core.face import Face, Pose, head
+from dmf_core.frame import Rect, remap
 from dmf_core.interfaces import Tolerance, View
-from dmf_core.layer import ALPHA, COLOUR, PAINT, SHIFT, TINT, Layer
-from dmf_core.pose import Pose
-from dmf_core.resample import sample
+from dmf_core.layer import ALPHA, COLOUR, DISPLACEMENT, PAINT, TINT, Layer
 from dmf_plugins.compact.conditioning import GREY, ConditioningMask
 
 HOLD_LEVELS, BLEND_LEVELS = 1.8, 3.0  # the error allowed inside the effect, as a root mean square
@@ -55,15 +52,15 @@ def _as_seen(layer: Layer, chart: Chart) -> Layer:
     if chart.shell is None:
         return layer
     rect = Rect.around(np.vstack([chart.frame_points(), chart.shell.frame_points()]))
-    seen = sample(layer, chart.chart_points(rect), outside=0)
-    seen[..., PAINT] = sample(layer[..., PAINT], chart.shell.chart_points(rect), outside=0)
+    seen = remap(layer, chart.chart_points(rect), outside=0)
+    seen[..., PAINT] = remap(layer[..., PAINT], chart.shell.chart_points(rect), outside=0)
     return seen
 
 
 def _as_levels(layer: Layer) -> np.ndarray:
     """How far the layer changes plain skin."""
     change = SKIN_LEVEL * ((1 + layer[..., TINT]) * (1 - layer[..., ALPHA]) - 1) + 255 * layer[..., COLOUR]
-    return np.dstack([change, SHIFT_LEVELS * layer[..., SHIFT]])
+    return np.dstack([change, SHIFT_LEVELS * layer[..., DISPLACEMENT]])
 
 
 def _size(error: np.ndarray, inside: np.ndarray) -> float:

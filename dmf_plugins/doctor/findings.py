@@ -57,7 +57,7 @@ def _versions() -> Iterator[_Row]:
 
 
 def _device() -> Iterator[_Row]:
-    from dmf_core.devices import fast_dtype, pick_device
+    from dmf_core.sampler import fast_dtype, pick_device
 
     device = pick_device("auto")
     yield "auto", f"{device}, in {str(fast_dtype(device)).removeprefix('torch.')}", False

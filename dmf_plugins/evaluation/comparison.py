@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.frame import Frame
 from dmf_plugins.evaluation.identity import Identity, mean_of
 from dmf_plugins.evaluation.pictures import Step

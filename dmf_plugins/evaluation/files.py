@@ -5,9 +5,9 @@ from contextlib import closing
 from os import PathLike
 from pathlib import Path
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError, OutputOptions
 from dmf_core.frame import Frame
-from dmf_core.jobs import OutputOptions, Progress
+from dmf_core.jobs import Progress
 from dmf_core.media import is_photo
 from dmf_core.media.timeline import WHOLE, Span
 from dmf_core.media.video_reader import VideoSource

@@ -7,8 +7,7 @@ import cv2
 import numpy as np
 
 from dmf_core.face import Face
-from dmf_core.frame import Frame, Pixels, Rect
-from dmf_core.resample import pixel_centres, sample, view_of
+from dmf_core.frame import Frame, Pixels, Rect, pixel_centres, remap
 
 HEAD_SIDE, HEAD_FACE_WIDTHS = 176, 2.2
 HEAD_CENTRE = np.array([0, -0.1, 0.2])
@@ -33,7 +32,7 @@ class Window(NamedTuple):
         size = np.array([frame.width, frame.height])
         padded = np.abs(size - self.source_size).max() <= 1  # encoders make sizes even
         to_frame = self.to_source if padded else self.to_source * (size / self.source_size)[:, None]
-        return view_of(frame, to_frame, (self.side, self.side))
+        return frame.view(to_frame, (self.side, self.side))
 
 
 class Step(NamedTuple):
@@ -52,10 +51,10 @@ class Flow:
         dense.setFinestScale(1)
         moves = dense.calc(_grey(after), _grey(before), None)  # type: ignore[call-overload]
         self._origins = moves + pixel_centres(Rect(0, 0, HEAD_SIDE, HEAD_SIDE))
-        self._followed = _difference(sample(before, self._origins), after) <= FOLLOWED_LEVELS
+        self._followed = _difference(remap(before, self._origins), after) <= FOLLOWED_LEVELS
 
     def step(self, before: Pixels, after: Pixels, edited: np.ndarray | None = None) -> Step:
-        errors = _difference(sample(before, self._origins), after)
+        errors = _difference(remap(before, self._origins), after)
         in_effect = np.nan if edited is None else _mean(errors, self._followed & edited)
         return Step(float(_difference(before, after).mean()), _mean(errors, self._followed), in_effect)
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dmf_core import Settings
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels
 from dmf_core.plugins import named
-from dmf_core.settings import Settings
 from dmf_plugins.evaluation.pictures import Flow, Head, Step, Window
 from dmf_plugins.recognition.embedders import Embedder
 

@@ -8,11 +8,9 @@ import av
 import cv2
 import numpy as np
 
-from dmf_core.editor import Editor
-from dmf_core.errors import DmfError
-from dmf_core.frame import Pixels, Rect
+from dmf_core import DmfError, Editor
+from dmf_core.frame import Pixels, Rect, warp
 from dmf_core.media import read_frames
-from dmf_core.resample import warp
 from dmf_plugins.collection import largest_face
 
 NOISE_LEVELS, SETTLING_FRAMES = 6, 10

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 import av
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 
 # Without "file", so that a playlist on a server cannot put a local video on air.
 _PROTOCOLS = "rtmp,rtmps,rtp,srtp,http,https,httpproxy,crypto,tcp,tls,udp"

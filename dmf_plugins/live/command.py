@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from dmf_core import DmfError
 from dmf_core.cli.editor_options import with_editor
 from dmf_core.cli.output import say
 from dmf_core.cli.progress import progress_bar
-from dmf_core.errors import DmfError
 from dmf_plugins.live.options import CAMERA, VIRTUAL_CAMERA, LiveOptions, LiveReport
 
 if TYPE_CHECKING:
-    from dmf_core.editor import Editor
+    from dmf_core import Editor
 
 
 @with_editor

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import av
 from av.container import InputContainer
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_plugins.live.addresses import explained_discreetly
 from dmf_plugins.live.options import LiveOptions
 

@@ -10,7 +10,7 @@ import av
 from av.codec.context import ThreadType
 from av.container import InputContainer
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.media.decoding import Decoder
 from dmf_core.media.sound_survey import decodable_sound
 from dmf_core.media.straightening import Straightener

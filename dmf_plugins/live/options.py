@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 
 VIRTUAL_CAMERA = "virtual-camera"
 CAMERA = "camera"

@@ -9,7 +9,7 @@ import av
 from av.container import InputContainer
 from av.stream import Stream
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.media.timeline import TICK
 from dmf_plugins.live.addresses import explained_discreetly
 from dmf_plugins.live.clocks import SampleClock, Splicer

@@ -12,7 +12,7 @@ from io import BytesIO
 from urllib import request
 from urllib.parse import unquote, urljoin, urlsplit
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 
 OPTIONS = {"http_persistent": "0", "http_multiple": "0"}  # both need FFmpeg's own connections
 _LARGEST_PART = 2**28

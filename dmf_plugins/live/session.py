@@ -6,8 +6,7 @@ from functools import partial
 from pathlib import Path
 from weakref import WeakSet
 
-from dmf_core.editor import Editor
-from dmf_core.errors import DmfError
+from dmf_core import DmfError, Editor
 from dmf_core.extras import need_extra
 from dmf_core.frame import ArrayFrame
 from dmf_core.media import read_photo

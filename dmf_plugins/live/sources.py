@@ -9,7 +9,7 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.media import is_photo
 from dmf_core.media.demuxing import DECODER_OPTIONS
 from dmf_core.media.video_reader import VideoSource

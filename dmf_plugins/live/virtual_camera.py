@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import av
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.media.colour import BT601
 from dmf_core.media.tracks import Sound
 from dmf_core.media.video_frame import VideoFrame

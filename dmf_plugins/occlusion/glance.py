@@ -7,7 +7,6 @@ import numpy as np
 
 from dmf_core.face import Face
 from dmf_core.frame import Frame
-from dmf_core.resample import view_of
 from dmf_plugins.occlusion.window import window_of
 
 CELLS, SPAN = 24, 1.5  # face widths
@@ -27,7 +26,7 @@ class Glance:
 
     @classmethod
     def of(cls, frame: Frame, face: Face) -> "Glance":
-        return cls(frame.time, view_of(frame, window_of(face, CELLS, SPAN), (CELLS, CELLS)))
+        return cls(frame.time, frame.view(window_of(face, CELLS, SPAN), (CELLS, CELLS)))
 
     def vouches_for(self, later: "Glance") -> bool:
         """Whether the later glance shows no colour that was not in or beside the same cell before."""

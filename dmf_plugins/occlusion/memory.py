@@ -3,8 +3,7 @@
 import cv2
 import numpy as np
 
-from dmf_core.frame import Rect
-from dmf_core.resample import pixel_centres, sample
+from dmf_core.frame import Rect, pixel_centres, remap
 from dmf_plugins.occlusion.segmenter import SURE
 from dmf_plugins.occlusion.window import SIDE, Window
 
@@ -19,11 +18,11 @@ def steadied(odds: np.ndarray, window: Window, last_odds: np.ndarray, last: Wind
     flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
     flow.setFinestScale(1)
     origins = _CENTRES + flow.calc(window.grey, last.grey, None)  # type: ignore[call-overload]
-    difference = cv2.absdiff(sample(last.grey, origins), window.grey).astype(np.float32)
+    difference = cv2.absdiff(remap(last.grey, origins), window.grey).astype(np.float32)
     contrast = float(cv2.meanStdDev(window.grey, mask=window.face_area.view(np.uint8))[1].item())
     mismatch = cv2.blur(difference, (7, 7)) / (2 + MISMATCH * contrast)
     # A hand at rest may look much like a chin, so only a sure answer brings the effect back at once.
-    carried = sample(last_odds, origins)
+    carried = remap(last_odds, origins)
     sureness = np.where(odds > carried, odds / SURE_TO_HIDE, np.square(odds.clip(max=0) / SURE)).clip(0, 1)
     rate = sureness**2 / SURE_SECONDS + 1 / DOUBTFUL_SECONDS
     kept = np.exp(-abs(window.time - last.time) * rate - mismatch**2)

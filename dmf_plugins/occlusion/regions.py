@@ -3,9 +3,8 @@
 import cv2
 import numpy as np
 
-from dmf_core.frame import Rect
+from dmf_core.frame import Rect, warp
 from dmf_core.occlusion import Occlusion
-from dmf_core.resample import warp
 from dmf_plugins.occlusion.segmenter import SURE
 from dmf_plugins.occlusion.window import SIDE, Window, corners_of, moved
 

@@ -7,10 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from dmf_core.face import Face
+from dmf_core.face import OUTLINES, Face
 from dmf_core.frame import Frame, Pixels
-from dmf_core.landmarks import OUTLINES
-from dmf_core.resample import view_of
 
 MODEL = Path(__file__).with_name("front-1.onnx")
 SIDE = 128  # pixels
@@ -83,7 +81,7 @@ class Window:
         to_frame = window_of(face)
         from_frame = cv2.invertAffineTransform(to_frame)
         filmed = area_of(moved(corners_of(frame.width, frame.height), from_frame))
-        pixels = view_of(frame, to_frame, (SIDE, SIDE))
+        pixels = frame.view(to_frame, (SIDE, SIDE))
         return cls(frame.time, to_frame, pixels, moved(face.mesh, from_frame), filmed)
 
     @cached_property

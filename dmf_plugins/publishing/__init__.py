@@ -2,7 +2,7 @@
 
 import typer
 
-from dmf_core.hooks import hookimpl
+from dmf_core import hookimpl
 from dmf_plugins.publishing.commands import COMMANDS
 
 

@@ -4,7 +4,7 @@ import time
 from http.client import HTTPException
 from urllib.request import urlopen
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 
 SILENCE_SECONDS = 30
 TOTAL_SECONDS = 1800

@@ -6,8 +6,8 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 from packaging.utils import parse_wheel_filename
 from packaging.version import Version
 
+from dmf_core import DmfError
 from dmf_core.effects.effect import file_inside, file_sha256
-from dmf_core.errors import DmfError
 from dmf_plugins.publishing.download import download
 from dmf_plugins.publishing.installer import download_wheel
 from dmf_plugins.publishing.project import read_project

@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 
 from packaging.version import Version
 
+from dmf_core import DmfError
 from dmf_core.effects.catalog import find_effect, list_effects, nearest_names, plain_name, suggestion
 from dmf_core.effects.effect import Effect, distribution_name
-from dmf_core.errors import DmfError
 from dmf_plugins.publishing.fetch import fetch_wheel
 from dmf_plugins.publishing.installer import install_wheel, uninstall_distribution
 from dmf_plugins.publishing.registry import Entry, open_registry, published_adapters

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 
 
 def install_wheel(wheel: Path, *options: str | Path) -> None:

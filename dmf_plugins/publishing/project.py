@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from dmf_core import DmfError
 from dmf_core.effects.effect import (
     DEFAULT_BACKBONE,
     Effect,
@@ -22,7 +23,6 @@ from dmf_core.effects.effect import (
     project_folder,
 )
 from dmf_core.effects.manifest import Line
-from dmf_core.errors import DmfError
 from dmf_core.toml_files import convert_table, read_toml
 from dmf_plugins.publishing.registry import Entry, Source, published_adapters
 from dmf_plugins.publishing.wheel import package_files

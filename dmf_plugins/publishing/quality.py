@@ -3,8 +3,8 @@
 import shlex
 from pathlib import Path
 
+from dmf_core import DmfError
 from dmf_core.effects.effect import DEFAULT_BACKBONE
-from dmf_core.errors import DmfError
 from dmf_plugins.authoring.project import Project
 from dmf_plugins.authoring.scores import Score, read_scores
 from dmf_plugins.authoring.training_options import need_author_extra

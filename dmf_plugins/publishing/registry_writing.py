@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 import tomlkit
 
+from dmf_core import DmfError
 from dmf_core.effects.effect import load_effect
-from dmf_core.errors import DmfError
 from dmf_plugins.publishing.project import read_project
 from dmf_plugins.publishing.registry import Entry, Source, open_registry
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from dmf_core import DmfError
 from dmf_core.effects.effect import Effect, distribution_name, file_sha256, read_package
-from dmf_core.errors import DmfError
 from dmf_core.files import atomic_write
 from dmf_core.toml_files import convert_table
 from dmf_plugins.authoring.project import try_adapter

@@ -9,10 +9,10 @@ from string import Template
 import msgspec
 import tomlkit
 
+from dmf_core import DmfError
 from dmf_core.effects.catalog import plain_name
 from dmf_core.effects.effect import distribution_name, package_name
 from dmf_core.effects.manifest import FORMAT, Word
-from dmf_core.errors import DmfError
 from dmf_core.files import atomic_write
 from dmf_plugins.bundled import STARTER_ASSETS
 

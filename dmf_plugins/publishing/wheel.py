@@ -15,6 +15,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
+from dmf_core import DmfError
 from dmf_core.effects.catalog import listing_of, usable
 from dmf_core.effects.effect import (
     DISTRIBUTION_PREFIX,
@@ -27,7 +28,6 @@ from dmf_core.effects.effect import (
 )
 from dmf_core.effects.installed import ENTRY_POINT_GROUP
 from dmf_core.effects.manifest import MANIFEST_NAME, Manifest
-from dmf_core.errors import DmfError
 from dmf_core.toml_files import MAX_BYTES
 
 MAX_WHEEL_BYTES = MAX_ADAPTER_BYTES + 44_000_000

@@ -11,7 +11,7 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.frame import Pixels
 from dmf_core.media.checks import check_input
 from dmf_plugins.recognition.dlib_network import DlibNetwork

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from dmf_core import extras
-from dmf_core.hooks import hookimpl
+from dmf_core import extras, hookimpl
 
 if TYPE_CHECKING:
     from dmf_core.effects.effect import Effect

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import msgspec
 
+from dmf_core import DmfError
 from dmf_core.effects.effect import Effect
-from dmf_core.errors import DmfError
 from dmf_core.media import read_photo
 from dmf_core.toml_files import convert_table
 from dmf_plugins.authoring.project import Project, add_adapter

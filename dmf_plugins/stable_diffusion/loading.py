@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from safetensors import SafetensorError
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_plugins.stable_diffusion import MODEL_VARIABLES
 
 DEFAULT_MODEL = "stable-diffusion-v1-5/stable-diffusion-v1-5"

@@ -12,7 +12,7 @@ from peft import LoraConfig, inject_adapter_in_model, set_peft_model_state_dict
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 
 PEFT_METADATA, OUR_METADATA = "lora_adapter_metadata", "dmf"
 

@@ -20,8 +20,8 @@ from msgspec import Meta, Struct
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
+from dmf_core import DmfError
 from dmf_core.effects.effect import MAX_ADAPTER_BYTES, Effect
-from dmf_core.errors import DmfError
 from dmf_plugins.stable_diffusion import BASE_ID, NAME
 from dmf_plugins.stable_diffusion.lora import OUR_METADATA, PEFT_METADATA, Factors, Lora
 

@@ -10,7 +10,7 @@ from diffusers.models.autoencoders.vae import DiagonalGaussianDistribution
 from torch import Tensor
 from transformers import CLIPTextModel, CLIPTokenizer
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.frame import Pixels
 from dmf_plugins.stable_diffusion.loading import load_network, reading
 

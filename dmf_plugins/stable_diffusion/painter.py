@@ -8,7 +8,7 @@ import torch
 from diffusers import UNet2DConditionModel
 from torch import Tensor
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.interfaces import View
 from dmf_core.layer import Layer
 from dmf_core.sampler import Denoise, Denoisers

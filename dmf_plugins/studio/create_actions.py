@@ -7,9 +7,9 @@ from pathlib import Path
 import gradio as gr
 import numpy as np
 
+from dmf_core import DmfError
 from dmf_core.effects.catalog import plain_name
 from dmf_core.effects.effect import distribution_name, load_effect
-from dmf_core.errors import DmfError
 from dmf_plugins.authoring.pair_files import MIN_PAIRS
 from dmf_plugins.authoring.preview import preview_pack
 from dmf_plugins.publishing.release import build_project

@@ -8,10 +8,8 @@ from typing import Any
 
 import gradio as gr
 
-from dmf_core.editor import Editor
-from dmf_core.errors import DmfError
+from dmf_core import DmfError, Editor, Settings
 from dmf_core.jobs import Progress
-from dmf_core.settings import Settings
 from dmf_plugins.bundled import PORTRAIT
 from dmf_plugins.studio.edit_layout import EditLayout, cards
 from dmf_plugins.studio.editing import preview

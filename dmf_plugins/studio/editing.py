@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from dmf_core.editor import Editor
+from dmf_core import Editor, OutputOptions
 from dmf_core.frame import ArrayFrame, Frame, Pixels
-from dmf_core.jobs import OutputOptions, Progress, edit_file
+from dmf_core.jobs import Progress, edit_file
 from dmf_plugins.studio.footage import Footage
 from dmf_plugins.studio.job import Job
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.frame import ArrayFrame, Frame, Pixels, Rect
 from dmf_core.media import is_photo, read_frames
 from dmf_core.media.survey import survey

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 
 
 class Cancelled(DmfError):

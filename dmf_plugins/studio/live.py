@@ -8,8 +8,7 @@ from io import BytesIO
 import numpy as np
 from PIL import Image
 
-from dmf_core.editor import Editor
-from dmf_core.errors import DmfError
+from dmf_core import DmfError, Editor
 from dmf_core.frame import Pixels
 
 MAX_FRAME_BYTES = 2_000_000

@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 
 MEGABYTE = 1_000_000
 FASTEST_RATE = 60  # a video may have this many frames for each second that is allowed

@@ -2,7 +2,7 @@
 
 import gradio as gr
 
-from dmf_core.jobs import OutputOptions
+from dmf_core import OutputOptions
 from dmf_plugins.studio.edit_actions import EditActions, footage_of
 from dmf_plugins.studio.editing import write_unedited
 from dmf_plugins.studio.tab import Changes, Event

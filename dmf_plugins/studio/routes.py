@@ -11,7 +11,7 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_plugins.studio.live import MAX_FRAME_BYTES
 from dmf_plugins.studio.studio import Studio
 from dmf_plugins.studio.uploads import receivers

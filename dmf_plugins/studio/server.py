@@ -15,11 +15,9 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp
 
-from dmf_core.editor import Editor
+from dmf_core import DmfError, Editor, Settings
 from dmf_core.effects.choice import Choice
-from dmf_core.errors import DmfError
 from dmf_core.media import read_photo
-from dmf_core.settings import Settings
 from dmf_plugins.bundled import PORTRAIT
 from dmf_plugins.studio.gate import Gate
 from dmf_plugins.studio.guard import Guard

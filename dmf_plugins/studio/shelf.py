@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from dmf_core import DmfError
 from dmf_core.effects.catalog import list_effects, listing_of, usable
 from dmf_core.effects.choice import Choice, choose_among, resolve_effect
 from dmf_core.effects.effect import DEFAULT_BACKBONE, Effect, distribution_name, load_effect
-from dmf_core.errors import DmfError
 from dmf_plugins.studio.options import StudioOptions
 
 MAX_STACKED = 4

@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 import tomlkit
 
-from dmf_core import head
+from dmf_core.face import KEY_POINTS, head
 from dmf_core.files import atomic_write
-from dmf_core.landmarks import KEY_POINTS
 from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.pack import PACK_NAME
 from dmf_plugins.bundled import STARTER_ASSETS

@@ -6,7 +6,7 @@ from typing import Any
 
 import gradio as gr
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_plugins.studio.job import Cancelled
 from dmf_plugins.studio.studio import Studio
 from dmf_plugins.studio.visit import Visit

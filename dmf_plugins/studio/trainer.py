@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_plugins.stages import StageProgress
 from dmf_plugins.studio.job import Job
 

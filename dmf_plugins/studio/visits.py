@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_plugins.studio.visit import Visit
 
 PAGE = "[a-z0-9]{1,32}"  # the name that Gradio gives an open page

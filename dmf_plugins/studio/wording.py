@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from dmf_core.jobs import Report
+from dmf_core import Report
 
 _FOLDERS = r"""(?<![^\s('"])(?:[A-Za-z]:)?[/\\](?:[^\s/\\]+[/\\])+"""
 _COMMAND_ADVICE = r";[^;]*\s--[a-z].*|, or give --[a-z].*| For others, run: .*| \(dmf effects [^)]*\)"

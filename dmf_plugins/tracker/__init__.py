@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from dmf_core.hooks import hookimpl
+from dmf_core import hookimpl
 from dmf_plugins.tracker.commands import faces
 
 if TYPE_CHECKING:

@@ -3,9 +3,8 @@
 import cv2
 import numpy as np
 
-from dmf_core import head
-from dmf_core.frame import Pixels
-from dmf_core.resample import sample, warp
+from dmf_core.face import head
+from dmf_core.frame import Pixels, remap, warp
 from dmf_plugins.recognition.embedders import DLIB_SIDE, dlib_embedder
 
 SIDE, BORDER = 24, 3
@@ -19,7 +18,7 @@ def colours_of(view: Pixels, mesh: np.ndarray) -> np.ndarray:
     centre = mesh[head.OVAL].mean(0)
     points = np.vstack([mesh[::6], *(centre + (mesh[head.OVAL] - centre) * ring for ring in HAIR_RINGS)])
     small = cv2.resize(view, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-    colours = np.log(sample(small, points[None] * SIDE / len(view))[0] + np.float32(16))
+    colours = np.log(remap(small, points[None] * SIDE / len(view))[0] + np.float32(16))
     brightness = colours.mean(1, keepdims=True)
     return np.hstack([brightness - brightness.mean(), HUE_WEIGHT * (colours - brightness)])
 

@@ -10,14 +10,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from dmf_core import OutputOptions, Settings
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels
-from dmf_core.jobs import OutputOptions, Progress
+from dmf_core.jobs import Progress
 from dmf_core.media import is_photo, read_frames
 from dmf_core.media.video_reader import VideoSource
 from dmf_core.plugins import named
-from dmf_core.resample import view_of
-from dmf_core.settings import Settings
 from dmf_plugins.tiles import tiled
 
 PORTRAIT_SIDE, PORTRAIT_FACE_WIDTHS = 160, 1.9
@@ -97,4 +96,4 @@ def _census(frames: Iterable[Frame], count: int, name: str, progress: Progress |
 
 def _portrait(frame: Frame, face: Face) -> Pixels:
     to_frame = face.pose.square(PORTRAIT_CENTRE, PORTRAIT_FACE_WIDTHS, PORTRAIT_SIDE)
-    return view_of(frame, to_frame, (PORTRAIT_SIDE, PORTRAIT_SIDE))
+    return frame.view(to_frame, (PORTRAIT_SIDE, PORTRAIT_SIDE))

@@ -5,12 +5,9 @@ from functools import cache
 import cv2
 import numpy as np
 
-from dmf_core import head
-from dmf_core.face import Face
-from dmf_core.frame import Frame
-from dmf_core.landmarks import OUTLINES
+from dmf_core.face import OUTLINES, Face, head
+from dmf_core.frame import Frame, read_around, remap
 from dmf_core.light import LUMA
-from dmf_core.resample import read_around, sample, view_of
 from dmf_plugins.tracker.litert import run_model
 
 EYE_SIDE, EYE_MARGIN = 64, 2.3  # the eye network's input, in pixels and in widths of the eye
@@ -50,7 +47,7 @@ def _lids(frame: Frame, outline: np.ndarray, mirror: int) -> np.ndarray:
     x, y = (outline[8] - outline[0]) * EYE_MARGIN / EYE_SIDE
     axes = np.array([[x, -y * mirror], [y, x * mirror]])
     to_frame = np.column_stack([axes, (outline[0] + outline[8]) / 2 - axes.sum(1) * EYE_SIDE / 2])
-    points, _ = run_model("iris_landmark", view_of(frame, to_frame, (EYE_SIDE,) * 2) / np.float32(255))
+    points, _ = run_model("iris_landmark", frame.view(to_frame, (EYE_SIDE,) * 2) / np.float32(255))
     in_our_order = points.reshape(-1, 3)[[0, *range(9, 16), *range(8, 0, -1)], :2]
     return cv2.transform(in_our_order[None], to_frame)[0]
 
@@ -71,7 +68,7 @@ def _line_between_lips(frame: Frame, mesh: np.ndarray) -> tuple[float, float]:
     on_lip = 0.6 * lower + 0.4 * outer[17:12:-1]
     points = np.concatenate([upper + steps[:, None, None] * (lower - upper), [on_lip]])
     pixels, origin = read_around(frame, points)
-    colours = sample(pixels, points - origin).mean(1) + 8  # the floor keeps black from having a colour
+    colours = remap(pixels, points - origin).mean(1) + 8  # the floor keeps black from having a colour
     brightness, redness = colours @ LUMA, np.maximum(1 - colours[:, 1] / colours[:, 0], 0.01)
     brightness, redness = brightness / brightness[-1], redness / redness[-1]
     valley = np.maximum(np.minimum.accumulate(brightness), np.minimum.accumulate(brightness[::-1])[::-1])

@@ -7,10 +7,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from dmf_core.face import Face
-from dmf_core.frame import Frame, Pixels
-from dmf_core.pose import roll_matrix
-from dmf_core.resample import view_of, warp
+from dmf_core.face import Face, roll_matrix
+from dmf_core.frame import Frame, Pixels, warp
 from dmf_plugins.recognition.embedders import dlib_embedder
 from dmf_plugins.tracker.appearance import colours_of, texture_of
 from dmf_plugins.tracker.litert import run_model
@@ -121,7 +119,7 @@ def fit_mesh(frame: Frame, crop: Crop, within: float = FITTING_DISTANCE) -> Fit:
 
 def _fit_once(frame: Frame, crop: Crop) -> Fit:
     to_frame = crop.to_frame
-    view = view_of(frame, to_frame, (INPUT_SIDE, INPUT_SIDE))
+    view = frame.view(to_frame, (INPUT_SIDE, INPUT_SIDE))
     points, logit = run_model("face_landmark", np.multiply(view, np.float32(1 / 255)))
     points = points.reshape(-1, 3)
     mesh = points.astype(float) * (crop.side / INPUT_SIDE)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels
 from dmf_core.light import scene_of

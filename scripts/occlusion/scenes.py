@@ -8,7 +8,7 @@ import numpy as np
 from things import thing_sprite
 from variety import Variety, planes
 
-from dmf_core.pose import roll_matrix
+from dmf_core.face import roll_matrix
 from dmf_plugins.occlusion.window import SIDE, SPAN, area_of, hull_of, moved, network_input
 
 FACE = SIDE / SPAN  # pixels in a face width

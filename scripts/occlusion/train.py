@@ -15,7 +15,7 @@ from network import Network
 from scenes import Scenes, Sitter
 from torch.nn import functional
 
-from dmf_core.resample import warp
+from dmf_core.frame import warp
 from dmf_plugins.collection import find_portraits
 from dmf_plugins.compact.training.loop import Budget, fit
 from dmf_plugins.occlusion.window import MODEL, SIDE, SPAN, corners_of, moved, window_of

@@ -4,10 +4,8 @@ import cv2
 import hands
 import numpy as np
 
-from dmf_core import head
-from dmf_core.landmarks import OUTLINES
+from dmf_core.face import OUTLINES, head, roll_matrix
 from dmf_core.light import LUMA
-from dmf_core.pose import roll_matrix
 from dmf_plugins.occlusion.window import SIDE, area_of, fill
 
 _BEARD = [*head.OVAL[8:29], 207, 203, 2, 423, 427]

@@ -8,9 +8,8 @@ from types import SimpleNamespace
 import pytest
 from samples import ROOT, run_dmf
 
-from dmf_core import DmfError
+from dmf_core import DmfError, hookimpl
 from dmf_core.effects.effect import load_effect
-from dmf_core.hooks import hookimpl
 from dmf_core.plugins import plugin_manager
 from dmf_core.training import TrainedAdapter
 from dmf_plugins.authoring import judging, training_loop

@@ -12,9 +12,8 @@ from hypothesis import strategies as st
 from samples import quick
 
 from dmf_core import DmfError
-from dmf_core.frame import Rect
+from dmf_core.frame import Rect, pixel_centres
 from dmf_core.layer import ALPHA, COLOUR, TINT
-from dmf_core.resample import pixel_centres
 from dmf_plugins.authoring.pack import Model
 from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
 from dmf_plugins.authoring.rendering.model_files import load_model

@@ -6,8 +6,7 @@ from authoring.packs import ME, WIDTH, centre_of_change, pixel_at, render, rende
 from PIL import Image, ImageCms, ImageDraw
 from samples import changed
 
-from dmf_core import head
-from dmf_core.landmarks import OUTLINES
+from dmf_core.face import OUTLINES, head
 from dmf_core.light import WHITE
 from dmf_plugins.authoring.faces import turned
 from dmf_plugins.authoring.fitting import fit_chart

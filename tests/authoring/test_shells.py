@@ -9,7 +9,7 @@ from authoring.packs import ME, renderer, square
 
 from dmf_core import DmfError
 from dmf_core.charts import place_chart
-from dmf_core.composite import composite
+from dmf_core.compositing import composite
 from dmf_core.frame import ArrayFrame
 from dmf_core.light import SIDE
 from dmf_plugins.authoring.fitting import fit_chart

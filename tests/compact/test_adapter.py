@@ -9,9 +9,9 @@ from safetensors.torch import load_file
 from samples import EFFECTS, FIRE, GLASSES, ROOT, altered_effect, changed, photo
 
 from dmf_core import DmfError, Editor, Sampling
-from dmf_core.drawing import LoadedEffect
 from dmf_core.effects.choice import Choice
 from dmf_core.effects.effect import load_effect
+from dmf_core.pipeline import LoadedEffect
 from dmf_plugins.authoring.faces import bundled_portrait
 from dmf_plugins.authoring.scoring import drawn_on
 from dmf_plugins.compact.adapter import Adapter

@@ -4,13 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import mannequin, quick
 
-from dmf_core import head
-from dmf_core.charts import place_chart
+from dmf_core.charts import OUTSIDE, place_chart, rasterize
 from dmf_core.effects.manifest import ChartSpec
-from dmf_core.face import Face
-from dmf_core.frame import Rect
-from dmf_core.raster import OUTSIDE, rasterize
-from dmf_core.resample import pixel_centres, sample, warp
+from dmf_core.face import Face, head
+from dmf_core.frame import Rect, pixel_centres, remap, warp
 
 angles = st.tuples(st.floats(-1.1, 1.1), st.floats(-0.6, 0.6), st.floats(-3, 3))
 BOX = (-0.6, -0.5, 0.6, 0.9)
@@ -32,7 +29,7 @@ def test_frame_to_chart_to_frame_comes_back(turn, spec):
     chart, rect = place_chart(spec, mannequin(turn)), Rect(0, 0, 256, 256)
     in_chart = chart.chart_points(rect)
     inside = ((in_chart > 1) & (in_chart < np.subtract(spec.size, 1))).all(2)
-    misses = np.linalg.norm(sample(chart.frame_points(), in_chart) - pixel_centres(rect), axis=2)[inside]
+    misses = np.linalg.norm(remap(chart.frame_points(), in_chart) - pixel_centres(rect), axis=2)[inside]
     assert inside.sum() > 3000
     assert np.quantile(misses, 0.95) < 0.5
 
@@ -54,7 +51,7 @@ def test_a_bent_chart_leans_less_than_the_head_and_a_leading_one_nods_further():
 def test_the_skin_follows_an_opening_jaw():
     mesh = mannequin().mesh + np.outer(head.FLAT[:, 1] > 0.495, (0, 12, 0))
     chin = (head.FLAT[175] - BOX[:2]) / (1.2, 1.4) * (96, 128)
-    found = sample(place_chart(SPECS[2], Face(mesh)).frame_points(), chin[None, None])
+    found = remap(place_chart(SPECS[2], Face(mesh)).frame_points(), chin[None, None])
     assert found[0, 0] == pytest.approx(mesh[175, :2], abs=0.3)
 
 

@@ -7,12 +7,10 @@ import numpy as np
 import pytest
 from samples import SHARED, mannequin, needs_shared
 
-from dmf_core import head
 from dmf_core.charts import place_chart
 from dmf_core.effects.manifest import ChartSpec
-from dmf_core.face import Face
+from dmf_core.face import OUTLINES, Face, head
 from dmf_core.frame import ArrayFrame, Rect
-from dmf_core.landmarks import OUTLINES
 from dmf_core.media import read_frames
 from dmf_plugins.tracker.closing import closed
 from dmf_plugins.tracker.tracking import MeshTracker

@@ -5,13 +5,12 @@ from hypothesis import strategies as st
 from samples import changed, mannequin, quick
 
 from dmf_core.charts import place_chart
-from dmf_core.composite import composite, composite_flat, paste
+from dmf_core.compositing import composite, composite_flat, paste
+from dmf_core.compositing.sprite import Sprite
 from dmf_core.effects.manifest import ChartSpec
-from dmf_core.frame import ArrayFrame, Rect
-from dmf_core.grade import Grade, identity_table
-from dmf_core.layer import ALPHA, COLOUR, SHIFT, SHIFT_UNIT, TINT, empty_layer, over
+from dmf_core.frame import ArrayFrame, Lut, Rect, identity_table
+from dmf_core.layer import ALPHA, COLOUR, DISPLACEMENT, DISPLACEMENT_UNIT, TINT, empty_layer, over
 from dmf_core.media.photo import Photo
-from dmf_core.sprite import Sprite
 
 NOISE = np.random.default_rng(0).integers(0, 256, (256, 256, 3), np.uint8)
 MIDDLE = np.s_[100:120, 118:138]
@@ -43,7 +42,7 @@ def test_a_tint_multiplies_and_so_keeps_texture():
 
 
 def test_a_shift_fetches_along_the_heads_own_axes():
-    layer = patch(SHIFT, (0.05 / SHIFT_UNIT, 0))
+    layer = patch(DISPLACEMENT, (0.05 / DISPLACEMENT_UNIT, 0))
     assert not changed(put(layer)[MIDDLE], np.roll(NOISE, -5, 1)[MIDDLE], 1).any()
     assert not changed(
         put(layer, face=mannequin((0, 0, np.pi / 2)))[MIDDLE], np.roll(NOISE, -5, 0)[MIDDLE], 1
@@ -67,7 +66,7 @@ def test_over_equals_compositing_in_turn(seed):
     layers = np.random.default_rng(seed).random((2, 256, 256, 9), np.float32)
     layers[..., COLOUR] *= layers[..., ALPHA]
     layers[..., TINT] *= -1
-    layers[..., SHIFT] = 0
+    layers[..., DISPLACEMENT] = 0
     in_turn, at_once = ArrayFrame(NOISE.copy()), ArrayFrame(NOISE.copy())
     for frame, layer in ((in_turn, layers[0]), (in_turn, layers[1]), (at_once, over(layers[1], layers[0]))):
         composite_flat(frame, Rect(0, 0, 256, 256), mannequin(), layer)
@@ -84,7 +83,7 @@ def test_paint_shows_on_a_transparent_photo_in_its_own_colour():
 @pytest.mark.parametrize("strength", [1, 0.5])
 def test_a_grade_looks_up_every_channel(strength):
     frame = ArrayFrame(NOISE.copy())
-    Grade(identity_table()[..., [1, 2, 0]] * (1, 0.5, 1)).apply(frame, strength)
+    Lut(identity_table()[..., [1, 2, 0]] * (1, 0.5, 1)).apply(frame, strength)
     assert not changed(
         NOISE + strength * (NOISE[..., [1, 2, 0]] * (1, 0.5, 1) - NOISE) + 0.5, frame.pixels, 1
     ).any()

@@ -9,9 +9,8 @@ from samples import GLASSES, changed, mannequin, photo, quick
 
 from dmf_core import Editor
 from dmf_core.frame import ArrayFrame
-from dmf_core.haze import SteadyHaze, hazed, measure_haze
 from dmf_core.layer import ALPHA, COLOUR
-from dmf_core.light import WHITE, measure_light, scene_of
+from dmf_core.light import WHITE, SteadyHaze, hazed, measure_haze, measure_light, scene_of
 
 
 def white_for(skin, wall):

@@ -6,11 +6,10 @@ from hypothesis import strategies as st
 from samples import changed, mannequin, quick
 
 from dmf_core.charts import place_chart
-from dmf_core.composite import composite
+from dmf_core.compositing import composite
 from dmf_core.effects.manifest import ChartSpec, ShellSpec
-from dmf_core.frame import ArrayFrame, Rect
+from dmf_core.frame import ArrayFrame, Rect, pixel_centres, remap
 from dmf_core.layer import PAINT, TINT, empty_layer
-from dmf_core.resample import pixel_centres, sample
 
 # A drum of radius 0.5 round the y axis, with its seam at the back.
 RING = tuple((0.5 * np.sin(a), 0.0, -0.5 * np.cos(a)) for a in np.linspace(-np.pi, np.pi, 33))
@@ -32,7 +31,7 @@ def put(layer, face):
 def test_frame_to_shell_to_frame_comes_back(turn):
     shell, rect = place_chart(SPEC, mannequin(turn)).shell, Rect(0, 0, 256, 256)
     points = shell.chart_points(rect)
-    misses = np.linalg.norm(sample(shell.frame_points(), points) - pixel_centres(rect), axis=2)
+    misses = np.linalg.norm(remap(shell.frame_points(), points) - pixel_centres(rect), axis=2)
     assert np.quantile(misses[points[..., 0] >= 0], 0.9) < 0.3
 
 

@@ -14,19 +14,17 @@ from samples import EFFECTS, FIRE, GLASSES, changed, mannequin, photo, quick
 
 from dmf_core import Editor, Sampling, Settings
 from dmf_core.charts import place_chart
-from dmf_core.drawing import LoadedEffect
+from dmf_core.compositing.sprite import Sprite
 from dmf_core.effects.choice import Choice
 from dmf_core.effects.effect import load_effect
 from dmf_core.effects.manifest import ChartSpec
-from dmf_core.frame import ArrayFrame, Rect
-from dmf_core.grade import Grade, identity_table
+from dmf_core.frame import ArrayFrame, Lut, Rect, identity_table
 from dmf_core.interfaces import Tolerance
-from dmf_core.keyframes import STRAYING, KeyFrames, Slot
 from dmf_core.light import NEUTRAL
 from dmf_core.media.timeline import Span
 from dmf_core.media.video_reader import VideoSource
-from dmf_core.resample import view_of
-from dmf_core.sprite import Sprite
+from dmf_core.pipeline import LoadedEffect
+from dmf_core.pipeline.key_frames import STRAYING, KeyFrames, Slot
 from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.scoring import drawn_on, graded, psnr_inside
 from dmf_plugins.compact import graph_cache
@@ -175,7 +173,7 @@ def decoded(tmp_path):
 
 @pytest.mark.parametrize("strength", [1, 0.5])
 def test_a_grade_in_yuv_is_the_one_in_rgb(decoded, strength):
-    grade, plain = Grade(identity_table() ** (1.5, 1.3, 1.1) * 0.9), ArrayFrame(decoded.read(WHOLE))
+    grade, plain = Lut(identity_table() ** (1.5, 1.3, 1.1) * 0.9), ArrayFrame(decoded.read(WHOLE))
     source = plain.pixels.copy()
     for frame in (decoded, plain):
         grade.apply(frame, strength)
@@ -184,5 +182,5 @@ def test_a_grade_in_yuv_is_the_one_in_rgb(decoded, strength):
 
 def test_a_view_in_yuv_is_the_one_in_rgb(decoded):
     to_frame = np.array([[1.3, 0.4, -20.0], [-0.4, 1.3, 90]])
-    views = [view_of(frame, to_frame, (128, 128)) for frame in (decoded, ArrayFrame(decoded.read(WHOLE)))]
+    views = [frame.view(to_frame, (128, 128)) for frame in (decoded, ArrayFrame(decoded.read(WHOLE)))]
     assert psnr_inside([(np.zeros_like(views[0]), *views)]) >= 38

@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import FIRE, GLASSES, photo, quick
 
-from dmf_core import head
 from dmf_core.effects.effect import load_effect
-from dmf_core.face import Face
+from dmf_core.face import Face, head
 from dmf_core.frame import ArrayFrame
 from dmf_core.interfaces import Drawing, Sighting
 from dmf_core.layer import empty_layer

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import GLASSES, SHARED, changed, needs_shared, photo, quick, run_dmf
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.frame import ArrayFrame
 from dmf_core.light import COLOURFULNESS, SIDE, WHITE
 from dmf_core.media import read_frames, read_photo

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import ROOT
 
+from dmf_core import DmfError
 from dmf_core.effects.choice import choose, choose_among
 from dmf_core.effects.effect import load_effect
-from dmf_core.errors import DmfError
 
 EFFECTS = {
     "black-full-frame-glasses": {},

@@ -6,11 +6,11 @@ import sys
 import pytest
 from effects.toys import WEIGHTS, write_package
 
+from dmf_core import DmfError
 from dmf_core.cli import main
 from dmf_core.effects import effect as effect_module
 from dmf_core.effects.catalog import find_effect
 from dmf_core.effects.effect import load_effect
-from dmf_core.errors import DmfError
 
 
 def problems(dmf):

@@ -8,8 +8,8 @@ from effects.toys import fuzz
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dmf_core import DmfError
 from dmf_core.effects.manifest import Manifest, read_manifest
-from dmf_core.errors import DmfError
 from dmf_core.toml_files import MAX_BYTES
 
 TEXT = f"""format = 1

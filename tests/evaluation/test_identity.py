@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import photo, quick
 
-from dmf_core.resample import warp
+from dmf_core.frame import warp
 from dmf_plugins.collection import largest_face
 from dmf_plugins.evaluation import identity
 from dmf_plugins.recognition.embedders import DLIB_WEIGHTS, dlib_embedder

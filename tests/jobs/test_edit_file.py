@@ -12,8 +12,8 @@ import pytest
 from media.clips import ORANGE, SquareEditor, chart, decode, gap, make_video, moving, run
 from PIL import Image
 
-from dmf_core.errors import DmfError
-from dmf_core.jobs import OutputOptions, Report, edit_file, edit_files
+from dmf_core import DmfError, OutputOptions, Report
+from dmf_core.jobs import edit_file, edit_files
 from dmf_core.media import read_photo
 
 

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from media.clips import SquareEditor, decode, listen, make_video, moving, run, samples, stored_frames
 
-from dmf_core.errors import DmfError
-from dmf_core.jobs import OutputOptions, edit_file
+from dmf_core import DmfError, OutputOptions
+from dmf_core.jobs import edit_file
 
 FRAMES, STOP = 420, 400
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from media.clips import SquareEditor, chart, make_video
 from PIL import Image
 
-from dmf_core.errors import DmfError
-from dmf_core.jobs import OutputOptions, edit_files, plan_outputs
+from dmf_core import DmfError, OutputOptions
+from dmf_core.jobs import edit_files, plan_outputs
 
 
 @pytest.mark.parametrize(

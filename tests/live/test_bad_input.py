@@ -8,7 +8,7 @@ from live.rtmp import free_port
 from live.stand_ins import Painter, numbered_clip
 from samples import GLASSES, PORTRAIT, quick, run_dmf
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_plugins.live.addresses import Address
 from dmf_plugins.live.options import LiveOptions
 from dmf_plugins.live.session import LiveSession

@@ -7,7 +7,7 @@ import pytest
 from live.stand_ins import Painter, numbered_clip
 from live.web import serving
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_plugins.live.options import LiveOptions
 from dmf_plugins.live.session import LiveSession
 

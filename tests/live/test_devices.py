@@ -9,7 +9,7 @@ from live.rtmp import wait_until
 from live.stand_ins import Painter, in_background
 from media.clips import ORANGE, PATCHES, chart, gap, make_video, patches_of
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_plugins.live import devices
 from dmf_plugins.live.options import LiveOptions
 from dmf_plugins.live.session import LiveSession

@@ -12,7 +12,7 @@ from live.stand_ins import LOW_DELAY, Painter, in_background, numbered_clip
 from media.clips import ORANGE, PATCHES, gap, make_video
 from samples import GLASSES, changed, photo
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_plugins.live.options import LiveOptions
 from dmf_plugins.live.session import LiveSession
 

@@ -7,8 +7,9 @@ from fractions import Fraction
 import av
 import numpy as np
 
+from dmf_core import OutputOptions
 from dmf_core.frame import Rect
-from dmf_core.jobs import OutputOptions, edit_file
+from dmf_core.jobs import edit_file
 
 PATCHES = np.array(
     [[(200, 40, 40), (40, 170, 60), (50, 60, 200)], [(224, 172, 140), (30, 30, 30), (235, 235, 235)]],

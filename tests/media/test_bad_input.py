@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from media.clips import SquareEditor, beep, decode, make_video, moving, run
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 
 CUTTABLE = {
     "fast.mp4": {"container_options": {"movflags": "faststart"}, "sound": ["aac"]},

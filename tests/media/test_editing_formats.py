@@ -25,9 +25,8 @@ from media.clips import (
     stored_frames,
 )
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError, OutputOptions
 from dmf_core.frame import Rect
-from dmf_core.jobs import OutputOptions
 from dmf_core.media import default_video_suffix, read_frames
 from dmf_core.media.picture_tags import shifted_timecode
 

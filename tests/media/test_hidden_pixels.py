@@ -20,10 +20,9 @@ from media.clips import (
 )
 from PIL import Image
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.frame import Rect
 from dmf_core.media import read_frames
-from dmf_core.resample import view_of
 
 SECRET, SHOWN = (0, 255, 0), (200, 60, 160)
 WITH_ALPHA = {
@@ -126,9 +125,7 @@ def test_an_editor_sees_no_hidden_pixel_and_a_warp_pulls_none_in(tmp_path, name)
 
     def pull(frame):
         whole = frame.read(Rect(0, 0, 96, 64))
-        seen.extend(
-            [whole, frame.thumbnail(7, 5), view_of(frame, np.array([[3.0, 0, 0], [0, 3, 0]]), (32, 21))]
-        )
+        seen.extend([whole, frame.thumbnail(7, 5), frame.view(np.array([[3.0, 0, 0], [0, 3, 0]]), (32, 21))])
         frame.write(Rect(32, 0, 96, 64), whole[:, :64])
 
     clip = cut_out(tmp_path / name)

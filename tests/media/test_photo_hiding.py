@@ -10,7 +10,7 @@ from media.photo_files import SUFFIXES, add_png_chunk, save_cropped
 from PIL import ExifTags, Image
 from samples import photo as portrait
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.media import read_photo
 from dmf_core.media.photo import Photo
 from dmf_core.media.photo_profiles import cicp_profile

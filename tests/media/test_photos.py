@@ -9,7 +9,7 @@ from media.clips import ORANGE, PATCHES, SquareEditor, chart, gap, patches_of, r
 from media.photo_files import SUFFIXES, save_deep
 from PIL import ExifTags, Image, ImageCms, ImageOps, PngImagePlugin
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.media import read_photo
 from dmf_core.media.photo_formats import DEEP_AVIF
 from dmf_core.media.photo_reader import open_photo

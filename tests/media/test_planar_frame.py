@@ -5,13 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from media.clips import gap, samples
 
-from dmf_core.frame import ArrayFrame, Rect
-from dmf_core.grade import Grade, identity_table
+from dmf_core.frame import ArrayFrame, Lut, Rect, identity_table
 from dmf_core.media.colour import FULL, GBR, Colour
 from dmf_core.media.planar_frame import PlanarFrame
 from dmf_core.media.planes import planes_of
 from dmf_core.media.tone_mapping import tone_map, undo_tone_map
-from dmf_core.resample import view_of
 
 quick = settings(derandomize=True, deadline=None, max_examples=100)
 FORMATS = [
@@ -85,7 +83,7 @@ def test_a_faint_tint_keeps_the_steps_that_8_bits_lack():
 
 @pytest.mark.parametrize("transfer", [1, 16, 18])
 def test_a_grade_shows_as_on_8_bits_and_keeps_finer_steps(transfer):
-    frame, grade = ramp(transfer), Grade(identity_table() * np.float32([0.9, 0.8, 0.85]))
+    frame, grade = ramp(transfer), Lut(identity_table() * np.float32([0.9, 0.8, 0.85]))
     plain = ArrayFrame(frame.read(whole(frame)))
     for each in (frame, plain):
         grade.apply(each, 0.8)
@@ -97,7 +95,7 @@ def test_views_and_thumbnails_are_those_of_the_picture_as_read():
     frame, to_frame = ramp(), np.array([[3.0, 0, 40], [0, 1, 2]])
     frame.planes[1][:] = np.linspace(400, 600, 200)
     plain = ArrayFrame(frame.read(whole(frame)))
-    assert gap(view_of(frame, to_frame, (90, 4)), view_of(plain, to_frame, (90, 4))) <= 2
+    assert gap(frame.view(to_frame, (90, 4)), plain.view(to_frame, (90, 4))) <= 2
     assert gap(frame.thumbnail(50, 2), plain.thumbnail(50, 2)) <= 2
 
 

@@ -9,8 +9,8 @@ import pytest
 from effects.toys import TOY_PLUGIN, Site
 from msgspec.structs import replace
 
+from dmf_core import DmfError
 from dmf_core.effects.effect import file_sha256
-from dmf_core.errors import DmfError
 from dmf_plugins.publishing import install, registry
 from dmf_plugins.publishing.project import read_project
 from dmf_plugins.publishing.registry import PublishedAdapter, Source

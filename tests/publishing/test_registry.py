@@ -8,8 +8,8 @@ from effects.toys import fuzz, write_package
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dmf_core import DmfError
 from dmf_core.effects.catalog import published_names
-from dmf_core.errors import DmfError
 from dmf_plugins.publishing.project import read_project
 from dmf_plugins.publishing.registry import open_registry, search_effects
 from dmf_plugins.publishing.registry_writing import check_registry

@@ -3,8 +3,8 @@ from zipfile import ZipFile
 
 import pytest
 
+from dmf_core import DmfError
 from dmf_core.effects.effect import file_sha256
-from dmf_core.errors import DmfError
 from dmf_core.toml_files import parse_toml
 from dmf_plugins.publishing.project import read_project
 from dmf_plugins.publishing.registry import RegistryFile

@@ -3,8 +3,8 @@ import tomllib
 
 import pytest
 
+from dmf_core import DmfError
 from dmf_core.effects.effect import load_effect
-from dmf_core.errors import DmfError
 from dmf_plugins.publishing.scaffold import create_project
 
 

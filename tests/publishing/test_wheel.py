@@ -8,7 +8,7 @@ from effects.toys import WEIGHTS, fuzz
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_plugins.publishing import wheel as wheel_module
 from dmf_plugins.publishing.project import read_project
 from dmf_plugins.publishing.wheel import verify_wheel

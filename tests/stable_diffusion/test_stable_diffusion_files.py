@@ -11,10 +11,9 @@ from safetensors.torch import load_file, save_file
 from samples import FIRE, GLASSES, PORTRAIT, run_dmf
 from stable_diffusion.tiny import foreign_lora, tiny_pipeline, unet_answer
 
-from dmf_core import Editor, Settings
+from dmf_core import DmfError, Editor, Settings
 from dmf_core.effects.catalog import listing_of
 from dmf_core.effects.effect import load_effect
-from dmf_core.errors import DmfError
 from dmf_plugins.publishing.scaffold import create_project
 from dmf_plugins.stable_diffusion import dmf_backbones
 from dmf_plugins.stable_diffusion.backbone import StableDiffusionBackbone

@@ -8,12 +8,11 @@ from PIL import Image
 from samples import quick
 from stable_diffusion.tiny import SIZE, imported_effect, tiny_pipeline, view
 
-from dmf_core.drawing import LoadedEffect
+from dmf_core import DmfError, Sampling
 from dmf_core.effects.choice import Choice
-from dmf_core.errors import DmfError
 from dmf_core.layer import ALPHA, COLOUR
+from dmf_core.pipeline import LoadedEffect
 from dmf_core.sampler import sample, seeded_noise
-from dmf_core.sampling import Sampling
 from dmf_plugins.stable_diffusion.matte import layer_between
 from dmf_plugins.stable_diffusion.prompts import effect_prompt
 

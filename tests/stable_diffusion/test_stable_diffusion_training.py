@@ -13,9 +13,9 @@ from safetensors.torch import load_file
 from samples import changed, photo, run_dmf
 from stable_diffusion.tiny import SIZE, tiny_pipeline, unet_answer, view
 
+from dmf_core import DmfError
 from dmf_core.charts import place_chart
 from dmf_core.effects.effect import load_effect
-from dmf_core.errors import DmfError
 from dmf_core.media import read_photo
 from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.project import Project

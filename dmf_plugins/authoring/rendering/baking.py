@@ -6,8 +6,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from dmf_core.charts import OUTSIDE, rasterize
 from dmf_core.frame import Rect
-from dmf_core.raster import OUTSIDE, rasterize
 from dmf_plugins.authoring.rendering.meshes import Material, Texture
 
 LEAST_SIDE = 1024

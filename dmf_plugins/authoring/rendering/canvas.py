@@ -9,9 +9,8 @@ import numpy as np
 from dmf_core.charts import Chart, SkinChart
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face
-from dmf_core.frame import Rect
+from dmf_core.frame import Rect, pixel_centres, remap
 from dmf_core.layer import Layer
-from dmf_core.resample import pixel_centres, sample
 
 # With this chart, chart coordinates are the face template's, moved by TEMPLATE_REACH and times 100.
 TEMPLATE_REACH = 4.0
@@ -59,8 +58,8 @@ class Canvas:
         rect = Rect.around(self.points)
         in_chart, rim = SkinChart(_TEMPLATE, self.face).quick_points(rect)
         points = self.points - rect[:2]
-        hidden = sample(rim.over(rect), points)[..., None] if rim else 0.0
-        return sample(in_chart, points) / 100 - TEMPLATE_REACH, hidden
+        hidden = remap(rim.over(rect), points)[..., None] if rim else 0.0
+        return remap(in_chart, points) / 100 - TEMPLATE_REACH, hidden
 
 
 class Drawable(Protocol):

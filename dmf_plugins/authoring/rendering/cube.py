@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from scipy.ndimage import map_coordinates
 
-from dmf_core.errors import DmfError
-from dmf_core.grade import identity_table
+from dmf_core import DmfError
+from dmf_core.frame import identity_table
 
 MAX_BYTES = 80_000_000
 

@@ -6,13 +6,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from dmf_core import head
-from dmf_core.errors import DmfError
-from dmf_core.frame import Rect
+from dmf_core import DmfError
+from dmf_core.charts import OUTSIDE, rasterize
+from dmf_core.face import head
+from dmf_core.frame import Rect, remap
 from dmf_core.layer import Layer
 from dmf_core.light import LUMA
-from dmf_core.raster import OUTSIDE, rasterize
-from dmf_core.resample import sample
 from dmf_plugins.authoring.pack import Makeup
 from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
 from dmf_plugins.authoring.rendering.pictures import Frames, blended
@@ -37,7 +36,7 @@ class MakeupDrawer:
         part, places = self.part, on_template(canvas.template, 1)
         rgba = self.frames.at(places, TEMPLATE_WIDTH * canvas.density, shot.phase)
         if part.relief or part.gloss:
-            diffuse, highlight = _lighting(sample(self._surface, places * _NORMALS_SIDE), canvas, shot.side)
+            diffuse, highlight = _lighting(remap(self._surface, places * _NORMALS_SIDE), canvas, shot.side)
             rgba[..., :3] = (
                 rgba[..., :3] * (diffuse if part.relief else 1) + part.gloss * highlight * rgba[..., 3:]
             )

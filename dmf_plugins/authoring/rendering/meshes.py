@@ -7,7 +7,7 @@ import numpy as np
 import trimesh
 from scipy.spatial import ConvexHull
 
-from dmf_core import head
+from dmf_core.face import head
 
 MAX_TRIANGLES = 5_000_000
 FROM_GLTF = np.diag([1.0, -1, -1])  # there y is up and z is towards the viewer

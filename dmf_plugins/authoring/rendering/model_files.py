@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_plugins.authoring.pack import Model
 from dmf_plugins.authoring.rendering.gltf import read_gltf
 from dmf_plugins.authoring.rendering.meshes import FROM_GLTF, Mesh

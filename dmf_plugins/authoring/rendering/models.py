@@ -7,9 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from dmf_core.face import Pose
+from dmf_core.frame import remap
 from dmf_core.layer import ALPHA, COLOUR, TINT, Layer, empty_layer
-from dmf_core.pose import Pose
-from dmf_core.resample import sample
 from dmf_plugins.authoring.pack import Model
 from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
 from dmf_plugins.authoring.rendering.meshes import Mesh, proxy_head
@@ -94,7 +94,7 @@ class ModelDrawer:
             shadow = self._shadow(
                 camera._replace(window=window, size=size, samples=shot.samples * shot.fineness**2)
             )
-            shadow = sample(shadow, (level - window[0]) * SHADOW_DENSITY, outside=0)
+            shadow = remap(shadow, (level - window[0]) * SHADOW_DENSITY, outside=0)
             darkness = self.part.shadow * shadow[..., None] * np.array([0.92, 1, 1])  # skin glows red
             layer[..., TINT] -= darkness * (1 + layer[..., TINT])
         return layer
@@ -132,7 +132,7 @@ class ModelDrawer:
 def _reduced(rgba: np.ndarray, points: np.ndarray, side: int) -> np.ndarray:
     """The mean of a square of pixels round each point."""
     offsets = np.indices((side, side)).reshape(2, -1).T - (side - 1) / 2
-    return np.mean([sample(rgba, points + offset, outside=0, cubic=True) for offset in offsets], 0)
+    return np.mean([remap(rgba, points + offset, outside=0, cubic=True) for offset in offsets], 0)
 
 
 def _window(points: np.ndarray, density: float) -> tuple[np.ndarray, tuple[int, int]]:

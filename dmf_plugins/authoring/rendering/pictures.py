@@ -11,11 +11,11 @@ import cv2
 import numpy as np
 from PIL import Image, ImageCms, ImageOps, ImageSequence, UnidentifiedImageError
 
+from dmf_core import DmfError
 from dmf_core.effects.effect import file_inside
-from dmf_core.errors import DmfError
+from dmf_core.frame import remap
 from dmf_core.layer import ALPHA, COLOUR, TINT, Layer, empty_layer
 from dmf_core.media.photo import SRGB
-from dmf_core.resample import sample
 from dmf_plugins.authoring.pack import Blend, Picture
 
 FORMATS = ("PNG", "WEBP", "GIF", "JPEG")
@@ -58,7 +58,7 @@ class Frames:
         if self.period and len(self._frames) / self.period >= FLUID_FPS - 0.5:
             picture += between * (self._resized((int(index) + 1) % len(self._frames), width) - picture)
         points = places * np.array(picture.shape[1::-1], np.float32)
-        return np.clip(sample(picture / 255, points, outside=0), 0, 1)
+        return np.clip(remap(picture / 255, points, outside=0), 0, 1)
 
     def _resize(self, index: int, width: int) -> np.ndarray:
         size = width, max(1, round(self.height * width / self.width))

@@ -8,15 +8,12 @@ import cv2
 import numpy as np
 import torch
 
+from dmf_core import DmfError
 from dmf_core.charts import Chart
-from dmf_core.composite import composite_flat
-from dmf_core.errors import DmfError
-from dmf_core.frame import ArrayFrame, Pixels, Rect
-from dmf_core.grade import Grade, identity_table
-from dmf_core.haze import hazed, measure_haze
+from dmf_core.compositing import composite_flat
+from dmf_core.frame import ArrayFrame, Lut, Pixels, Rect, identity_table, pixel_centres
 from dmf_core.layer import ALPHA, CHANNELS, PAINT, empty_layer, over
-from dmf_core.light import SIDE
-from dmf_core.resample import pixel_centres
+from dmf_core.light import SIDE, hazed, measure_haze
 from dmf_plugins.authoring.lighting import lit_layers
 from dmf_plugins.authoring.pack import PACK_NAME, Pack
 from dmf_plugins.authoring.rendering.canvas import Canvas, Drawable, Shot
@@ -93,7 +90,7 @@ class Renderer:
         lit = layer[0].permute(1, 2, 0).contiguous().numpy()
         composite_flat(frame, rect, face, hazed(lit, measure_haze(frame, face)))
         if self.grade is not None:
-            Grade(self.grade).apply(frame)
+            Lut(self.grade).apply(frame)
         return frame.pixels
 
     def _draw(self, canvas: Canvas, shot: Shot) -> np.ndarray:

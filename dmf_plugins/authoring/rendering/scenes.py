@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import mitsuba as mi
 import numpy as np
 
-from dmf_core.pose import Pose
+from dmf_core.face import Pose
 from dmf_plugins.authoring.rendering.meshes import FROM_GLTF, Mesh
 
 mi.set_variant("scalar_rgb")

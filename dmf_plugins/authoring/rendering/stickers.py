@@ -4,11 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from dmf_core import head
 from dmf_core.charts import lean_of
-from dmf_core.landmarks import KEY_POINTS
+from dmf_core.face import KEY_POINTS, head, roll_matrix
 from dmf_core.layer import Layer
-from dmf_core.pose import roll_matrix
 from dmf_plugins.authoring.pack import Model, Sticker
 from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
 from dmf_plugins.authoring.rendering.pictures import Frames, blended

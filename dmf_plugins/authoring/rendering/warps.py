@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from dmf_core import head
-from dmf_core.landmarks import KEY_POINTS
-from dmf_core.layer import SHIFT, SHIFT_UNIT, Layer, empty_layer
+from dmf_core.face import KEY_POINTS, head
+from dmf_core.layer import DISPLACEMENT, DISPLACEMENT_UNIT, Layer, empty_layer
 from dmf_plugins.authoring.pack import Warp
 from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
 
@@ -27,5 +26,5 @@ class WarpDrawer:
         layer = empty_layer(*away.shape[1::-1])
         turned_away = -yaw * np.clip(middle[0] / CHEEK, -1, 1)
         shown = np.interp(turned_away, FAR_SIDE_FADES, (1, 0))
-        layer[..., SHIFT] = fetch * (np.cos(yaw), 1) * shown / SHIFT_UNIT
+        layer[..., DISPLACEMENT] = fetch * (np.cos(yaw), 1) * shown / DISPLACEMENT_UNIT
         return layer

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import trimesh
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_plugins.authoring.rendering.meshes import Material, Mesh, Texture, check_size
 from dmf_plugins.authoring.rendering.pictures import open_texture, texture_pixels
 

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.func import functional_call
 
-from dmf_core.devices import fast_dtype
-from dmf_core.layer import CHANNELS, PAINT, SHIFT, TINT
+from dmf_core.layer import CHANNELS, DISPLACEMENT, PAINT, TINT
 from dmf_core.light import SIDE
+from dmf_core.sampler import fast_dtype
 from dmf_plugins.authoring.lighting import lit_layers
 from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.compact.adapter import Adapter
@@ -104,7 +104,7 @@ def train_adapter(
     steps = fit(adapted, lambda: adapted.loss(on_device, mask, noise), rate, budget, checkpoint, progress)
 
     channels = torch.zeros(CHANNELS)
-    for group in (PAINT, TINT, SHIFT):
+    for group in (PAINT, TINT, DISPLACEMENT):
         channels[group] = float(examples.layers[:, group].any())
     adapted.cpu()
     return Adapter(*adapted.lora.stored(), adapted.identifier, adapted.variants, channels, grade, mask), steps

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from dmf_core import DmfError
 from dmf_core.charts import place_chart
 from dmf_core.effects.manifest import ChartSpec
-from dmf_core.errors import DmfError
 from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.compact.network import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH, Condition, Denoiser
 from dmf_plugins.compact.training.draws import Draws

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from dmf_core import head
 from dmf_core.charts import place_chart
 from dmf_core.effects.manifest import ChartSpec
+from dmf_core.face import head
 from dmf_core.frame import Pixels
-from dmf_core.layer import CHANNELS, SHIFT
+from dmf_core.layer import CHANNELS, DISPLACEMENT
 from dmf_plugins.authoring.faces import posed, random_angles
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
@@ -94,7 +94,7 @@ def _conditioning_mask(
 
 def _with_mirror_images(examples: Examples) -> Examples:
     mirrored = examples.layers.flip(3)
-    mirrored[:, SHIFT.start] *= -1
+    mirrored[:, DISPLACEMENT.start] *= -1
     return examples._replace(
         layers=torch.cat([examples.layers, mirrored]),
         angles=torch.cat([examples.angles, examples.angles * torch.tensor([-1, 1, -1])]),

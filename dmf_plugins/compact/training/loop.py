@@ -8,7 +8,7 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
 
-from dmf_core.devices import fast_dtype
+from dmf_core.sampler import fast_dtype
 from dmf_plugins.authoring.training_loop import Budget, run_steps
 from dmf_plugins.compact.training.muon import Muon
 from dmf_plugins.stages import StageProgress

@@ -9,7 +9,7 @@ import torch
 from peft import LoraConfig
 from peft.tuners.lora import LoraLayer
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.toml_files import convert_table
 from dmf_core.training import Options, TrainedAdapter, TrainingJob
 from dmf_plugins.authoring.sheets import save_sheet

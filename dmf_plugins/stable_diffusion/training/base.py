@@ -8,7 +8,7 @@ import torch
 from diffusers import StableDiffusionInstructPix2PixPipeline, UNet2DConditionModel
 from torch import nn
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.files import atomic_write
 from dmf_plugins.authoring.project import digest
 from dmf_plugins.stable_diffusion.loading import model_name

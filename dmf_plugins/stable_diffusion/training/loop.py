@@ -11,9 +11,9 @@ from accelerate import Accelerator
 from accelerate.state import AcceleratorState
 from torch import Tensor, nn
 
-from dmf_core.devices import fast_dtype, pick_device
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 from dmf_core.frame import Pixels
+from dmf_core.sampler import fast_dtype, pick_device
 from dmf_plugins.authoring.training_loop import Budget, run_steps
 from dmf_plugins.stable_diffusion.model import Model
 from dmf_plugins.stable_diffusion.training.recipe import Recipe

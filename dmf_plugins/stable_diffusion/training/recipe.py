@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
 
 PRECISIONS = (None, "no", "fp16", "bf16")
 

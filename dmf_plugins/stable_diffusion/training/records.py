@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
+from dmf_core import DmfError
 from dmf_core.effects.effect import file_sha256
-from dmf_core.errors import DmfError
 from dmf_core.frame import Pixels
 from dmf_core.media import read_photo
 from dmf_plugins.stable_diffusion.training.loop import Example
