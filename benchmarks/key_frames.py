@@ -7,23 +7,20 @@ import argparse
 import itertools
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import cv2
 
-from dmf_core import Editor, Settings, pipeline
+from dmf_core import Editor, Settings
 from dmf_core.frame import Rect
 from dmf_core.media.timeline import Span
 from dmf_core.media.video_reader import VideoSource
-from dmf_core.pipeline import LoadedEffect
+from dmf_core.pipeline import LoadedEffect, stages
 from dmf_plugins.authoring.scoring import graded, psnr_inside
 
-STAGES = {
-    "Track": (pipeline.Pipeline, "follow"),
-    "Occlusion and views": (pipeline.Pipeline, "start"),
-    "Network": (LoadedEffect, "draw_batch"),
-    "Composite": (pipeline.Pipeline, "finish"),
-}
+IN_ORDER = ("track", "stabilize_faces", "segment", "draw", "stabilize_layers", "composite")
+STAGES = (*IN_ORDER, "network")
 seconds, calls = Counter(), Counter()
 
 
@@ -38,6 +35,17 @@ def clocked(stage, function):
     return run
 
 
+def clocked_stage(name, stage):
+    """A stage's own time is what it takes to give a frame, less its wait for the stage before."""
+
+    def run(states, *arguments):
+        fetch = clocked(f"before {name}", partial(next, states, None))
+        give = clocked(name, partial(next, stage(iter(fetch, None), *arguments), None))
+        return iter(give, None)
+
+    return run
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("video", type=Path)
@@ -45,8 +53,9 @@ def main():
     parser.add_argument("--frames", type=int, default=150)
     arguments = parser.parse_args()
     cv2.setNumThreads(1)  # or its helpers' time would go uncounted
-    for stage, (owner, name) in STAGES.items():
-        setattr(owner, name, clocked(stage, getattr(owner, name)))
+    LoadedEffect.draw_batch = clocked("network", LoadedEffect.draw_batch)
+    for name in IN_ORDER:
+        setattr(stages, name, clocked_stage(name, getattr(stages, name)))
 
     def frames():
         return itertools.islice(VideoSource(arguments.video, Span()).frames(), arguments.frames)
@@ -67,12 +76,13 @@ def main():
         edited = pictures(frame for frame, _ in quick.edit(frames()))
         backgrounds = (graded(source, quick.effects[0].painter.grade) for source in sources)
         trials = list(zip(backgrounds, reference, edited, strict=True))
+        count = calls["track"] - 1  # the last call finds no frame
         cells = [
             quick.label,
-            f"{calls['Network'] / calls['Track']:.0%}",
+            f"{calls['network'] / count:.0%}",
             f"{psnr_inside(trials):.1f} dB",
             f"{min(psnr_inside([trial]) for trial in trials):.1f} dB",
-            *(f"{1000 * seconds[stage] / calls['Track']:.1f}" for stage in STAGES),
+            *(f"{1000 * (seconds[stage] - seconds['before ' + stage]) / count:.1f}" for stage in STAGES),
         ]
         print(f"| {' | '.join(cells)} |", flush=True)
 

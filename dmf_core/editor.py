@@ -151,7 +151,7 @@ def _timed_frame(item: object) -> ArrayFrame:
     )
 
 
-def _frame_of(image: Pixels, time: float) -> ArrayFrame:
+def _frame_of(image: object, time: float) -> ArrayFrame:
     pixels = np.array(image, order="C")
     if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3 or not pixels.size:
         raise DmfError(f"Expected uint8 RGB, height x width x 3, but got {pixels.dtype} {pixels.shape}.")

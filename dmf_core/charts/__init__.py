@@ -8,16 +8,16 @@ from dmf_core.charts.shell import ShellChart
 from dmf_core.charts.skin import SkinChart
 
 __all__ = [
-    "Atlas",
-    "place_atlas",
-    "place_chart",
-    "SOURCE_STEP",
-    "Chart",
-    "blank_source",
-    "WING_DENSITY",
-    "lean_of",
     "OUTSIDE",
-    "rasterize",
+    "SOURCE_STEP",
+    "WING_DENSITY",
+    "Atlas",
+    "Chart",
     "ShellChart",
     "SkinChart",
+    "blank_source",
+    "lean_of",
+    "place_atlas",
+    "place_chart",
+    "rasterize",
 ]

@@ -1,5 +1,5 @@
 """Puts layers on frames."""
 
-from dmf_core.compositing.composite import composite, composite_flat
+from dmf_core.compositing.compositor import composite, composite_flat
 
 __all__ = ["composite", "composite_flat"]

@@ -4,4 +4,4 @@ from dmf_core.face.faces import Face
 from dmf_core.face.landmarks import KEY_POINTS, OUTLINES
 from dmf_core.face.pose import Pose, roll_matrix
 
-__all__ = ["Face", "KEY_POINTS", "OUTLINES", "Pose", "roll_matrix"]
+__all__ = ["KEY_POINTS", "OUTLINES", "Face", "Pose", "roll_matrix"]

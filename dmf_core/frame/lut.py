@@ -5,12 +5,12 @@ import numpy as np
 
 from dmf_core.frame.rect import Pixels
 
-SIDE = 17  # a LUT is a table of SIDE^3 colours from 0 to 1, indexed by red, green and blue
+LUT_SIDE = 17  # a LUT is a table of LUT_SIDE^3 colours from 0 to 1, indexed by red, green and blue
 _FINE_SIDE = 33  # RGB fills only a quarter of the YUV cube
 _BAND = 64  # rows looked up at a time, which stay in the processor's cache
 
 
-def identity_table(side: int = SIDE) -> np.ndarray:
+def identity_table(side: int = LUT_SIDE) -> np.ndarray:
     levels = np.linspace(0, 1, side, dtype=np.float32)
     return np.stack(np.meshgrid(levels, levels, levels, indexing="ij"), -1)
 

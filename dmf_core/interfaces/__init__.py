@@ -15,15 +15,15 @@ from dmf_core.interfaces.stages import (
 __all__ = [
     "Backbone",
     "Captioner",
-    "Painter",
-    "Tolerance",
-    "View",
     "Drawing",
     "MotionWarp",
     "Occluder",
+    "Painter",
     "Selection",
     "Sighting",
     "Stabilizer",
+    "Tolerance",
     "Tracker",
+    "View",
     "no_motion",
 ]

@@ -4,14 +4,14 @@ from dmf_core.light.black_level import TRUE_BLACK, lift_blacks, measure_black_le
 from dmf_core.light.estimate import COLOURFULNESS, LUMA, NEUTRAL, SIDE, WHITE, measure_light, scene_of
 
 __all__ = [
-    "TRUE_BLACK",
-    "lift_blacks",
-    "measure_black_level",
     "COLOURFULNESS",
     "LUMA",
     "NEUTRAL",
     "SIDE",
+    "TRUE_BLACK",
     "WHITE",
+    "lift_blacks",
+    "measure_black_level",
     "measure_light",
     "scene_of",
 ]

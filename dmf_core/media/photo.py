@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageCms
 
-from dmf_core.frame import Pixels, Rect, resized
+from dmf_core.frame import Frame, Pixels, Rect, resized
 from dmf_core.media.planes import paint_on_transparent
 
 SRGB = ImageCms.createProfile("sRGB")
@@ -18,7 +18,7 @@ _BAND_PIXELS = 250_000  # are written at a time, so that a filter needs no copie
 
 
 @dataclass
-class Photo:
+class Photo(Frame):
     """A `Frame` whose untouched pixels keep their stored values, even those that sRGB can't show.
 
     It is read as it looks on white, so no stage ever sees what its alpha hides.
@@ -32,13 +32,8 @@ class Photo:
     dpi: tuple[float, float] | None = None
     lossless: bool = False  # in a format that could have been lossy
 
-    @property
-    def width(self) -> int:
-        return self.stored.shape[1]
-
-    @property
-    def height(self) -> int:
-        return self.stored.shape[0]
+    def __post_init__(self) -> None:
+        self.height, self.width = self.stored.shape[:2]
 
     @property
     def whole(self) -> Rect:

@@ -54,7 +54,7 @@ class PlanarFrame(VideoFrame):
         return self._thumbnails[width, height]
 
     def view(self, to_frame: np.ndarray, size: tuple[int, int]) -> Pixels:
-        """`resample.view_of`, which is mostly smaller than what it shows and so is converted last."""
+        """A view is mostly smaller than what it shows, so it is converted last."""
         if self._format.alpha:
             return warp_part(self.read, (self.width, self.height), to_frame, size)
         return self._pixels(self._signal(self._warped_planes(to_frame, size, self._cell)))

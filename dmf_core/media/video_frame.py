@@ -1,13 +1,13 @@
 """Decoded frames, edited where they lie."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator
 
 import av
 import cv2
 import numpy as np
 
-from dmf_core.frame import Lut, Pixels, Rect, halved, resized, warp_part
+from dmf_core.frame import Frame, Lut, Pixels, Rect, halved, resized, warp_part
 from dmf_core.media.colour import Colour
 from dmf_core.media.planes import planes_of
 from dmf_core.media.timeline import TICKS_PER_SECOND
@@ -17,7 +17,7 @@ _CELL = (2, 2)
 _BAND_PIXELS = 100_000  # larger scratch arrays leave the cache, and come from the system as fresh pages
 
 
-class VideoFrame(ABC):
+class VideoFrame(Frame):
     """A `Frame` over a decoded image. `ticks` and `duration` are on the clock of `timeline`."""
 
     def __init__(self, image: av.VideoFrame, colour: Colour, ticks: int, duration: int) -> None:
@@ -100,13 +100,13 @@ class YuvFrame(VideoFrame):
         return self._thumbnails[width, height]
 
     def view(self, to_frame: np.ndarray, size: tuple[int, int]) -> Pixels:
-        """`resample.view_of`, which is mostly smaller than what it shows and so is converted last."""
+        """A view is mostly smaller than what it shows, so it is converted last."""
         return self._to_rgb(self._warped_planes(to_frame, size, _CELL))
 
-    def regrade(self, grade: Lut, strength: float) -> None:
-        """`Lut.apply`. Colours are looked up at the chroma's size; finer detail takes the curve of grey."""
+    def apply_lut(self, lut: Lut, strength: float = 1.0) -> None:
+        """Colours are looked up at the chroma's size; finer detail takes the curve of grey."""
         self._own_pixels()
-        in_yuv, (luma, *chroma) = grade.in_space(self.colour.to_rgb), self.planes
+        in_yuv, (luma, *chroma) = lut.in_space(self.colour.to_rgb), self.planes
         curve = in_yuv.look_up(_GREYS, strength)[0, :, 0].copy()
         coarse = halved(luma)
         yuv = np.asarray(cv2.merge([coarse, *chroma]), np.uint8)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from dmf_core.compositing.composite import paste
+from dmf_core.compositing.compositor import paste
 from dmf_core.compositing.sprite import Sprite
 from dmf_core.occlusion import Behind
 from dmf_core.pipeline.loaded_effect import LoadedEffect

@@ -17,7 +17,7 @@ def stabilize_faces(states: Iterator[FrameState]) -> Iterator[FrameState]:
 
 def stabilize_layers(states: Iterator[FrameState]) -> Iterator[FrameState]:
     for state in states:
-        for placement, key in ((placement, key) for placement in state.placements for key in placement.keys):
+        for placement, key in ((each, key) for each in state.placements for key in each.keys):
             if key.layer is not None:
                 drawing = Drawing(placement.effect.choice.effect, key.time, key.layer)
                 for stabilizer in placement.track.stabilizers:

@@ -4,13 +4,13 @@ from dmf_core.sampler.devices import fast_dtype, inference_dtype, keep_freed_mem
 from dmf_core.sampler.equations import Denoise, Denoisers, geometric_sigmas, sample, seeded_noise
 
 __all__ = [
+    "Denoise",
+    "Denoisers",
     "fast_dtype",
+    "geometric_sigmas",
     "inference_dtype",
     "keep_freed_memory",
     "pick_device",
-    "Denoise",
-    "Denoisers",
-    "geometric_sigmas",
     "sample",
     "seeded_noise",
 ]

@@ -1,18 +1,12 @@
 """The built-in stabilizers."""
 
-from __future__ import annotations
+from collections.abc import Mapping
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
-
-from dmf_core.hooks import hookimpl
-
-if TYPE_CHECKING:
-    from dmf_core.interfaces import Stabilizer
+from dmf_core.hooks import StabilizerFactory, hookimpl
 
 
 @hookimpl
-def dmf_stabilizers() -> Mapping[str, Callable[[], Stabilizer]]:
+def dmf_stabilizers() -> Mapping[str, StabilizerFactory]:
     from dmf_core.stabilizers.flow import OpticalFlow
     from dmf_core.stabilizers.lowpass import LowPass
 

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from dmf_core import DmfError
-from dmf_core.charts import WING_DENSITY, Shell, place_chart
+from dmf_core.charts import WING_DENSITY, ShellChart, place_chart
 from dmf_core.effects.manifest import Anchor, ChartSpec, ShellSpec
 from dmf_core.face import head
 from dmf_core.frame import remap
@@ -57,9 +57,9 @@ def fit_chart(pack: Pack, renderer: Renderer) -> ChartSpec:
 def _check_cover(renderer: Renderer, probe: ChartSpec, shell: ShellSpec) -> None:
     """What lies beside the shell would be cut off, and nothing in training would tell."""
     face = posed(head.POINTS, np.zeros(3), 100)
-    placed = Shell(shell, probe.size, face.pose)
-    on_shell = (placed.chart_points(placed.reach)[..., 0] >= 0).astype(np.float32)
-    covered = remap(on_shell, place_chart(probe, face).frame_points() - placed.reach[:2], outside=0)
+    placed = ShellChart(replace(probe, shell=shell), face)
+    on_shell = (placed.chart_points(placed.reach())[..., 0] >= 0).astype(np.float32)
+    covered = remap(on_shell, place_chart(probe, face).frame_points() - placed.reach()[:2], outside=0)
     for layer in _small_views(renderer, probe, np.zeros(3)):
         if np.vdot(layer[..., ALPHA], covered) < LEAST_COVERED * layer[..., ALPHA].sum():
             raise DmfError(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from dmf_core.charts import place_chart
+from dmf_core.charts import place_atlas, place_chart
 from dmf_core.compositing import composite
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.frame import ArrayFrame, Pixels, identity_table, remap, shrink
@@ -44,7 +44,7 @@ def fit_layer(pairs: Sequence[Pair], spec: ChartSpec, warps: bool) -> Layer:
 
 def applied(pair: Pair, spec: ChartSpec, layer: Layer) -> Pixels:
     frame = ArrayFrame(pair.before.pixels.copy())
-    composite(frame, place_chart(spec, pair.before.face), layer)
+    composite(frame, place_atlas(spec, pair.before.face), layer)
     return frame.pixels
 
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dmf_core.charts import place_chart
+from dmf_core.charts import place_atlas
 from dmf_core.compositing import composite
 from dmf_core.frame import ArrayFrame, Lut, Pixels
+from dmf_core.light import measure_black_level
 from dmf_core.pipeline import LoadedEffect
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
@@ -26,10 +27,11 @@ class Trial(NamedTuple):
 
 def drawn_on(portrait: Portrait, effect: LoadedEffect, time: float = 0.0) -> Pixels:
     frame = ArrayFrame(portrait.pixels.copy(), time)
-    chart = place_chart(effect.painter.chart, portrait.face)
-    composite(frame, chart, effect.draw(effect.view(frame, chart, portrait.light)))
-    if effect.grade:
-        effect.grade.apply(frame)
+    atlas = place_atlas(effect.painter.chart, portrait.face)
+    layer = effect.draw(effect.view(frame, atlas.anchor, portrait.light))
+    composite(frame, atlas, layer, effect.lift_for(measure_black_level(frame, portrait.face)))
+    if effect.lut:
+        frame.apply_lut(effect.lut)
     return frame.pixels
 
 
@@ -63,5 +65,5 @@ def psnr_inside(
 def graded(pixels: Pixels, table: np.ndarray | None) -> Pixels:
     frame = ArrayFrame(pixels.copy())
     if table is not None:
-        Lut(table).apply(frame)
+        frame.apply_lut(Lut(table))
     return frame.pixels

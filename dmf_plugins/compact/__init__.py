@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from dmf_core import hookimpl
+from dmf_core.hooks import BackboneFactory
 
 if TYPE_CHECKING:
     from dmf_core.interfaces import Backbone
@@ -15,17 +16,17 @@ NAME = "compact"
 BASE_ID = "compact-1"
 
 
-class _Factory:
-    bases = (BASE_ID,)  # lets a listing mark effects for other bases without loading a model
+class _Factory(BackboneFactory):
+    bases = (BASE_ID,)
 
-    def __call__(self, device: str) -> Backbone:
+    def __call__(self, device: str, **_: str) -> Backbone:
         from dmf_plugins.compact.backbone import CompactBackbone
 
         return CompactBackbone(device)
 
 
 @hookimpl
-def dmf_backbones() -> Mapping[str, Callable[[str], Backbone]]:
+def dmf_backbones() -> Mapping[str, BackboneFactory]:
     return {NAME: _Factory()}
 
 

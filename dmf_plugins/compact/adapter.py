@@ -10,7 +10,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from dmf_core import DmfError, grade, layer
+from dmf_core import DmfError, layer
+from dmf_core.frame import LUT_SIDE
 from dmf_plugins.compact.conditioning import ConditioningMask
 from dmf_plugins.compact.network import TOKEN_WIDTH, Denoiser
 
@@ -119,7 +120,7 @@ def _expected_shapes(
         (outputs, *inputs), rank = weights[name].shape, shape.rank_pattern.get(name, shape.r)
         down, up = lora_keys(name)
         expected |= {down: (rank, *inputs), up: (outputs, rank, *[1] * (len(inputs) - 1))}
-    return expected | ({"grade": (grade.SIDE,) * 3 + (3,)} if graded else {})
+    return expected | ({"grade": (LUT_SIDE,) * 3 + (3,)} if graded else {})
 
 
 def _check(tensors: dict[str, Tensor], expected: dict[str, tuple[int, ...]]) -> None:

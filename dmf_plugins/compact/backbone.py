@@ -4,8 +4,6 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
-import cv2
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -13,19 +11,19 @@ from dmf_core import DmfError, layer
 from dmf_core.charts import blank_source
 from dmf_core.effects.effect import Effect
 from dmf_core.effects.manifest import ChartSpec
-from dmf_core.interfaces import Tolerance, View
+from dmf_core.interfaces import Painter, View
 from dmf_core.layer import Layer
-from dmf_core.light import NEUTRAL, hazed
+from dmf_core.light import NEUTRAL
 from dmf_core.sampler import Denoisers, geometric_sigmas, inference_dtype, pick_device, seeded_noise
 from dmf_plugins.compact import BASE_ID, NAME
 from dmf_plugins.compact.adapter import Adapter
 from dmf_plugins.compact.graph_cache import graph_path, load_graph, save_graph
 from dmf_plugins.compact.network import LATENT_SCALE, SIGMA_MAX, SIGMA_MIN, Denoiser
+from dmf_plugins.compact.residue import without_residue
 from dmf_plugins.compact.text_model import Drawer, TextModel, condition_of, drawer_inputs
 from dmf_plugins.compact.tolerance import measure_tolerance
 from dmf_plugins.compact.weights import load_base
 
-FAINTEST = 0.006  # what is weaker than this is the model's rounding, and must not touch the frame
 FAINTEST_REFINED = 0.06  # in a latent; the image model would speckle bare skin and eat into faint glass
 GPU_BATCH = 16
 
@@ -59,6 +57,7 @@ class CompactBackbone:
         adapter = Adapter.read(path) if cached else read_adapter(effect, self.base)
         painter = CompactPainter(self, adapter, manifest.chart, row)
         painter.text_model = cached or self._text_model(painter, adapter, graph if self.uses_graphs else None)
+        painter.tolerance = painter.text_model.tolerance
         return painter
 
     @torch.no_grad()
@@ -84,7 +83,7 @@ def read_adapter(effect: Effect, base: Denoiser) -> Adapter:
         raise DmfError(f"The adapter of the effect {effect.name} does not fit: {error}.") from error
 
 
-class CompactPainter:
+class CompactPainter(Painter):
     text_model: TextModel
 
     def __init__(self, backbone: CompactBackbone, adapter: Adapter, chart: ChartSpec, variant: int) -> None:
@@ -95,10 +94,6 @@ class CompactPainter:
         self.batch_size = 1 if backbone.device.type == "cpu" else GPU_BATCH
         self.tokens = torch.stack([adapter.identifier, adapter.variants[variant]])[None].to(backbone.device)
         self._backbone, self._mask, self._used = backbone, adapter.mask, adapter.channels.tolist()
-
-    @property
-    def tolerance(self) -> Tolerance:
-        return self.text_model.tolerance
 
     def sigmas(self, steps: int) -> list[float]:
         return geometric_sigmas(SIGMA_MAX, SIGMA_MIN, steps)
@@ -114,8 +109,8 @@ class CompactPainter:
             return drawn
 
         def image(latent: Tensor, sigma: float, has_source: bool = True) -> Tensor:
-            model, seeing = self._backbone.image_model, condition_of(views, latent.device)
-            condition = replace(seeing, has_source=seeing.has_source * has_source)
+            model, conditional = self._backbone.image_model, condition_of(views, latent.device)
+            condition = replace(conditional, has_source=conditional.has_source * has_source)
             no_text = model.no_text.expand(len(views), -1, -1)
             clean = model(latent, latent.new_full([len(views)], sigma), condition, no_text)
             if drawn is None:
@@ -125,8 +120,4 @@ class CompactPainter:
         return Denoisers(text, image, partial(image, has_source=False))
 
     def decode(self, latent: Tensor, view: View) -> Layer:
-        planes = torch.nn.functional.hardshrink(latent[0] / LATENT_SCALE, FAINTEST).cpu().numpy()
-        kept = [
-            plane if used else np.zeros_like(plane) for plane, used in zip(planes, self._used, strict=True)
-        ]
-        return hazed(np.asarray(cv2.merge(kept), np.float32), view.haze)
+        return without_residue(latent[0].cpu().numpy() / LATENT_SCALE, self._used)

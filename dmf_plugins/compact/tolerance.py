@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dmf_core.charts import Chart, blank_source, place_chart
+from dmf_core.charts import Atlas, blank_source, place_atlas
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face, Pose, head
 from dmf_core.frame import Rect, remap
@@ -18,19 +18,19 @@ USUAL = np.array([0.15, 0.05, 0, 0.8, 0.8, 0.8, 0.8, 0])  # angles and light
 USUAL_WIDTH = 200  # pixels
 NUDGES = np.array([0.025, 0.025, 0.025, 0.15, 0.15, 0.15, 0.2, 0.3])
 FURTHEST = 4  # nudges; a curve is not trusted beyond
-SHIFT_LEVELS = 1500  # what a shift of one unit does to a crisp close-up, roughly
+DISPLACEMENT_LEVELS = 1500  # what a displacement of one unit does to a crisp close-up, roughly
 SKIN_LEVEL = 170
 
 
 def measure_tolerance(draw: Callable[[View], Layer], spec: ChartSpec, mask: ConditioningMask) -> Tolerance:
-    """Nudges each input both ways. The slope limits holding a layer, and the curve limits blending two."""
+    """Nudges each input both ways. The gradient limits holding a layer, and the curve limits blending two."""
     source, pose = np.full_like(blank_source(spec), GREY), Pose.turned(USUAL[0], USUAL[1], USUAL_WIDTH)
-    chart = place_chart(spec, Face(pose.place(head.POINTS)))
+    atlas = place_atlas(spec, Face(pose.place(head.POINTS)))
 
     def look(place: np.ndarray) -> np.ndarray:
         yaw, pitch, roll = place[:3].tolist()
         layer = draw(View(source, place[3:].astype(np.float32), (yaw, pitch, roll), 0.0))
-        return _as_levels(_as_seen(layer, chart))
+        return _as_levels(_as_seen(layer, atlas))
 
     middle = look(USUAL)
     inside = np.abs(middle).max(2) > 10
@@ -38,29 +38,29 @@ def measure_tolerance(draw: Callable[[View], Layer], spec: ChartSpec, mask: Cond
     for axis in np.flatnonzero([*mask.angles, True, True, True, True, mask.side]):
         nudge = np.eye(len(USUAL))[axis] * NUDGES
         less, more = look(USUAL - nudge) - middle, look(USUAL + nudge) - middle
-        slope = max(_size(less, inside), _size(more, inside))
+        gradient = max(_size(less, inside), _size(more, inside))
         curve = _size(less + more, inside) / 2
-        hold[axis] = NUDGES[axis] * min(HOLD_LEVELS / slope, FURTHEST)
+        hold[axis] = NUDGES[axis] * min(HOLD_LEVELS / gradient, FURTHEST)
         blend[axis] = 2 * NUDGES[axis] * min(np.sqrt(BLEND_LEVELS / curve), FURTHEST)
     if mask.source:
         hold[-1], blend[-1] = SOURCE_SECONDS
     return Tolerance(hold, blend)
 
 
-def _as_seen(layer: Layer, chart: Chart) -> Layer:
+def _as_seen(layer: Layer, atlas: Atlas) -> Layer:
     """Much of a shell is hidden or seen at a slant, and what changes there does not count."""
-    if chart.shell is None:
+    if atlas.paint is atlas.anchor:
         return layer
-    rect = Rect.around(np.vstack([chart.frame_points(), chart.shell.frame_points()]))
-    seen = remap(layer, chart.chart_points(rect), outside=0)
-    seen[..., PAINT] = remap(layer[..., PAINT], chart.shell.chart_points(rect), outside=0)
+    rect = Rect.around(np.vstack([chart.frame_points() for chart in atlas]))
+    seen = remap(layer, atlas.anchor.chart_points(rect), outside=0)
+    seen[..., PAINT] = remap(layer[..., PAINT], atlas.paint.chart_points(rect), outside=0)
     return seen
 
 
 def _as_levels(layer: Layer) -> np.ndarray:
     """How far the layer changes plain skin."""
     change = SKIN_LEVEL * ((1 + layer[..., TINT]) * (1 - layer[..., ALPHA]) - 1) + 255 * layer[..., COLOUR]
-    return np.dstack([change, SHIFT_LEVELS * layer[..., DISPLACEMENT]])
+    return np.dstack([change, DISPLACEMENT_LEVELS * layer[..., DISPLACEMENT]])
 
 
 def _size(error: np.ndarray, inside: np.ndarray) -> float:

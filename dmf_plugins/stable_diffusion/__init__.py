@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import typer
 
 from dmf_core import extras, hookimpl
+from dmf_core.hooks import BackboneFactory
 
 if TYPE_CHECKING:
     from dmf_core.effects.effect import Effect
@@ -24,18 +25,18 @@ def need_extra() -> None:
     extras.need_extra(NAME, "Stable Diffusion", "accelerate", "transformers")
 
 
-class _Factory:
+class _Factory(BackboneFactory):
     bases = (BASE_ID,)
     preset = "paper"
     takes_models = True
     model_variables = MODEL_VARIABLES
     reads_prompts = True
 
-    def __call__(self, device: str, model: str | None = None, image_model: str | None = None) -> Backbone:
+    def __call__(self, device: str, **models: str) -> Backbone:
         need_extra()
         from dmf_plugins.stable_diffusion.backbone import StableDiffusionBackbone
 
-        return StableDiffusionBackbone(device, model, image_model)
+        return StableDiffusionBackbone(device, models.get("model"), models.get("image_model"))
 
     def check(self, effect: Effect) -> None:
         """Raise a DmfError unless the adapter fits. This needs no weights."""
@@ -46,7 +47,7 @@ class _Factory:
 
 
 @hookimpl
-def dmf_backbones() -> Mapping[str, Callable[[str], Backbone]]:
+def dmf_backbones() -> Mapping[str, BackboneFactory]:
     return {NAME: _Factory()}
 
 

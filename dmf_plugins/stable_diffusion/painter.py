@@ -9,7 +9,7 @@ from diffusers import UNet2DConditionModel
 from torch import Tensor
 
 from dmf_core import DmfError
-from dmf_core.interfaces import View
+from dmf_core.interfaces import Painter, View
 from dmf_core.layer import Layer
 from dmf_core.sampler import Denoise, Denoisers
 from dmf_plugins.face_crop import crop_chart
@@ -23,9 +23,9 @@ MAX_BATCH, BATCH_PIXELS = 8, 8 * 256**2
 _TOKENIZER = Lock()  # painters share one, and it keeps its padding as state
 
 
-class StableDiffusionPainter:
-    grade = None
+class StableDiffusionPainter(Painter):
     animated = False
+    has_black_level = True  # it redraws the source
 
     def __init__(
         self,

@@ -8,7 +8,7 @@ import trimesh
 from authoring.packs import ME, renderer, square
 
 from dmf_core import DmfError
-from dmf_core.charts import place_chart
+from dmf_core.charts import place_atlas, place_chart
 from dmf_core.compositing import composite
 from dmf_core.frame import ArrayFrame
 from dmf_core.light import SIDE
@@ -42,7 +42,7 @@ def test_a_layer_on_a_shell_composites_to_the_renderers_picture(tmp_path):
     chart, frame = place_chart(spec, ME.face), ArrayFrame(ME.pixels.copy())
     unlit = drawer.in_chart(chart, Shot(side=ME.light[SIDE].item()), ME.pixels, ME.skin)
     layer = lit_layers(torch.from_numpy(unlit).permute(2, 0, 1)[None], torch.from_numpy(ME.light)[None])
-    composite(frame, chart, layer[0].permute(1, 2, 0).contiguous().numpy())
+    composite(frame, place_atlas(spec, ME.face), layer[0].permute(1, 2, 0).contiguous().numpy())
     assert psnr_inside([(ME.pixels, drawer.on_photo(ME, Shot(fineness=2)), frame.pixels)]) > 32
 
 

@@ -4,12 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import changed, mannequin, quick
 
-from dmf_core.charts import place_chart
-from dmf_core.compositing import composite, composite_flat, paste
+from dmf_core.charts import Atlas, place_atlas, place_chart
+from dmf_core.compositing import composite, composite_flat
+from dmf_core.compositing.compositor import paste
 from dmf_core.compositing.sprite import Sprite
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.frame import ArrayFrame, Lut, Rect, identity_table
 from dmf_core.layer import ALPHA, COLOUR, DISPLACEMENT, DISPLACEMENT_UNIT, TINT, empty_layer, over
+from dmf_core.light import TRUE_BLACK
 from dmf_core.media.photo import Photo
 
 NOISE = np.random.default_rng(0).integers(0, 256, (256, 256, 3), np.uint8)
@@ -25,7 +27,7 @@ def patch(channels, value):
 def put(layer, anchor="plane", face=None, frame=None):
     frame = frame or ArrayFrame(NOISE.copy())
     composite(
-        frame, place_chart(ChartSpec(anchor, (-0.5, -0.5, 0.5, 0.5), (64, 64)), face or mannequin()), layer
+        frame, place_atlas(ChartSpec(anchor, (-0.5, -0.5, 0.5, 0.5), (64, 64)), face or mannequin()), layer
     )
     return frame.read(Rect(0, 0, 256, 256))
 
@@ -83,7 +85,7 @@ def test_paint_shows_on_a_transparent_photo_in_its_own_colour():
 @pytest.mark.parametrize("strength", [1, 0.5])
 def test_a_grade_looks_up_every_channel(strength):
     frame = ArrayFrame(NOISE.copy())
-    Lut(identity_table()[..., [1, 2, 0]] * (1, 0.5, 1)).apply(frame, strength)
+    frame.apply_lut(Lut(identity_table()[..., [1, 2, 0]] * (1, 0.5, 1)), strength)
     assert not changed(
         NOISE + strength * (NOISE[..., [1, 2, 0]] * (1, 0.5, 1) - NOISE) + 0.5, frame.pixels, 1
     ).any()
@@ -97,6 +99,6 @@ def test_blended_sprites_composite_as_the_blended_layer_would(first, second, alp
         ArrayFrame(NOISE.copy()),
         place_chart(ChartSpec("plane", (-0.5, -0.5, 0.5, 0.5), (64, 64)), mannequin()),
     )
-    paste(frame, chart, Sprite.towards(*sprites, share))
+    paste(frame, Atlas(chart, chart), Sprite.towards(*sprites, share), TRUE_BLACK)
     factor = (1 + first + share * (second - first)) * (1 - round(alpha * 255) / 255)
     assert frame.pixels[MIDDLE] == pytest.approx((NOISE[MIDDLE] * factor).clip(0, 255), abs=3.5)

@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import GLASSES, changed, mannequin, photo, quick
+from samples import FIRE, GLASSES, changed, mannequin, photo, quick
 
-from dmf_core import Editor
+from dmf_core import Editor, Settings
 from dmf_core.frame import ArrayFrame
-from dmf_core.layer import ALPHA, COLOUR
-from dmf_core.light import WHITE, SteadyHaze, hazed, measure_haze, measure_light, scene_of
+from dmf_core.interfaces import Sighting
+from dmf_core.light import NEUTRAL, WHITE, lift_blacks, measure_black_level, measure_light, scene_of
+from dmf_core.stabilizers.lowpass import LowPass
 
 
 def white_for(skin, wall):
@@ -35,25 +36,38 @@ def test_black_glasses_are_no_darker_than_washed_out_footage():
 
 
 @pytest.mark.parametrize("level", [0, 255])
-def test_haze_is_bounded_on_a_blank_frame(level):
-    haze = measure_haze(ArrayFrame(np.full((256, 256, 3), level, np.uint8)), mannequin())
-    assert haze == pytest.approx([0.22 * level / 255] * 3, abs=1e-4)
+def test_the_black_level_is_bounded_on_a_blank_frame(level):
+    black = measure_black_level(ArrayFrame(np.full((256, 256, 3), level, np.uint8)), mannequin())
+    assert black == pytest.approx([0.22 * level / 255] * 3, abs=1e-4)
 
 
 @quick
 @given(st.integers(0, 1000), st.floats(0, 0.25))
-def test_haze_touches_only_the_colour_of_paint(seed, haze):
-    layer = np.random.default_rng(seed).random((8, 8, 9), np.float32)
-    layer[:4, :, ALPHA] = 0
-    layer[..., COLOUR] *= layer[..., ALPHA]
-    result = hazed(layer, np.full(3, haze, np.float32))
-    assert (result[..., COLOUR.stop :] == layer[..., COLOUR.stop :]).all() and not result[:4, :, COLOUR].any()
-    assert (result[..., COLOUR] >= haze * layer[..., ALPHA] - 1e-6).all()
+def test_blacks_are_lifted_only_where_there_is_paint(seed, level):
+    rng = np.random.default_rng(seed)
+    alpha = rng.integers(0, 256, (8, 8, 1), np.uint8).repeat(3, 2)
+    alpha[:4] = 0
+    lifted = lift_blacks((rng.random((8, 8, 3)) * alpha).astype(np.uint8), alpha, np.full(3, level))
+    assert not lifted[:4].any() and (lifted >= level * alpha - 0.501).all() and (lifted <= alpha).all()
 
 
 @pytest.mark.parametrize("fps", [12, 30, 60])
-def test_haze_follows_a_change_gradually_at_any_frame_rate(fps):
-    steady, face = SteadyHaze(), mannequin()
-    frames = [ArrayFrame(np.full((256, 256, 3), 200 if n else 0, np.uint8), n / fps) for n in range(fps + 1)]
-    shares = [steady.measure(frame, face)[0] / measure_haze(frames[-1], face)[0] for frame in frames]
-    assert shares[0] == 0 and shares[1] < 0.3 and shares[-1] == pytest.approx(0.98, abs=0.005)
+def test_the_black_level_follows_a_change_gradually_at_any_frame_rate(fps):
+    filter_, frames = LowPass(), [ArrayFrame(photo(), n / fps) for n in range(fps + 1)]
+    sightings = [
+        Sighting(f, mannequin(), NEUTRAL, black_level=np.full(3, 0.2 * bool(f.time))) for f in frames
+    ]
+    shares = [filter_.steady_face(sighting).black_level[0] / 0.2 for sighting in sightings]
+    assert shares[0] == 0 and shares[1] < 0.3 and 0.975 < shares[-1] <= 1
+
+
+def test_a_kept_animation_takes_the_black_level_of_the_face_that_shows_it(monkeypatch):
+    def shown(*levels):
+        left = iter(levels)
+        monkeypatch.setattr("dmf_core.pipeline.track.measure_black_level", lambda *_: next(left))
+        times = np.arange(len(levels)) * fire.effects[0].period
+        return list(fire.apply_frames((time, photo()) for time in times))[-1]
+
+    fire, black, grey = Editor(FIRE, settings=Settings(stabilizers=())), np.zeros(3), np.full(3, 0.2)
+    assert changed(shown(black, black), shown(grey, grey), 5).sum() > 400
+    assert (shown(grey, black) == shown(black, black)).all()

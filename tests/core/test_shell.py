@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import changed, mannequin, quick
 
-from dmf_core.charts import place_chart
+from dmf_core.charts import ShellChart, place_atlas, place_chart
 from dmf_core.compositing import composite
 from dmf_core.effects.manifest import ChartSpec, ShellSpec
 from dmf_core.frame import ArrayFrame, Rect, pixel_centres, remap
@@ -22,14 +22,14 @@ angles = st.tuples(st.floats(-3, 3), st.floats(-0.6, 0.6), st.floats(-3, 3))
 
 def put(layer, face):
     frame = ArrayFrame(GREY.copy())
-    composite(frame, place_chart(SPEC, face), layer)
+    composite(frame, place_atlas(SPEC, face), layer)
     return frame.pixels
 
 
 @quick
 @given(angles)
 def test_frame_to_shell_to_frame_comes_back(turn):
-    shell, rect = place_chart(SPEC, mannequin(turn)).shell, Rect(0, 0, 256, 256)
+    shell, rect = ShellChart(SPEC, mannequin(turn)), Rect(0, 0, 256, 256)
     points = shell.chart_points(rect)
     misses = np.linalg.norm(remap(shell.frame_points(), points) - pixel_centres(rect), axis=2)
     assert np.quantile(misses[points[..., 0] >= 0], 0.9) < 0.3
@@ -57,7 +57,7 @@ def test_paint_lies_on_the_shell_and_tint_on_the_anchor_wherever_the_face_is(tur
     face, layer = mannequin(turn, scale, (x, 128)), empty_layer(128, 64)
     layer[..., PAINT], layer[..., TINT] = 1, -0.5
     picture, chart, rect = put(layer, face)[..., 0], place_chart(SPEC, face), Rect(0, 0, 256, 256)
-    on_shell, in_box = chart.shell.chart_points(rect)[..., 0] >= 0, chart.chart_points(rect)
+    on_shell, in_box = ShellChart(SPEC, face).chart_points(rect)[..., 0] >= 0, chart.chart_points(rect)
     on_anchor = ((in_box > 0) & (in_box < SPEC.size)).all(2)
     assert ((picture > 177) != on_shell).sum() <= 3 * scale
     assert ((picture < 75) != (on_anchor & ~on_shell)).sum() <= 3 * scale
@@ -67,9 +67,7 @@ def test_what_a_nearer_fold_covers_counts_as_unseen():
     folded = ShellSpec(
         ((-1, 0, 0), (1, 0, 0)), ((1, 0, 0, 0.5), (1, 0, 0.6, 0.5), (1, 0, 0.3, 0), (1, 0, 0.9, 0))
     )
-    seen = place_chart(
-        ChartSpec("plane", (0, 0, 1, 1), (64, 96), shell=folded), mannequin()
-    ).shell.seen_areas()
+    seen = ShellChart(ChartSpec("plane", (0, 0, 1, 1), (64, 96), shell=folded), mannequin()).seen_areas()
     clear, covered, turned_away, in_front = seen[[8, 26, 48, 80], 32]
     assert (clear, covered, turned_away, in_front) == pytest.approx((1, 0, 0, 1), abs=0.1)
 

@@ -14,7 +14,6 @@ from samples import EFFECTS, FIRE, GLASSES, changed, mannequin, photo, quick
 
 from dmf_core import Editor, Sampling, Settings
 from dmf_core.charts import place_chart
-from dmf_core.compositing.sprite import Sprite
 from dmf_core.effects.choice import Choice
 from dmf_core.effects.effect import load_effect
 from dmf_core.effects.manifest import ChartSpec
@@ -24,7 +23,8 @@ from dmf_core.light import NEUTRAL
 from dmf_core.media.timeline import Span
 from dmf_core.media.video_reader import VideoSource
 from dmf_core.pipeline import LoadedEffect
-from dmf_core.pipeline.key_frames import STRAYING, KeyFrames, Slot
+from dmf_core.pipeline.key_frames import STRAYING, Blended
+from dmf_core.pipeline.state import Placement
 from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.scoring import drawn_on, graded, psnr_inside
 from dmf_plugins.compact import graph_cache
@@ -88,18 +88,23 @@ def test_a_stabilizer_that_allows_no_gaps_sees_every_frame(monkeypatch):
 
 @quick
 @given(st.integers(0, 1000), st.integers(0, 12), st.floats(0.01, 5))
-def test_every_slot_is_near_what_is_shown_for_it(seed, look_ahead, speed):
+def test_every_placement_is_near_what_is_shown_for_it(seed, look_ahead, speed):
     places = np.random.default_rng(seed).normal(0, speed / 3, (60, 3)).cumsum(0).cumsum(0) / 5
-    schedule, slots = KeyFrames(Tolerance(np.ones(3), np.full(3, 10.0)), look_ahead), []
+    schedule, placements = Blended(Tolerance(np.ones(3), np.full(3, 10.0)), look_ahead), []
     for place in places:
-        slots.append(Slot(place, lambda: Sprite))
-        schedule.add(slots[-1])
-        assert all(slot.keys for slot in slots[: len(slots) - look_ahead] if len(slots) > look_ahead)
-    schedule.settle()
-    for slot in slots:
-        first, second = (key.place for key in slot.keys)
-        assert np.linalg.norm(first + slot.share * (second - first) - slot.place) <= STRAYING + 1e-9
-        assert slot.share in (0, 1) or np.linalg.norm(second - first) <= 10
+        placements.append(Placement(None, None, None, None, place))
+        schedule.add(placements[-1])
+        assert all(
+            placement.keys
+            for placement in placements[: len(placements) - look_ahead]
+            if len(placements) > look_ahead
+        )
+    if not placements[-1].keys:
+        schedule.settle()
+    for placement in placements:
+        first, second = (key.place for key in placement.keys)
+        assert np.linalg.norm(first + placement.share * (second - first) - placement.place) <= STRAYING + 1e-9
+        assert placement.share in (0, 1) or np.linalg.norm(second - first) <= 10
 
 
 def test_batches_give_what_single_views_do(turning):
@@ -176,7 +181,7 @@ def test_a_grade_in_yuv_is_the_one_in_rgb(decoded, strength):
     grade, plain = Lut(identity_table() ** (1.5, 1.3, 1.1) * 0.9), ArrayFrame(decoded.read(WHOLE))
     source = plain.pixels.copy()
     for frame in (decoded, plain):
-        grade.apply(frame, strength)
+        frame.apply_lut(grade, strength)
     assert psnr_inside([(source, plain.pixels, decoded.read(WHOLE))]) >= 40
 
 

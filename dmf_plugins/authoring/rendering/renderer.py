@@ -9,11 +9,11 @@ import numpy as np
 import torch
 
 from dmf_core import DmfError
-from dmf_core.charts import Chart
+from dmf_core.charts import Chart, place_atlas
 from dmf_core.compositing import composite_flat
 from dmf_core.frame import ArrayFrame, Lut, Pixels, Rect, identity_table, pixel_centres
 from dmf_core.layer import ALPHA, CHANNELS, PAINT, empty_layer, over
-from dmf_core.light import SIDE, hazed, measure_haze
+from dmf_core.light import SIDE, measure_black_level
 from dmf_plugins.authoring.lighting import lit_layers
 from dmf_plugins.authoring.pack import PACK_NAME, Pack
 from dmf_plugins.authoring.rendering.canvas import Canvas, Drawable, Shot
@@ -23,8 +23,6 @@ from dmf_plugins.authoring.rendering.pictures import asset
 from dmf_plugins.authoring.rendering.stickers import StickerDrawer
 from dmf_plugins.authoring.rendering.warps import WarpDrawer
 from dmf_plugins.portraits import Portrait
-
-SHELL_DENSITY = 300  # pixels in a face width, at least; a shell has chart pixels to spare along outlines
 
 
 @dataclass(frozen=True)
@@ -65,16 +63,14 @@ class Renderer:
 
     def in_chart(self, chart: Chart, shot: Shot, source: Pixels, skin: np.ndarray) -> np.ndarray:
         """An unlit layer with one more channel: how far each pixel glows."""
-        density = chart.face.pose.scale / chart.magnification
+        atlas = place_atlas(chart.spec, chart.face)
         enlarged = cv2.resize(source, chart.spec.size).astype(np.float32) / 255
-        canvas = Canvas(chart.face, chart.frame_points(), density, enlarged, skin, chart)
-        if chart.shell is None:
-            return self._draw(canvas, shot)
-        # One drawing serves both surfaces: the anchor's points lie above the shell's.
-        points = np.vstack([canvas.points, chart.shell.frame_points()])
-        density = max(SHELL_DENSITY, chart.face.pose.scale / chart.shell.magnification)
-        layer, on_shell = np.vsplit(self._draw(replace(canvas, points=points, density=density), shot), 2)
-        layer[..., PAINT], layer[..., CHANNELS:] = on_shell[..., PAINT], on_shell[..., CHANNELS:]
+        # One drawing serves all charts, whose points lie one above another.
+        points = np.vstack([each.frame_points() for each in atlas.charts])
+        canvas = Canvas(chart.face, points, atlas.paint.density, enlarged, skin, chart)
+        drawn = dict(zip(atlas.charts, np.vsplit(self._draw(canvas, shot), len(atlas.charts)), strict=True))
+        layer, painted = drawn[atlas.anchor], drawn[atlas.paint]
+        layer[..., PAINT], layer[..., CHANNELS:] = painted[..., PAINT], painted[..., CHANNELS:]
         return layer
 
     def on_photo(self, portrait: Portrait, shot: Shot) -> Pixels:
@@ -88,9 +84,9 @@ class Renderer:
             torch.from_numpy(unlit).permute(2, 0, 1)[None], torch.from_numpy(portrait.light)[None]
         )
         lit = layer[0].permute(1, 2, 0).contiguous().numpy()
-        composite_flat(frame, rect, face, hazed(lit, measure_haze(frame, face)))
+        composite_flat(frame, rect, face, lit, measure_black_level(frame, face))
         if self.grade is not None:
-            Lut(self.grade).apply(frame)
+            frame.apply_lut(Lut(self.grade))
         return frame.pixels
 
     def _draw(self, canvas: Canvas, shot: Shot) -> np.ndarray:

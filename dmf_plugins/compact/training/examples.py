@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from dmf_core.charts import place_chart
+from dmf_core.charts import ShellChart, place_chart
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import head
 from dmf_core.frame import Pixels
@@ -48,8 +48,8 @@ def render_examples(
         chart = place_chart(spec, posed(head.POINTS, angles, 100))
         layer = renderer.in_chart(chart, shot, sources[photo], chosen[photo].skin)
         layers[index] = torch.from_numpy(layer).permute(2, 0, 1)
-        if chart.shell and seen is not None:
-            seen[index, 0] = torch.from_numpy(chart.shell.seen_areas())
+        if seen is not None:
+            seen[index, 0] = torch.from_numpy(ShellChart(spec, chart.face).seen_areas())
         rows.append((*angles, phase, shot.side, variant, photo))
         done = max(len(rows) / views, (time.monotonic() - started) / seconds)
         progress("Rendering", min(done, 1))

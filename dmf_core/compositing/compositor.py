@@ -40,12 +40,19 @@ def paste(frame: Frame, atlas: Atlas, sprite: Sprite, black_level: np.ndarray) -
 def composite_flat(frame: Frame, rect: Rect, face: Face, layer: Layer, black_level: np.ndarray) -> None:
     """Composite a layer that already has one pixel for each of the rectangle's."""
     parts = Sprite.of(layer).parts
-    _blend(frame, face, black_level, *(part and _Placed(rect, part.values, part.blank) for part in parts))
+    _blend(
+        frame,
+        face,
+        black_level,
+        *(_Placed(rect, part.values, part.blank) if part else None for part in parts),
+    )
 
 
 def _place(frame: Frame, chart: Chart, sprite: Sprite) -> list[_Placed | None]:
     """Paint, tint and displacement. The displacement covers the other two."""
-    reaches = [part and chart.reach(part.blocks).within(frame.width, frame.height) for part in sprite.parts]
+    reaches = [
+        chart.reach(part.blocks).within(frame.width, frame.height) if part else None for part in sprite.parts
+    ]
     if not (visible := [rect for rect in reaches if rect and not rect.empty]):
         return [None] * len(reaches)
     whole = Rect.around(np.array(visible))
