@@ -26,7 +26,7 @@ ANIMATION_RATE = 120  # steps a second; 24, 30 and 60 frames a second each land 
 
 class LoadedEffect:
     def __init__(self, choice: Choice, backbone: Backbone, sampling: Sampling) -> None:
-        self.device = backbone.device
+        self.device = torch.device(backbone.device)
         with claim(self.device):
             self.painter = painter = with_defaults(backbone.load(choice.effect, choice.variant), Painter)
             # Every frame starts from the same noise, which is half of what keeps the effect still.

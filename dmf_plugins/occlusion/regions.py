@@ -1,4 +1,4 @@
-"""From the network's log odds to a mask: which regions to believe, and their soft edges."""
+"""From the network's logits to a mask: which regions to believe, and their soft edges."""
 
 import cv2
 import numpy as np
@@ -8,7 +8,7 @@ from dmf_core.occlusion import Occlusion
 from dmf_plugins.occlusion.segmenter import SURE
 from dmf_plugins.occlusion.window import SIDE, Window, corners_of, moved
 
-SHOWN, HIDDEN = -1.4, 0.2  # log odds; paint on a finger looks worse than a bare rim beside it
+SHOWN, HIDDEN = -1.4, 0.2  # logits; paint on a finger looks worse than a bare rim beside it
 CONVINCING = 2.0
 # In the window's pixels, of which a fingertip covers about 50.
 MIN_CONVINCING, MIN_ON_FACE, MIN_FOLLOWED = 60, 12, 40
@@ -18,27 +18,27 @@ RIM = 6  # pixels of the window, over which the mask fades out
 _OUTLINE = np.ones((5, 5), np.uint8)
 
 
-def believed(odds: np.ndarray, window: Window, before: np.ndarray | None) -> np.ndarray | None:
+def believed(logits: np.ndarray, window: Window, before: np.ndarray | None) -> np.ndarray | None:
     """The regions that convince and lie over the face, and those that go on from the ones `before`."""
-    count, labels = cv2.connectedComponents((odds > SHOWN).view(np.uint8))
+    count, labels = cv2.connectedComponents((logits > SHOWN).view(np.uint8))
 
     def pixels(where: np.ndarray) -> np.ndarray:
         return np.bincount(labels[where], minlength=count)
 
     # The mesh overshoots a turned face, so what lies behind it seems to touch its outline.
     inner_face = cv2.erode(window.face_area.view(np.uint8), _OUTLINE).view(bool)
-    sure = odds > CONVINCING
+    sure = logits > CONVINCING
     kept = (pixels(sure) >= MIN_CONVINCING) & (pixels(sure & inner_face) >= MIN_ON_FACE)
     if before is not None:
-        kept |= pixels(before & (odds > 0)) >= MIN_FOLLOWED
+        kept |= pixels(before & (logits > 0)) >= MIN_FOLLOWED
     return kept[labels.astype(np.intp)] if kept.any() else None
 
 
-def occlusion_of(odds: np.ndarray, regions: np.ndarray, window: Window) -> Occlusion:
-    """The odds are enlarged before they are cut, which gives edges finer than the window's pixels."""
-    odds = np.where(regions | (odds <= SHOWN), odds, np.float32(-SURE))
+def occlusion_of(logits: np.ndarray, regions: np.ndarray, window: Window) -> Occlusion:
+    """The logits are enlarged before they are cut, which gives edges finer than the window's pixels."""
+    logits = np.where(regions | (logits <= SHOWN), logits, np.float32(-SURE))
     inward = np.minimum(np.arange(SIDE), np.arange(SIDE)[::-1]).astype(np.float32)
-    odds = np.minimum(odds, SHOWN + (HIDDEN - SHOWN) * np.minimum.outer(inward, inward) / RIM)
+    logits = np.minimum(logits, SHOWN + (HIDDEN - SHOWN) * np.minimum.outer(inward, inward) / RIM)
     left, top, width, height = cv2.boundingRect(regions.view(np.uint8))
     rect = Rect.around(moved(corners_of(width + 2, height + 2) + np.array([left, top]) - 1, window.to_frame))
     zoom = min(1, MAX_MASK_SIDE / max(rect.width, rect.height))
@@ -46,5 +46,5 @@ def occlusion_of(odds: np.ndarray, regions: np.ndarray, window: Window) -> Occlu
     mask_to_frame = np.array(
         [[rect.width / size[0], 0, rect.left], [0, rect.height / size[1], rect.top], [0, 0, 1]]
     )
-    enlarged = warp(odds, cv2.invertAffineTransform(window.to_frame) @ mask_to_frame, size)
+    enlarged = warp(logits, cv2.invertAffineTransform(window.to_frame) @ mask_to_frame, size)
     return Occlusion(rect, ((enlarged - SHOWN) / (HIDDEN - SHOWN)).clip(0, 1))

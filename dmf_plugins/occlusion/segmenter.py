@@ -5,7 +5,7 @@ import numpy as np
 
 from dmf_plugins.occlusion.window import MODEL, SIDE, Window, network_input
 
-SURE = 6.0  # log odds are cut off here, so that one confident frame cannot outweigh many
+SURE = 6.0  # logits are cut off here, so that one confident frame cannot outweigh many
 
 
 class Segmenter:
@@ -14,12 +14,12 @@ class Segmenter:
     def __init__(self) -> None:
         self._network = cv2.dnn.readNetFromONNX(np.fromfile(MODEL, np.uint8))
 
-    def odds(self, window: Window, mirrored: bool = False) -> np.ndarray:
-        """The log odds that each pixel is in front of the face. A mirrored look is a second opinion."""
+    def logits(self, window: Window, mirrored: bool = False) -> np.ndarray:
+        """The logits that each pixel is in front of the face. A mirrored look is a second opinion."""
         across = np.s_[..., :: -1 if mirrored else 1]
         planes = network_input(window.pixels, window.mesh, window.filmed).transpose(2, 0, 1)
         self._network.setInput(np.ascontiguousarray(planes[across])[None])
         quarters = self._network.forward().reshape(2, 2, SIDE // 2, SIDE // 2)
-        odds = quarters.transpose(2, 0, 3, 1).reshape(SIDE, SIDE)[across].clip(-SURE, SURE)
-        odds[cv2.dilate(window.filmed, np.ones((5, 5), np.uint8)) == 0] = -SURE
-        return odds
+        logits = quarters.transpose(2, 0, 3, 1).reshape(SIDE, SIDE)[across].clip(-SURE, SURE)
+        logits[cv2.dilate(window.filmed, np.ones((5, 5), np.uint8)) == 0] = -SURE
+        return logits

@@ -71,7 +71,7 @@ def test_over_equals_compositing_in_turn(seed):
     layers[..., DISPLACEMENT] = 0
     in_turn, at_once = ArrayFrame(NOISE.copy()), ArrayFrame(NOISE.copy())
     for frame, layer in ((in_turn, layers[0]), (in_turn, layers[1]), (at_once, over(layers[1], layers[0]))):
-        composite_flat(frame, Rect(0, 0, 256, 256), mannequin(), layer)
+        composite_flat(frame, Rect(0, 0, 256, 256), mannequin(), layer, TRUE_BLACK)
     assert not changed(in_turn.pixels, at_once.pixels, 3).any()  # each layer is rounded to 8 bits
 
 

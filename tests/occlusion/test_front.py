@@ -97,9 +97,9 @@ def test_the_mask_comes_and_goes_on_the_same_frame_as_the_thing(fps):
 
 def test_memory_steadies_the_mask_under_noise():
     front, pictures = Front(), [noisy(with_hand()[0], seed) for seed in range(10)]
-    steadied = [hidden(picture, front, i / 30) for i, picture in enumerate(pictures)]
+    smoothed = [hidden(picture, front, i / 30) for i, picture in enumerate(pictures)]
     alone = [hidden(picture) for picture in pictures]
-    assert np.abs(np.diff(steadied[3:], axis=0)).sum() < 0.6 * np.abs(np.diff(alone[3:], axis=0)).sum()
+    assert np.abs(np.diff(smoothed[3:], axis=0)).sum() < 0.6 * np.abs(np.diff(alone[3:], axis=0)).sum()
 
 
 def test_a_fresh_face_has_no_past():
@@ -109,8 +109,10 @@ def test_a_fresh_face_has_no_past():
 
 
 def test_the_network_rests_while_a_face_stays_clear(monkeypatch):
-    looks, odds, front = [], Segmenter.odds, Front()
-    monkeypatch.setattr(Segmenter, "odds", lambda self, window: looks.append(window) or odds(self, window))
+    looks, logits, front = [], Segmenter.logits, Front()
+    monkeypatch.setattr(
+        Segmenter, "logits", lambda self, window: looks.append(window) or logits(self, window)
+    )
     for index in range(30):
         hidden(noisy(photo(), index), front, index / 30)
     assert 2 <= len(looks) <= 4

@@ -20,16 +20,16 @@ _FACE = cv2.ellipse(np.zeros((CELLS, CELLS), np.uint8), ((11.5, 12), (19, 24), 0
 
 
 @dataclass(frozen=True)
-class Glance:
+class ChangeDetector:
     time: float
     cells: np.ndarray
 
     @classmethod
-    def of(cls, frame: Frame, face: Face) -> "Glance":
+    def of(cls, frame: Frame, face: Face) -> "ChangeDetector":
         return cls(frame.time, frame.view(window_of(face, CELLS, SPAN), (CELLS, CELLS)))
 
-    def vouches_for(self, later: "Glance") -> bool:
-        """Whether the later glance shows no colour that was not in or beside the same cell before."""
+    def vouches_for(self, later: "ChangeDetector") -> bool:
+        """Whether the later view shows no colour that was not in or beside the same cell before."""
         if not 0 <= later.time - self.time < VALID_SECONDS:
             return False
         brighter = cv2.subtract(later.cells, cv2.dilate(self.cells, _NEIGHBOURS))
