@@ -4,7 +4,7 @@ import av
 import cv2
 import numpy as np
 
-from dmf_core.frame import Lut, Pixels, Rect, resized, warp_part
+from dmf_core.frame import Lut, Pixels, Rect, resized
 from dmf_core.media.colour import BT709, HDR_TRANSFERS, Colour
 from dmf_core.media.pixel_format import PixelFormat
 from dmf_core.media.planes import cell_means
@@ -56,16 +56,16 @@ class PlanarFrame(VideoFrame):
     def view(self, to_frame: np.ndarray, size: tuple[int, int]) -> Pixels:
         """A view is mostly smaller than what it shows, so it is converted last."""
         if self._format.alpha:
-            return warp_part(self.read, (self.width, self.height), to_frame, size)
+            return super().view(to_frame, size)
         return self._pixels(self._signal(self._warped_planes(to_frame, size, self._cell)))
 
-    def regrade(self, grade: Lut, strength: float) -> None:
-        """`Lut.apply`. Its change is added to the stored colour, so a smooth sky gets no bands."""
+    def apply_lut(self, lut: Lut, strength: float = 1.0) -> None:
+        """The LUT's change is added to the stored colour, so a smooth sky gets no bands."""
         self._own_pixels()
         for band, _ in bands(Rect(0, 0, self.width, self.height), self._cell[1]):
             signal = self._signal(self._values(band, self._cell))
             before = self._pixels(signal)
-            signal += self._as_signal(grade.look_up(before, strength)) - self._as_signal(before)
+            signal += self._as_signal(lut.look_up(before, strength)) - self._as_signal(before)
             self._store(band, cv2.transform(signal, self._from_signal), self._opacity(band))
 
     def _write_band(self, rect: Rect, pixels: Pixels, cover_inside: np.ndarray | float) -> None:

@@ -14,7 +14,7 @@ from dmf_core import DmfError
 from dmf_core.effects.effect import PREVIEW_NAMES, Effect, file_inside, file_sha256, load_effect
 from dmf_core.effects.manifest import MANIFEST_NAME, AdapterSpec
 from dmf_core.files import atomic_write
-from dmf_core.plugins import named
+from dmf_core.plugins import backbone_named
 
 TRAINED_KEYS = ("variants", "period", "chart", "adapters")  # the rest of a manifest is the creator's
 
@@ -87,17 +87,8 @@ def add_adapter(
     adapters = manifest.setdefault("adapters", tomlkit.table(is_super_table=True))
     adapters[backbone] = msgspec.to_builtins(AdapterSpec(weights.name, file_sha256(weights), base))
     (draft / MANIFEST_NAME).write_text(tomlkit.dumps(manifest), "utf-8")
-    try_adapter(effect := load_effect(draft), backbone)
+    backbone_named(backbone).check(effect := load_effect(draft))
     return effect
-
-
-def try_adapter(effect: Effect, backbone: str) -> None:
-    """Raise a DmfError unless the adapter loads."""
-    factory = named("dmf_backbones", backbone)
-    if hasattr(factory, "check"):  # a backbone whose weights are a download checks without them
-        factory.check(effect)
-    else:
-        factory("cpu").load(effect)
 
 
 def digest(*values: object) -> str:

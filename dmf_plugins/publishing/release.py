@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from dmf_core import DmfError
 from dmf_core.effects.effect import Effect, distribution_name, file_sha256, read_package
 from dmf_core.files import atomic_write
+from dmf_core.plugins import backbone_named
 from dmf_core.toml_files import convert_table
-from dmf_plugins.authoring.project import try_adapter
 from dmf_plugins.publishing.installer import install_wheel
 from dmf_plugins.publishing.project import Project, read_project
 from dmf_plugins.publishing.quality import check_learning
@@ -54,7 +54,7 @@ def _proven_wheel(project: Project, scratch: Path, notify: Notify) -> Path:
     install_wheel(wheel, "--target", scratch / "site")
     installed = read_package(scratch / "site" / project.effect.folder.name, project.effect.version)
     for backbone in installed.manifest.adapters:
-        try_adapter(installed, backbone)
+        backbone_named(backbone).check(installed)
     check_learning(project.folder, notify)
     return wheel
 

@@ -13,10 +13,11 @@ import numpy as np
 from dmf_core import OutputOptions, Settings
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels
+from dmf_core.interfaces import Tracker
 from dmf_core.jobs import Progress
 from dmf_core.media import is_photo, read_frames
 from dmf_core.media.video_reader import VideoSource
-from dmf_core.plugins import named
+from dmf_core.plugins import named, with_defaults
 from dmf_plugins.tiles import tiled
 
 PORTRAIT_SIDE, PORTRAIT_FACE_WIDTHS = 160, 1.9
@@ -72,9 +73,8 @@ def _labelled(face: NumberedFace) -> Pixels:
 
 
 def _census(frames: Iterable[Frame], count: int, name: str, progress: Progress | None) -> list[NumberedFace]:
-    tracker = named("dmf_trackers", name)()
-    if hasattr(tracker, "expect"):
-        tracker.expect("numbered")
+    tracker = with_defaults(named("dmf_trackers", name)(), Tracker)
+    tracker.expect("numbered")
     found: dict[int, NumberedFace] = {}
     best: dict[int, float] = {}
     for done, frame in enumerate(frames, 1):

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Literal
 
 from dmf_core import DmfError
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels
+from dmf_core.interfaces import Selection, Tracker
 from dmf_core.light import scene_of
 from dmf_plugins.tracker.association import TrackAssociation
 from dmf_plugins.tracker.closing import closed
@@ -32,13 +32,13 @@ CROWDED_GAP, BEHIND_GAP = 0.7, 0.45  # in crops
 UNCHANGED = 0.07  # the colour distance of one face from frame to frame
 
 
-class MeshTracker:
+class MeshTracker(Tracker):
     def __init__(self) -> None:
         self._tracks, self._cuts = TrackAssociation(), CutDetector()
         self._time = self._now = 0.0  # the video's clock, and ours, which only runs forwards
         self._selection, self._people = "numbered", Reidentifier()
 
-    def expect(self, selection: Literal["all", "largest", "numbered"]) -> None:
+    def expect(self, selection: Selection) -> None:
         """Unless the user gave numbers, nobody is recognized, and each track has a number of its own."""
         self._selection = selection
 
@@ -49,7 +49,8 @@ class MeshTracker:
         scene = scene_of(frame)
         change = self._cuts.change(frame, scene, (track.fit.crop for track in shown), elapsed)
         fits = {track: fit_mesh(frame, track.expected(now)) for track in shown}
-        if cut := change is Change.CUT or (change is Change.JOLT and _faces_changed(frame, fits)):
+        self.at_cut = cut = change is Change.CUT or (change is Change.JOLT and _faces_changed(frame, fits))
+        if cut:
             self._schedule = DetectionSchedule(frame, scene, now)
             self._tracks.start_shot(_all_faces(frame, fits), now)
         else:

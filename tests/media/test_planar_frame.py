@@ -86,7 +86,7 @@ def test_a_grade_shows_as_on_8_bits_and_keeps_finer_steps(transfer):
     frame, grade = ramp(transfer), Lut(identity_table() * np.float32([0.9, 0.8, 0.85]))
     plain = ArrayFrame(frame.read(whole(frame)))
     for each in (frame, plain):
-        grade.apply(each, 0.8)
+        each.apply_lut(grade, 0.8)
     assert gap(frame.read(whole(frame)), plain.pixels) <= 2
     assert len(set(frame.planes[0][0])) > 1.3 * len(set(plain.pixels[0, :, 1]))
 
