@@ -16,7 +16,6 @@ JUMP = 0.1  # from one frame to the next
 DRIFT, DRIFT_SECONDS = 0.05, 0.2  # since the last check; a smaller drift is checked later in proportion
 # A view joins the gallery this much later, or each step of a dissolve would vouch for the next.
 PROBATION_SECONDS = 3.0
-JUDGED_LOGIT = 8.0  # a less sure face is too hidden to judge, so its track is trusted until it clears
 # A face that matches nobody gets a new number once its mesh is this sure, or after a wait.
 TELLING_LOGIT, WAIT_SECONDS, UNSURE_WAIT_SECONDS = 18.0, 0.5, 2.0
 MAX_PEOPLE = 2000  # remembered; the longest absent are forgotten first
@@ -32,7 +31,8 @@ class _Claim:
 
     def holds(self, fit: Fit, now: float, interrupted: bool, absent: Sequence[Gallery]) -> bool:
         broken = interrupted or now - self.person.seen > HOLD_SECONDS
-        if broken or fit.logit > JUDGED_LOGIT:
+        # An unsure face is too hidden to judge, so its track is trusted until it clears.
+        if broken or fit.logit > SURE_LOGIT:
             broken |= bool(1 - fit.texture @ self._last.texture > JUMP)
             drift = min(1 - fit.texture @ self._checked.texture, DRIFT) * (now - self._checked_time)
             if broken or drift >= DRIFT * DRIFT_SECONDS:

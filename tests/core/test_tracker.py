@@ -301,3 +301,10 @@ def test_real_clips_keep_one_track_for_each_person(clip, people):
     tracker = MeshTracker()
     for frame in read_frames(SHARED / "videos" / clip):
         assert [face.number for face in tracker.track(frame)] == list(range(1, people + 1))
+
+
+@needs_shared
+def test_three_men_filmed_in_one_place_get_three_numbers():
+    clips = [SHARED / "videos" / f"intel_asl_{word}.mkv" for word in ("again", "bird", "sister")]
+    frames = tracked(frame.thumbnail(640, 480) for clip in clips for frame in read_frames(clip))
+    assert [number for number, _ in groupby(numbers(frames))] == [[1], [2], [3]]
