@@ -20,6 +20,7 @@ from consistency_control import against_renderer
 from dmf_core import Editor, OutputOptions, Settings
 from dmf_core.frame import warp
 from dmf_core.media import VIDEO_SUFFIXES, read_frames, read_photo
+from dmf_core.media.timeline import Span
 from dmf_core.media.video_reader import VideoSource
 from dmf_plugins.evaluation import trials
 from dmf_plugins.evaluation.comparison import compare
@@ -56,7 +57,7 @@ def middle(clip, count):
 def score_clip(clip, edits, frames, control):
     """The source is tracked and embedded once, for all its edits."""
     options, scores = middle(clip, frames), {}
-    video = VideoSource(clip, options.span)
+    video = VideoSource(clip, Span.of(options))
     sources = list(references(video.frames(), dlib_embedder()))
     with tempfile.TemporaryDirectory() as folder:
         for edit in edits:

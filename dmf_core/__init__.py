@@ -10,12 +10,12 @@ from dmf_core.settings import Settings
 
 if TYPE_CHECKING:
     from dmf_core.editor import Editor
-    from dmf_core.jobs import OutputOptions, Report
+    from dmf_core.interfaces import OutputOptions, Report
 
 __all__ = ["DmfError", "Editor", "OutputOptions", "Report", "Sampling", "Settings", "hookimpl"]
 
-# These import OpenCV and PyAV, which help and listings must not wait for.
-_LAZY = {"Editor": "dmf_core.editor", "OutputOptions": "dmf_core.jobs", "Report": "dmf_core.jobs"}
+# These import NumPy and OpenCV, which help and listings must not wait for.
+_LAZY = {"Editor": "dmf_core.editor", "OutputOptions": "dmf_core.interfaces", "Report": "dmf_core.interfaces"}
 
 
 def __getattr__(name: str) -> Any:

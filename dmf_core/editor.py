@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
 from numbers import Real
@@ -16,7 +17,9 @@ import numpy as np
 from dmf_core.effects.choice import Choice, choose
 from dmf_core.errors import DmfError
 from dmf_core.frame import ArrayFrame, Frame, Pixels
-from dmf_core.jobs import OutputOptions, Progress, Report, edit_file, plan_outputs
+from dmf_core.interfaces import OutputOptions, Progress, Report
+from dmf_core.jobs import edit_file, plan_outputs
+from dmf_core.jobs.face_check import FaceCheck
 from dmf_core.plugins import backbone_named, named
 from dmf_core.settings import Settings
 
@@ -70,6 +73,15 @@ class Editor:
         return "+".join(dict.fromkeys(choice.effect.name for choice in self.choices))
 
     @property
+    def notes(self) -> list[str]:
+        """What was asked for and will not be done."""
+        ignored, sampling = self.choices[0].ignored, self.settings.sampling
+        notes = [f"not understood in the prompt, and left out: {', '.join(ignored)}"] if ignored else []
+        if sampling.image_guidance != 1 and not sampling.uses_image_model:
+            notes.append("the image guidance does nothing without image steps or a text weight under 1")
+        return notes
+
+    @property
     def fingerprint(self) -> str:
         chosen = [
             (choice.effect.manifest, choice.variant, choice.face, choice.prompt) for choice in self.choices
@@ -86,17 +98,15 @@ class Editor:
         """Edit a video or photo. The output defaults to `<input>-<effect>` beside the input."""
         if Path(source).is_dir():
             raise DmfError(f"{source} is a folder; give one video or photo.")
-        [(source, output)] = plan_outputs(
-            [Path(source)], None if output is None else Path(output), self.label
-        )
-        return edit_file(self, source, output, options or OutputOptions(), progress)
+        options, output = options or OutputOptions(), None if output is None else Path(output)
+        [(source, output)] = plan_outputs([Path(source)], output, self.label, options.codec)
+        report = edit_file(self, source, output, options, progress)
+        return replace(report, notes=(*self.notes, *report.notes))
 
     def apply_image(self, image: Pixels, *, allow_no_face: bool = False) -> Pixels:
         """An edited copy of an RGB array, height x width x 3."""
         frame = _frame_of(image, 0.0)
-        [(_, edited)] = self.edit([frame])
-        if not edited and not allow_no_face:
-            raise DmfError("No face was found in the image.")
+        list(FaceCheck(self, "the image", allow_no_face).edit([frame]))
         return frame.pixels
 
     def apply_frames(self, frames: Iterable[tuple[float, Pixels]]) -> Iterator[Pixels]:

@@ -11,9 +11,16 @@ if TYPE_CHECKING:
     import typer
 
     from dmf_core.effects.effect import Effect, EffectLocation
-    from dmf_core.interfaces import Backbone, Captioner, Occluder, Stabilizer, Tracker
-    from dmf_core.jobs import Cluster
-    from dmf_core.training import Trainer
+    from dmf_core.interfaces import (
+        Backbone,
+        Captioner,
+        Media,
+        Occluder,
+        Outcome,
+        Stabilizer,
+        Tracker,
+        Trainer,
+    )
 
 hookspec = pluggy.HookspecMarker("dmf")
 hookimpl = pluggy.HookimplMarker("dmf")
@@ -54,6 +61,12 @@ def dmf_published_effects() -> Iterable[str]:
 
 
 @hookspec
+def dmf_media() -> Media:
+    """Give a reader and writer of files. It is asked about each input before the built-in one."""
+    raise NotImplementedError
+
+
+@hookspec
 def dmf_backbones() -> Mapping[str, BackboneFactory]:
     """Name diffusion models."""
     raise NotImplementedError
@@ -90,8 +103,8 @@ def dmf_captioners() -> Mapping[str, Callable[[str | None], Captioner]]:
 
 
 @hookspec
-def dmf_cluster() -> Cluster:
-    """Give the function that runs `dmf apply`'s files on many workers."""
+def dmf_cluster() -> Callable[..., Iterable[Outcome]]:
+    """Give the function that runs `dmf apply`'s files on many workers; see `jobs.Cluster`."""
     raise NotImplementedError
 
 

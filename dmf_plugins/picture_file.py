@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from dmf_core.files import Destination
 from dmf_core.frame import Pixels
-from dmf_core.jobs.destination import Destination
 from dmf_core.media.formats import format_for
 from dmf_core.media.photo import Photo
 from dmf_core.media.photo_formats import PHOTO_OUTPUTS

@@ -14,7 +14,6 @@ from dmf_core.cli.editor_options import with_editor
 from dmf_core.cli.options import Overwrite
 from dmf_core.cli.output import complain, say
 from dmf_core.cli.progress import progress_bar
-from dmf_core.errors import DmfError
 
 if TYPE_CHECKING:
     from dmf_core.editor import Editor
@@ -82,7 +81,7 @@ def apply(
                 say(f"Skipped {outcome.output}: it is finished already")
             else:
                 counts["failed"] += 1
-                complain(_with_advice(outcome, editor))
+                complain(outcome)
     if len(jobs) > 1:
         skipped = f"{counts['skipped']} skipped, " if counts["skipped"] else ""
         say(f"{counts['written']} of {len(jobs)} files written, {skipped}{counts['failed']} failed.")
@@ -108,15 +107,6 @@ def _counted(outcomes: "Outcomes", jobs: list[tuple[Path, Path]]) -> "Outcomes":
                 show(f"{done} of {len(jobs)} files", done, len(jobs))
                 outcome = next(outcomes)
             yield outcome
-
-
-def _with_advice(error: DmfError, editor: "Editor") -> DmfError:
-    from dmf_core.jobs.contract import NoFaceError
-
-    numbered = isinstance(editor.settings.faces, tuple) or all(choice.face for choice in editor.choices)
-    if numbered and isinstance(error, NoFaceError):
-        return DmfError(f"{error}. Only the faces that you numbered count; `dmf faces` shows their numbers.")
-    return error
 
 
 def _closing_line(report: "Report") -> str:

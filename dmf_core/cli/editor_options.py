@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from dmf_core.cli.completion import effect_names, one_of, plugin_names
+from dmf_core.cli.output import say
 from dmf_core.effects.catalog import plain_name
 from dmf_core.errors import DmfError
 from dmf_core.plugins import backbone_named
@@ -27,7 +28,10 @@ def with_editor(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**values: Any) -> None:
-        command(_editor(**{name: values.pop(name) for name in shared}), **values)
+        editor = _editor(**{name: values.pop(name) for name in shared})
+        for note in editor.notes:
+            say(f"Note: {note}")
+        command(editor, **values)
 
     effect, prompt, *settings = shared.values()
     listed = [item.replace(kind=item.KEYWORD_ONLY) for item in (effect, prompt, *own, *settings)]

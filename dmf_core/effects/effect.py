@@ -9,7 +9,7 @@ from typing import Any
 
 from dmf_core.effects.manifest import MANIFEST_NAME, AdapterSpec, Manifest, read_manifest
 from dmf_core.errors import DmfError
-from dmf_core.toml_files import read_toml
+from dmf_core.files import read_toml
 
 DEFAULT_BACKBONE = "compact"
 MAX_ADAPTER_BYTES = 256_000_000

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from dmf_core.errors import DmfError
-from dmf_core.toml_files import convert_table, read_toml
+from dmf_core.files import convert_table, read_toml
 
 FORMAT = 1
 MANIFEST_NAME = "effect.toml"

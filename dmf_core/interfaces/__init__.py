@@ -1,5 +1,18 @@
 """What a plugin's classes do, and the values that they take and give."""
 
+from dmf_core.interfaces.jobs import (
+    LATEST_TIME,
+    CodecName,
+    FrameEditor,
+    Media,
+    Outcome,
+    OutputOptions,
+    Progress,
+    Quality,
+    Report,
+    Skipped,
+    Sound,
+)
 from dmf_core.interfaces.model import Backbone, Captioner, Painter, Tolerance, View
 from dmf_core.interfaces.stages import (
     Drawing,
@@ -11,19 +24,48 @@ from dmf_core.interfaces.stages import (
     Tracker,
     no_motion,
 )
+from dmf_core.interfaces.training import (
+    MAX_ANGLES,
+    BaseTrainer,
+    Example,
+    Options,
+    TrainedAdapter,
+    Trainer,
+    TrainingData,
+    TrainingJob,
+)
 
 __all__ = [
+    "LATEST_TIME",
+    "MAX_ANGLES",
     "Backbone",
+    "BaseTrainer",
     "Captioner",
+    "CodecName",
     "Drawing",
+    "Example",
+    "FrameEditor",
+    "Media",
     "MotionWarp",
     "Occluder",
+    "Options",
+    "Outcome",
+    "OutputOptions",
     "Painter",
+    "Progress",
+    "Quality",
+    "Report",
     "Selection",
     "Sighting",
+    "Skipped",
+    "Sound",
     "Stabilizer",
     "Tolerance",
     "Tracker",
+    "TrainedAdapter",
+    "Trainer",
+    "TrainingData",
+    "TrainingJob",
     "View",
     "no_motion",
 ]

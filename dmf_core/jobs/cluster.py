@@ -1,30 +1,38 @@
 """Handing many files to whichever plugin runs a cluster."""
 
-from __future__ import annotations
-
 from collections.abc import Generator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
+from dmf_core.effects.choice import Choice
 from dmf_core.errors import DmfError
-from dmf_core.jobs.contract import Outcome, OutputOptions
+from dmf_core.interfaces import FrameEditor, Outcome, OutputOptions
 from dmf_core.plugins import call_each
-
-if TYPE_CHECKING:
-    from dmf_core.editor import Editor
+from dmf_core.settings import Settings
 
 MAX_WORKERS = 256
 
 
+class PortableEditor(FrameEditor, Protocol):
+    """An `Editor`, which a worker can make again from these."""
+
+    choices: list[Choice]
+    settings: Settings
+
+
 class Cluster(Protocol):
     def __call__(
-        self, editor: Editor, jobs: Sequence[tuple[Path, Path]], options: OutputOptions, where: str | int
+        self,
+        editor: PortableEditor,
+        jobs: Sequence[tuple[Path, Path]],
+        options: OutputOptions,
+        where: str | int,
     ) -> Generator[Outcome, None, None]:
         """`where` is a scheduler's address, or a number of workers to start on this machine."""
 
 
 def edit_on_cluster(
-    editor: Editor,
+    editor: PortableEditor,
     jobs: Sequence[tuple[Path, Path]],
     options: OutputOptions | None = None,
     *,

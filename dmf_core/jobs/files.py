@@ -1,18 +1,16 @@
 """Editing one file, or many."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from dmf_core.errors import DmfError
-from dmf_core.jobs.contract import FrameEditor, OutputOptions, Progress, Report
-from dmf_core.jobs.destination import Destination
+from dmf_core.files import Destination
+from dmf_core.interfaces import FrameEditor, OutputOptions, Progress, Report
+from dmf_core.jobs.face_check import FaceCheck
+from dmf_core.jobs.media import media_for
 from dmf_core.jobs.memory import is_out_of_memory, release_memory
-from dmf_core.jobs.photo_job import edit_photo
-from dmf_core.jobs.video_job import edit_video
-from dmf_core.media import is_photo
-from dmf_core.media.formats import VIDEO_OUTPUTS, format_for
-from dmf_core.media.photo_formats import PHOTO_OUTPUTS
 
 
 def edit_file(
@@ -25,11 +23,11 @@ def edit_file(
     on_whole: Callable[[Path], None] | None = None,
 ) -> Report:
     """Edit a video or photo. `output` appears only once it is whole, and `on_whole` has seen it."""
+    destination = Destination(output, source, options.overwrite, on_whole)
+    checked = FaceCheck(editor, source, options.allow_no_face)
     try:
-        edit = edit_photo if is_photo(source) else edit_video
-        format_for(output, {**VIDEO_OUTPUTS, **PHOTO_OUTPUTS}, "result")  # before a long input is read
-        destination = Destination(output, source, options.overwrite, on_whole)
-        return edit(editor, source, destination, options, progress or (lambda done, total: None))
+        report = media_for(source).edit(checked, source, destination, options, progress or (lambda *_: None))
+        return replace(report, notes=(*report.notes, *checked.notes))
     except Exception as error:
         if not is_out_of_memory(error):
             raise

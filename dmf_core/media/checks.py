@@ -2,28 +2,26 @@
 
 import sqlite3
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import av
 
-from dmf_core.errors import DmfError
+from dmf_core import DmfError, errors
+from dmf_core.files import Destination
 
 MAX_VIDEO_PIXELS = 8192 * 8192
 MAX_VIDEO_SIDE = 16384
 MAX_PHOTO_PIXELS = 16384 * 16384
 
 
-@contextmanager
-def explained(problem: str, *others: type[Exception]) -> Iterator[None]:
-    """Turn failures of the disk, the codecs and `others` into a DmfError that starts with `problem`."""
-    expected: tuple[type[Exception], ...] = (OSError, av.FFmpegError, sqlite3.Error, *others)
-    try:
-        yield
-    except expected as error:
-        reason = " ".join(str(getattr(error, "strerror", None) or error).split())
-        raise DmfError(f"{problem}: {reason}") from error
+def explained(problem: str, *others: type[Exception]) -> AbstractContextManager[None]:
+    """Also for failures of the codecs and the spool."""
+    return errors.explained(problem, av.FFmpegError, sqlite3.Error, *others)
+
+
+def writing(destination: Destination, *others: type[Exception]) -> AbstractContextManager[None]:
+    return explained(f"Cannot write {destination.path}", *others)
 
 
 def check_input(path: Path) -> None:

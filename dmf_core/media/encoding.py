@@ -6,6 +6,7 @@ from pathlib import Path
 import av
 
 from dmf_core.errors import DmfError
+from dmf_core.interfaces import CodecName, Quality
 from dmf_core.media.demuxing import has_alpha_mode, open_video, picture_stream
 from dmf_core.media.formats import (
     ALPHA_CODECS,
@@ -17,8 +18,6 @@ from dmf_core.media.formats import (
     PRORES,
     VIDEO_OUTPUTS,
     VP9,
-    CodecName,
-    Quality,
     VideoCodec,
     VideoFormat,
 )

@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from dmf_core.errors import DmfError
+from dmf_core.interfaces import CodecName, Quality
 
-Quality = Literal["low", "medium", "high", "best"]
-CodecName = Literal["h264", "hevc", "vp9", "prores", "ffv1"]
 _Format = TypeVar("_Format")
 
 

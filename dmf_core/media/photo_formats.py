@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import cv2
 
-from dmf_core.media.formats import Quality
+from dmf_core.interfaces import Quality
 
 DEEP_AVIF = cv2.haveImageWriter(".avif")  # not every build of OpenCV has it, and Pillow stops at 8 bits
 

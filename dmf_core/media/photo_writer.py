@@ -10,7 +10,7 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, PngImagePlugin
 
-from dmf_core.media.formats import Quality
+from dmf_core.interfaces import Quality
 from dmf_core.media.photo import Photo, eight_bit, on_white
 from dmf_core.media.photo_formats import PHOTO_QUALITY, PhotoFormat
 

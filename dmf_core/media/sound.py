@@ -8,8 +8,9 @@ from typing import cast
 import av
 from av.container import OutputContainer
 
+from dmf_core.interfaces import LATEST_TIME
 from dmf_core.media.filters import FilterChain, describe
-from dmf_core.media.timeline import LATEST_TIME, WHOLE, Span
+from dmf_core.media.timeline import WHOLE, Span
 
 SYNC_TOLERANCE = 0.05  # seconds that sound may stray from its timestamps; less is a recorder's jitter
 _BITS_PER_CHANNEL = 96_000

@@ -4,10 +4,11 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
+from dmf_core import OutputOptions
+
 TICKS_PER_SECOND = 120_000  # every common frame rate, 24000/1001 included, is a whole number of ticks
 TICK = Fraction(1, TICKS_PER_SECOND)
 MILLISECOND = TICKS_PER_SECOND // 1000
-LATEST_TIME = 10**7  # seconds; over a hundred days
 
 
 def to_ticks(seconds: Fraction | float) -> int:
@@ -20,6 +21,10 @@ class Span:
 
     start: float = 0.0
     end: float = math.inf
+
+    @classmethod
+    def of(cls, options: OutputOptions) -> "Span":
+        return cls(options.start or 0.0, math.inf if options.end is None else options.end)
 
     @property
     def whole(self) -> bool:

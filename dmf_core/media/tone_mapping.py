@@ -10,7 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from PIL import Image, ImageFilter
 
 TONE_MAPPED_NOTE = "HDR ({}) was tone-mapped to SDR"
 
@@ -61,10 +60,6 @@ def tone_mapping_steps(transfer: str, wide_gamut: bool) -> Iterator[list[str]]:
         np.savetxt(table, _table(transfer, wide_gamut), "%.4f", header=_HEADER, comments="")
         quoted = re.sub(r"\W", r"\\\g<0>", str(table), flags=re.ASCII)
         yield ["scale=flags=bilinear", "format=gbrp16le", f"lut3d=file={quoted}"]  # fastest at 16 bits
-
-
-def tone_mapped_photo(image: Image.Image, transfer: str, wide_gamut: bool) -> Image.Image:
-    return image.filter(ImageFilter.Color3DLUT(_STEPS, _table(transfer, wide_gamut).ravel().tolist()))
 
 
 def _table(transfer: str, wide_gamut: bool) -> np.ndarray:

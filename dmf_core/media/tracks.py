@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import av
 from av.container import InputContainer, OutputContainer
@@ -13,6 +13,7 @@ from av.stream import AttachmentStream, Discard, Disposition, Stream
 from av.subtitles.stream import SubtitleStream
 
 from dmf_core.errors import DmfError
+from dmf_core.interfaces import Sound
 from dmf_core.media.demuxing import open_video
 from dmf_core.media.formats import VideoFormat
 from dmf_core.media.sound import CopiedSound, EncodedSound, add_lossless_stream, add_lossy_stream, is_lossless
@@ -24,7 +25,6 @@ from dmf_core.media.video_reader import VideoSource
 if TYPE_CHECKING:
     from av.container.core import Chapter
 
-Sound = Literal["copied", "re-encoded", "absent", "dropped"]
 
 _KEPT_TAGS = ("title", "language")  # all others go: place, device and date hide under many names
 _FONT_SUFFIXES = (".ttf", ".otf", ".ttc")

@@ -9,11 +9,12 @@ from av.codec.context import Flags, ThreadType
 from av.container import OutputContainer
 from av.video.frame import PictureType
 
+from dmf_core.interfaces import CodecName, Quality
 from dmf_core.media import dnxhr
 from dmf_core.media.colour import BT2020
 from dmf_core.media.encoding import choose_encoding
 from dmf_core.media.filters import FilterChain
-from dmf_core.media.formats import DNXHR, HEVC, PALETTED, CodecName, Quality, VideoFormat
+from dmf_core.media.formats import DNXHR, HEVC, PALETTED, VideoFormat
 from dmf_core.media.gif import Paletter
 from dmf_core.media.picture_tags import shifted_timecode
 from dmf_core.media.pixel_format import USUAL
@@ -21,6 +22,8 @@ from dmf_core.media.planes import side_by_side
 from dmf_core.media.timeline import TICK
 from dmf_core.media.video_frame import VideoFrame
 from dmf_core.media.video_reader import VideoSource
+
+_ENCODER_BYTES = 64  # for a pixel, roughly, while it opens
 
 
 class VideoEncoder:
@@ -49,6 +52,8 @@ class VideoEncoder:
         self._context = cast(av.VideoCodecContext, av.CodecContext.create(self.codec.encoder, "w"))
         self._context.flags |= Flags.global_header
         self._configure(self._context)
+        # Short of memory, x264 says "Generic error" and keeps what it took, so find that out first.
+        np.empty((self.height, self.width, _ENCODER_BYTES), np.uint8)
         self._context.open()
 
     def add_stream(self, output: OutputContainer) -> av.VideoStream:

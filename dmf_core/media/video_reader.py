@@ -12,6 +12,7 @@ from pathlib import Path
 import av
 
 from dmf_core.errors import DmfError
+from dmf_core.interfaces import LATEST_TIME
 from dmf_core.media.alpha import is_transparent
 from dmf_core.media.checks import MAX_VIDEO_PIXELS, check_video_size, explained
 from dmf_core.media.colour import UNSPECIFIED
@@ -28,7 +29,7 @@ from dmf_core.media.pixel_format import USUAL, PixelFormat
 from dmf_core.media.planar_frame import PlanarFrame
 from dmf_core.media.straightening import Straightener
 from dmf_core.media.survey import cut_short_error, survey
-from dmf_core.media.timeline import LATEST_TIME, MILLISECOND, TICK, TICKS_PER_SECOND, WHOLE, Span, to_ticks
+from dmf_core.media.timeline import MILLISECOND, TICK, TICKS_PER_SECOND, WHOLE, Span, to_ticks
 from dmf_core.media.tone_mapping import TONE_MAPPED_NOTE
 from dmf_core.media.video_frame import RgbaFrame, VideoFrame, YuvFrame
 
@@ -141,6 +142,8 @@ class VideoSource:
             for packet in chain(packets, [None]):
                 try:
                     images = decoder.decode(packet)
+                except MemoryError:  # PyAV's is an FFmpegError too
+                    raise
                 except av.FFmpegError:
                     self._damaged += started  # a broadcast recording begins with frames that can't decode
                     continue

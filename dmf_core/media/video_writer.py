@@ -11,12 +11,13 @@ from typing import NamedTuple
 import av
 from av.packet import PacketSideData, packet_sidedata_type_from_literal
 
+from dmf_core.interfaces import Sound
 from dmf_core.media.decoding import ALPHA_SIDE_DATA
 from dmf_core.media.demuxing import open_video
 from dmf_core.media.formats import PALETTED
 from dmf_core.media.gif import GifTrack
 from dmf_core.media.timeline import TICK, to_ticks
-from dmf_core.media.tracks import Sound, Tracks
+from dmf_core.media.tracks import Tracks
 from dmf_core.media.video_encoder import VideoEncoder
 
 _REHEARSED_PACKETS = 100

@@ -6,11 +6,9 @@ from typing import Annotated
 from typer import Argument, Context, Option, Typer
 
 from dmf_core import DmfError
-from dmf_core.cli.output import say
-from dmf_core.cli.progress import progress_bar
+from dmf_core.cli import progress_bar, say
 from dmf_core.effects.effect import DEFAULT_BACKBONE
 from dmf_core.plugins import named
-from dmf_core.training import BaseTrainer
 from dmf_plugins.authoring import training_options as options
 
 HELP = """Train the shared image-control model.
@@ -48,6 +46,8 @@ def train(
     dmf base train photos --minutes 60
     dmf base train data --backbone stable-diffusion -o image-model
     """
+    from dmf_core.interfaces import BaseTrainer
+
     trainer = named("dmf_trainers", backbone)()
     if not isinstance(trainer, BaseTrainer):
         raise DmfError(f"The {backbone} backbone's trainer trains only effects.")

@@ -6,9 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from dmf_core import DmfError
-from dmf_core.cli.options import Overwrite, ProjectFolder
-from dmf_core.cli.output import say
-from dmf_core.cli.progress import progress_bar
+from dmf_core.cli import Overwrite, ProjectFolder, progress_bar, say
 from dmf_plugins.authoring.training_options import need_author_extra
 
 PREVIEW_FACES = 12

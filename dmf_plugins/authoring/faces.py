@@ -10,7 +10,7 @@ from dmf_core.charts import SkinChart
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face, Pose, head, roll_matrix
 from dmf_core.frame import Rect, remap
-from dmf_core.training import MAX_ANGLES
+from dmf_core.interfaces import MAX_ANGLES
 from dmf_plugins.bundled import PORTRAIT
 from dmf_plugins.collection import read_portrait
 from dmf_plugins.portraits import Portrait

@@ -10,8 +10,8 @@ from dmf_core.charts import WING_DENSITY, ShellChart, place_chart
 from dmf_core.effects.manifest import Anchor, ChartSpec, ShellSpec
 from dmf_core.face import head
 from dmf_core.frame import remap
+from dmf_core.interfaces import MAX_ANGLES
 from dmf_core.layer import ALPHA, CHANNELS, TINT
-from dmf_core.training import MAX_ANGLES
 from dmf_plugins.authoring.faces import posed
 from dmf_plugins.authoring.pack import Model, Pack, Sticker
 from dmf_plugins.authoring.rendering.canvas import Shot

@@ -10,9 +10,9 @@ from dmf_core import DmfError, Settings
 from dmf_core.effects.choice import Choice
 from dmf_core.effects.effect import DEFAULT_BACKBONE, Effect
 from dmf_core.frame import Pixels
+from dmf_core.interfaces import Options
 from dmf_core.pipeline import LoadedEffect
 from dmf_core.plugins import named
-from dmf_core.training import Options
 from dmf_plugins.authoring.faces import bundled_portrait, turned, varied_portraits
 from dmf_plugins.authoring.fitting import fit_chart
 from dmf_plugins.authoring.project import Project

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from dmf_core import DmfError
 from dmf_core.effects.manifest import Anchor, Coordinate, ShellSpec, Side, Word
 from dmf_core.face import KEY_POINTS
-from dmf_core.toml_files import read_toml
+from dmf_core.files import read_toml
 
 PACK_NAME = "pack.toml"
 MAX_PARTS, MAX_VARIANTS = 64, 24

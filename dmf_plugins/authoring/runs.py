@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from dmf_core.files import atomic_write
-from dmf_core.training import Options
+from dmf_core.interfaces import Options
 from dmf_plugins.authoring.project import Project, digest
 from dmf_plugins.authoring.training_options import flag
 from dmf_plugins.stages import Notify

@@ -3,8 +3,7 @@
 import msgspec
 import tomlkit
 
-from dmf_core.files import atomic_write
-from dmf_core.toml_files import read_toml
+from dmf_core.files import atomic_write, read_toml
 from dmf_plugins.authoring.project import Project
 
 SCORES_NAME = "scores.toml"

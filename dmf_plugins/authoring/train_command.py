@@ -6,10 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from dmf_core.cli.completion import effect_names
-from dmf_core.cli.options import ProjectFolder
-from dmf_core.cli.output import say, say_table
-from dmf_core.cli.progress import progress_bar
+from dmf_core.cli import ProjectFolder, effect_names, progress_bar, say, say_table
 from dmf_core.effects.effect import DEFAULT_BACKBONE, load_effect
 from dmf_core.plugins import named
 from dmf_plugins.authoring import training_options as options

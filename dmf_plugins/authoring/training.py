@@ -9,8 +9,8 @@ from typing import Any
 
 from dmf_core import DmfError
 from dmf_core.effects.effect import DEFAULT_BACKBONE
+from dmf_core.interfaces import Options, TrainingJob
 from dmf_core.plugins import named
-from dmf_core.training import Options, TrainingJob
 from dmf_plugins.authoring.judging import Judge
 from dmf_plugins.authoring.project import Project, add_adapter
 from dmf_plugins.authoring.runs import open_run

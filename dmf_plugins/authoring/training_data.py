@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from dmf_core.frame import Pixels
-from dmf_core.training import Example
+from dmf_core.interfaces import Example
 from dmf_plugins.authoring.dataset import SAMPLES
 from dmf_plugins.authoring.faces import varied_portraits
 from dmf_plugins.authoring.pack import Pack, read_pack

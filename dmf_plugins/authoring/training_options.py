@@ -1,15 +1,17 @@
 """What `dmf base train` and `dmf effects train` share."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Option
 
 from dmf_core import DmfError
-from dmf_core.cli.output import printable
+from dmf_core.cli import printable
 from dmf_core.extras import need_extra
-from dmf_core.training import Options
 from dmf_plugins.stages import Notify
+
+if TYPE_CHECKING:
+    from dmf_core.interfaces import Options
 
 _ONLY = "stable-diffusion:"
 
@@ -26,15 +28,15 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def for_trainer(context: Context) -> Options:
+def for_trainer(context: Context) -> "Options":
     """A command's options, less those that every backbone shares."""
     shared = "folder", "backbone", "pairs", "faces"
     return {name: value for name, value in context.params.items() if name not in shared}
 
 
 def given_options(
-    options: Options, taken: Options, backbone: str, notify: Notify = lambda _: None
-) -> Options:
+    options: "Options", taken: "Options", backbone: str, notify: Notify = lambda _: None
+) -> "Options":
     """Those that are set. One that the backbone's trainer does not take is refused."""
     given = {name: value for name, value in options.items() if value is not None}
     if foreign := [name for name in given if name not in taken]:

@@ -6,16 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from dmf_core import DmfError, Editor, OutputOptions
+from dmf_core import DmfError, OutputOptions
 from dmf_core.extras import need_extra
-from dmf_core.jobs import Outcome
+from dmf_core.jobs import Outcome, PortableEditor
 from dmf_plugins.cluster.task import Recipe, edit
 
 Job = tuple[Path, Path]
 
 
 def edit_on_dask(
-    editor: Editor, jobs: Sequence[Job], options: OutputOptions, where: str | int
+    editor: PortableEditor, jobs: Sequence[Job], options: OutputOptions, where: str | int
 ) -> Generator[Outcome, None, None]:
     need_extra("cluster", "A cluster", "distributed", "cryptography")
     from distributed import KilledWorker, as_completed

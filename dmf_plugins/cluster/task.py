@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dmf_core import DmfError, Editor, OutputOptions, Report, Settings
 from dmf_core.effects.catalog import list_effects
-from dmf_core.jobs import Skipped, edit_file
+from dmf_core.jobs import PortableEditor, Skipped, edit_file
 from dmf_plugins.cluster.receipts import Receipt
 
 _loading = threading.Lock()
@@ -23,7 +23,7 @@ class Recipe:
     fingerprint: str
 
     @classmethod
-    def of(cls, editor: Editor) -> "Recipe":
+    def of(cls, editor: PortableEditor) -> "Recipe":
         installed = {listing.effect.folder for listing in list_effects() if listing.effect}
         effects = [
             (

@@ -9,8 +9,7 @@ from dmf_core import hookimpl
 from dmf_core.hooks import BackboneFactory
 
 if TYPE_CHECKING:
-    from dmf_core.interfaces import Backbone
-    from dmf_core.training import Trainer
+    from dmf_core.interfaces import Backbone, Trainer
 
 NAME = "compact"
 BASE_ID = "compact-1"

@@ -7,8 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dmf_core.interfaces import Tolerance, View
-from dmf_core.training import MAX_ANGLES
+from dmf_core.interfaces import MAX_ANGLES, Tolerance, View
 from dmf_plugins.compact.conditioning import ConditioningMask
 from dmf_plugins.compact.network import Condition, Denoiser
 

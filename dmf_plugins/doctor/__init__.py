@@ -3,8 +3,7 @@
 import typer
 
 from dmf_core import hookimpl
-from dmf_core.cli.options import AsJson
-from dmf_core.cli.output import say, say_json, say_table
+from dmf_core.cli import AsJson, say, say_json, say_table
 
 
 @hookimpl

@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from dmf_core.cli.options import AsJson, Overwrite
-from dmf_core.cli.output import say, say_json, say_table
-from dmf_core.cli.progress import progress_bar
+from dmf_core.cli import AsJson, Overwrite, progress_bar, say, say_json, say_table
 
 if TYPE_CHECKING:
     from dmf_plugins.evaluation.scores import Evaluation

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dmf_core import DmfError, OutputOptions
 from dmf_core.frame import Frame
-from dmf_core.jobs import Progress
+from dmf_core.interfaces import Progress
 from dmf_core.media import is_photo
 from dmf_core.media.timeline import WHOLE, Span
 from dmf_core.media.video_reader import VideoSource
@@ -30,7 +30,10 @@ def evaluate(
     progress: Progress | None = None,
 ) -> Evaluation:
     """`start` and `end` say which seconds of the source the edit shows; `arcface` is an ONNX file."""
-    before, after = _open(Path(source), OutputOptions(start=start, end=end).span), _open(Path(edited), WHOLE)
+    before, after = (
+        _open(Path(source), Span.of(OutputOptions(start=start, end=end))),
+        _open(Path(edited), WHOLE),
+    )
     sizes = [(video.picture.width, video.picture.height) for video in (before, after)]
     if abs(sizes[0][0] * sizes[1][1] / (sizes[0][1] * sizes[1][0]) - 1) > SHAPE_TOLERANCE:
         first, second = ("x".join(map(str, size)) for size in sizes)

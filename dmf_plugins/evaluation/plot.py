@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from dmf_core.extras import need_extra
-from dmf_core.jobs.destination import Destination
+from dmf_core.files import Destination
 from dmf_core.media.formats import format_for
 from dmf_plugins.evaluation.scores import Evaluation, Moment
 

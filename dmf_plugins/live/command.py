@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from dmf_core import DmfError
-from dmf_core.cli.editor_options import with_editor
-from dmf_core.cli.output import say
-from dmf_core.cli.progress import progress_bar
+from dmf_core.cli import progress_bar, say, with_editor
 from dmf_plugins.live.options import CAMERA, VIRTUAL_CAMERA, LiveOptions, LiveReport
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from typing import Protocol
 
 import av
 
+from dmf_core.interfaces import Sound
 from dmf_core.media.straightening import Straightener
-from dmf_core.media.tracks import Sound
 from dmf_core.media.video_frame import VideoFrame
 from dmf_plugins.live.threads import Crew, Handover
 

@@ -6,8 +6,8 @@ from fractions import Fraction
 import av
 
 from dmf_core import DmfError
+from dmf_core.interfaces import Sound
 from dmf_core.media.colour import BT601
-from dmf_core.media.tracks import Sound
 from dmf_core.media.video_frame import VideoFrame
 from dmf_plugins.live.conversion import Converter
 from dmf_plugins.live.interfaces import Source

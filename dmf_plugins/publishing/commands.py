@@ -8,9 +8,7 @@ from typing import Annotated
 import msgspec
 import typer
 
-from dmf_core.cli.completion import effect_names
-from dmf_core.cli.options import AsJson, ProjectFolder
-from dmf_core.cli.output import say, say_json, say_table
+from dmf_core.cli import AsJson, ProjectFolder, effect_names, say, say_json, say_table
 from dmf_core.effects.catalog import list_effects
 
 RegistryOption = Annotated[

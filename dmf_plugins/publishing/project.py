@@ -23,7 +23,7 @@ from dmf_core.effects.effect import (
     project_folder,
 )
 from dmf_core.effects.manifest import Line
-from dmf_core.toml_files import convert_table, read_toml
+from dmf_core.files import convert_table, read_toml
 from dmf_plugins.publishing.registry import Entry, Source, published_adapters
 from dmf_plugins.publishing.wheel import package_files
 

@@ -7,9 +7,8 @@ from tempfile import TemporaryDirectory
 
 from dmf_core import DmfError
 from dmf_core.effects.effect import Effect, distribution_name, file_sha256, read_package
-from dmf_core.files import atomic_write
+from dmf_core.files import atomic_write, convert_table
 from dmf_core.plugins import backbone_named
-from dmf_core.toml_files import convert_table
 from dmf_plugins.publishing.installer import install_wheel
 from dmf_plugins.publishing.project import Project, read_project
 from dmf_plugins.publishing.quality import check_learning

@@ -28,7 +28,7 @@ from dmf_core.effects.effect import (
 )
 from dmf_core.effects.installed import ENTRY_POINT_GROUP
 from dmf_core.effects.manifest import MANIFEST_NAME, Manifest
-from dmf_core.toml_files import MAX_BYTES
+from dmf_core.files import MAX_BYTES
 
 MAX_WHEEL_BYTES = MAX_ADAPTER_BYTES + 44_000_000
 MAX_WHEEL_FILES = 100

@@ -12,8 +12,7 @@ from dmf_core.hooks import BackboneFactory
 
 if TYPE_CHECKING:
     from dmf_core.effects.effect import Effect
-    from dmf_core.interfaces import Backbone
-    from dmf_core.training import Trainer
+    from dmf_core.interfaces import Backbone, Trainer
 
 NAME = "stable-diffusion"
 # The architecture that every 1.x checkpoint shares. A manifest never says which weights to fetch.

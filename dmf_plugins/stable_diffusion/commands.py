@@ -5,13 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from dmf_core.cli.options import ProjectFolder
-from dmf_core.cli.output import say
+from dmf_core.cli import ProjectFolder, say
 
 
 def import_lora(
     folder: ProjectFolder,
-    lora: Annotated[Path, Argument(help="A safetensors file, or the folder that diffusers wrote.")],
+    lora: Annotated[Path, Argument(help="A safetensors file, or the folder that diffusers or peft wrote.")],
     token: Annotated[str, Option(help="The words that call it up, such as 'sks glasses'.")],
     size: Annotated[int, Option(help="The side of the pictures that it was trained on.")] = 512,
     preview: Annotated[Path | None, Option(help="A picture of the effect, to publish with it.")] = None,

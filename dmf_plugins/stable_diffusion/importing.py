@@ -7,15 +7,13 @@ import msgspec
 
 from dmf_core import DmfError
 from dmf_core.effects.effect import Effect
+from dmf_core.files import convert_table
 from dmf_core.media import read_photo
-from dmf_core.toml_files import convert_table
 from dmf_plugins.authoring.project import Project, add_adapter
 from dmf_plugins.stable_diffusion import BASE_ID, NAME
 from dmf_plugins.stable_diffusion.architecture import check_fit
 from dmf_plugins.stable_diffusion.lora_files import Usage, read_lora
 from dmf_plugins.stable_diffusion.previews import save_preview
-
-DIFFUSERS_FILE = "pytorch_lora_weights.safetensors"
 
 
 def import_lora(
@@ -27,7 +25,7 @@ def import_lora(
     preview: Path | None = None,
     overwrite: bool = False,
 ) -> Effect:
-    """`lora` is a safetensors file or the folder that diffusers wrote; `token` calls it up in a prompt."""
+    """`lora` is a safetensors file or the folder that diffusers or peft wrote; `token` calls it up."""
     project = Project(folder)
     usage = convert_table({"identifier": token, "size": size}, Usage, "--token and --size")
     if not overwrite and NAME in project.effect.manifest.adapters:
@@ -35,8 +33,7 @@ def import_lora(
     if not overwrite and preview and project.effect.preview:
         raise DmfError(f"{project.effect.preview} exists. To replace it, add --overwrite.")
     picture = read_photo(preview) if preview else None
-    path = lora / DIFFUSERS_FILE if lora.is_dir() else lora
-    adapter = replace(read_lora(path, str(path), token), **msgspec.structs.asdict(usage))
+    adapter = replace(read_lora(lora, str(lora), token), **msgspec.structs.asdict(usage))
     check_fit(adapter)
     with project.changing() as draft:
         add_adapter(draft, NAME, BASE_ID, adapter.save, {})

@@ -9,7 +9,7 @@ from typing import Any
 import gradio as gr
 
 from dmf_core import DmfError, Editor, Settings
-from dmf_core.jobs import Progress
+from dmf_core.interfaces import Progress
 from dmf_plugins.bundled import PORTRAIT
 from dmf_plugins.studio.edit_layout import EditLayout, cards
 from dmf_plugins.studio.editing import preview
@@ -99,15 +99,16 @@ class EditActions(Tab):
         visit.live.editor = (
             Editor.of(editor.choices, replace(editor.settings, faces="all")) if numbered else editor
         )
+        left_out = note(" ".join(f"Note: {line}." for line in editor.notes))
         if not (footage := visit.footage):
-            return {page.hint: note()}
+            return {page.hint: left_out}
         moment = min(event.number(page.moment), footage.last_moment)
         after, edited = preview(editor, footage, moment, job)
         pictures = {"before": footage.still(moment), "after": after}
         missing = "No face was found here." if footage.is_photo else "No face to edit at this second."
         return {
             page.viewer: {role: visit.offer_picture(role, pixels) for role, pixels in pictures.items()},
-            page.hint: note() if edited else note(missing, problem=True),
+            page.hint: left_out if edited else note(missing, problem=True),
         }
 
     def _editor(self, event: Event) -> Editor:

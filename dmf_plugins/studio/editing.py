@@ -7,7 +7,8 @@ from pathlib import Path
 
 from dmf_core import Editor, OutputOptions
 from dmf_core.frame import ArrayFrame, Frame, Pixels
-from dmf_core.jobs import Progress, edit_file
+from dmf_core.interfaces import Progress
+from dmf_core.jobs import edit_file
 from dmf_plugins.studio.footage import Footage
 from dmf_plugins.studio.job import Job
 

@@ -13,9 +13,9 @@ import numpy as np
 from dmf_core import OutputOptions, Settings
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels
-from dmf_core.interfaces import Tracker
-from dmf_core.jobs import Progress
+from dmf_core.interfaces import Progress, Tracker
 from dmf_core.media import is_photo, read_frames
+from dmf_core.media.timeline import Span
 from dmf_core.media.video_reader import VideoSource
 from dmf_core.plugins import named, with_defaults
 from dmf_plugins.tiles import tiled
@@ -46,7 +46,7 @@ def list_faces(
     progress: Progress | None = None,
 ) -> list[NumberedFace]:
     """Numbers count from `start`, so give the one that the edit will have."""
-    path, span = Path(source), OutputOptions(start=start, end=end).span
+    path, span = Path(source), Span.of(OutputOptions(start=start, end=end))
     if is_photo(path):
         return _census(read_frames(path), 1, tracker, progress)
     video = VideoSource(path, span)

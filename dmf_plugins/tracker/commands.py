@@ -7,10 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from dmf_core import DmfError, Settings
-from dmf_core.cli.completion import plugin_names
-from dmf_core.cli.options import AsJson, Overwrite
-from dmf_core.cli.output import say, say_json, say_table
-from dmf_core.cli.progress import progress_bar
+from dmf_core.cli import AsJson, Overwrite, plugin_names, progress_bar, say, say_json, say_table
 
 
 def faces(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from dmf_core import DmfError
+from dmf_core.errors import FootageError
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels
 from dmf_core.interfaces import Selection, Tracker
@@ -57,7 +57,7 @@ class MeshTracker(Tracker):
             _follow(fits, now)
             self._detect(frame, scene, now)
         if self._selection == "all" and (count := len(self._tracks.seen(now))) > MAX_FACES:
-            raise DmfError(
+            raise FootageError(
                 f"The picture has {count} faces, and at most {MAX_FACES} are edited at once. "
                 "Choose some with --faces."
             )

@@ -10,8 +10,8 @@ from samples import ROOT, run_dmf
 
 from dmf_core import DmfError, hookimpl
 from dmf_core.effects.effect import load_effect
+from dmf_core.interfaces import TrainedAdapter
 from dmf_core.plugins import plugin_manager
-from dmf_core.training import TrainedAdapter
 from dmf_plugins.authoring import judging, training_loop
 from dmf_plugins.authoring.project import Project
 from dmf_plugins.authoring.training import train_effect

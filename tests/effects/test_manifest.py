@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from dmf_core import DmfError
 from dmf_core.effects.manifest import Manifest, read_manifest
-from dmf_core.toml_files import MAX_BYTES
+from dmf_core.files import MAX_BYTES
 
 TEXT = f"""format = 1
 name = "cat-ears"

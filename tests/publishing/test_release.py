@@ -5,7 +5,7 @@ import pytest
 
 from dmf_core import DmfError
 from dmf_core.effects.effect import file_sha256
-from dmf_core.toml_files import parse_toml
+from dmf_core.files import parse_toml
 from dmf_plugins.publishing.project import read_project
 from dmf_plugins.publishing.registry import RegistryFile
 from dmf_plugins.publishing.release import build_project

@@ -10,7 +10,7 @@ import torch
 
 from dmf_core.effects.choice import resolve_effect
 from dmf_core.files import atomic_write
-from dmf_core.training import Options, TrainedAdapter, TrainingJob
+from dmf_core.interfaces import Options, TrainedAdapter, TrainingJob
 from dmf_plugins.authoring.faces import varied_portraits
 from dmf_plugins.authoring.fitting import fit_chart
 from dmf_plugins.authoring.pairs import learn_from_pairs

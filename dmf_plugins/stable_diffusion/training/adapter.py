@@ -10,8 +10,8 @@ from peft import LoraConfig
 from peft.tuners.lora import LoraLayer
 
 from dmf_core import DmfError
-from dmf_core.toml_files import convert_table
-from dmf_core.training import Options, TrainedAdapter, TrainingJob
+from dmf_core.files import convert_table
+from dmf_core.interfaces import Options, TrainedAdapter, TrainingJob
 from dmf_plugins.authoring.sheets import save_sheet
 from dmf_plugins.authoring.training import TrainingReport, train_project
 from dmf_plugins.authoring.training_data import CreatorData

@@ -12,12 +12,14 @@ from pathlib import Path
 import av
 import numpy as np
 
-from dmf_core.jobs.contract import FrameEditor, OutputOptions, Progress, Report, no_face_error
-from dmf_core.jobs.destination import Destination
-from dmf_core.jobs.overlap import read_ahead, write_behind
-from dmf_core.jobs.spool import Spool
+from dmf_core.errors import NoFaceError
+from dmf_core.files import Destination, hidden_prefix
+from dmf_core.interfaces import FrameEditor, OutputOptions, Progress, Report
+from dmf_core.media.checks import writing
 from dmf_core.media.formats import VIDEO_OUTPUTS, format_for
-from dmf_core.media.timeline import TICKS_PER_SECOND
+from dmf_core.media.overlap import read_ahead, write_behind
+from dmf_core.media.spool import Spool
+from dmf_core.media.timeline import TICKS_PER_SECOND, Span
 from dmf_core.media.video_encoder import VideoEncoder
 from dmf_core.media.video_frame import VideoFrame
 from dmf_core.media.video_reader import VideoSource
@@ -29,22 +31,24 @@ _Planes = list[np.ndarray]
 def edit_video(
     editor: FrameEditor, source: Path, destination: Destination, options: OutputOptions, progress: Progress
 ) -> Report:
-    video = VideoSource(source, options.span)
+    video = VideoSource(source, Span.of(options))
     target = format_for(destination.path, VIDEO_OUTPUTS, "video")
-    with destination.draft() as draft, destination.writing():
+    with destination.draft() as draft, writing(destination):
         encoder = VideoEncoder(video, target, options.quality, options.compare, options.codec)
         rehearse(draft, encoder)
     key = _job_key(editor, source, options)
-    with destination.writing():
-        spool = Spool(destination.resume_path, key)
+    with writing(destination):
+        spool = Spool(destination.path.with_name(f"{hidden_prefix(destination.path)}.resume"), key)
     with closing(spool):
         notes = [f"resumed after {spool.frames} frames"] if spool.frames else []
-        if not spool.complete:
-            _render(editor, _Recorder(encoder, spool, destination), options.compare, progress)
-        if not spool.edited and not options.allow_no_face:
-            spool.discard()
-            raise no_face_error(source)
-        with destination.writing():
+        try:
+            if not spool.complete:
+                _render(editor, _Recorder(encoder, spool, destination), options.compare, progress)
+        except NoFaceError:
+            if not spool.edited:  # otherwise --allow-no-face takes the work up again
+                spool.discard()
+            raise
+        with writing(destination):
             destination.remove_stale_drafts()
             with destination.draft() as draft:
                 written = write_video(draft, encoder, spool)
@@ -72,11 +76,11 @@ class _Recorder:
 
     def record(self, frame: VideoFrame, before: _Planes | None, edited: bool) -> None:
         self._in_encoder[frame.ticks] = frame.duration, edited
-        with self._destination.writing():
+        with writing(self._destination):
             self._store(self.encoder.encode(frame, before))
 
     def finish(self) -> None:
-        with self._destination.writing():
+        with writing(self._destination):
             self._store(self.encoder.finish())
             self.spool.mark_complete()
 

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from dmf_core.errors import DmfError
-from dmf_core.jobs.contract import FrameEditor, OutputOptions, Progress, Report, no_face_error
-from dmf_core.jobs.destination import Destination
+from dmf_core.files import Destination
+from dmf_core.interfaces import FrameEditor, OutputOptions, Progress, Report
+from dmf_core.media.checks import writing
 from dmf_core.media.formats import format_for
 from dmf_core.media.photo import Photo
 from dmf_core.media.photo_formats import PHOTO_OUTPUTS, PhotoFormat
@@ -26,16 +27,14 @@ def edit_photo(
         raise DmfError(
             f"Cannot write {destination.path}: {target.name} holds {target.max_side:,} pixels a side"
         )
-    with destination.draft() as draft, destination.writing(*_ENCODER_ERRORS):  # before the model loads
+    with destination.draft() as draft, writing(destination, *_ENCODER_ERRORS):  # before the model loads
         write_photo(draft, Photo(np.zeros((16, 16, 3), np.uint8)), target, options.quality)
     before = photo.stored.copy() if options.compare else None
     progress(0, 1)
     ((_, edited),) = editor.edit([photo])
-    if not edited and not options.allow_no_face:
-        raise no_face_error(source)
     if before is not None:
         photo.stored = np.hstack([before, photo.stored])
-    with destination.draft() as draft, destination.writing(*_ENCODER_ERRORS):
+    with destination.draft() as draft, writing(destination, *_ENCODER_ERRORS):
         notes = photo.notes + write_photo(draft, photo, target, options.quality)
         destination.publish(draft)
     progress(1, 1)

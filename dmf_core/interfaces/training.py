@@ -1,15 +1,12 @@
 """What a backbone provides so that `dmf effects train` can train its adapters."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-if TYPE_CHECKING:
-    from dmf_core.effects.effect import Effect
-    from dmf_core.frame import Pixels
+from dmf_core.effects.effect import Effect
+from dmf_core.frame import Pixels
 
 MAX_ANGLES = (1.15, 0.65, 0.8)  # yaw, pitch and roll that adapters are taught; steeper ones are held there
 

@@ -1,0 +1,104 @@
+"""What a job takes and gives, and what reads and writes its files."""
+
+import math
+from collections.abc import Callable, Collection, Generator, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol, get_args
+
+from dmf_core.errors import DmfError
+from dmf_core.files import Destination
+from dmf_core.frame import Frame
+
+LATEST_TIME = 10**7  # seconds; over a hundred days
+
+Quality = Literal["low", "medium", "high", "best"]
+CodecName = Literal["h264", "hevc", "vp9", "prores", "ffv1"]
+Sound = Literal["copied", "re-encoded", "absent", "dropped"]
+Progress = Callable[[int, int | None], None]  # frames done, and frames in all when known
+
+
+class FrameEditor(Protocol):
+    @property
+    def fingerprint(self) -> str:
+        """Changes whenever the effects or settings do, so that a job resumes only its own work."""
+
+    def edit(
+        self, frames: Iterable[Frame], *, draw_from: float = -math.inf
+    ) -> Generator[tuple[Frame, bool], None, list[int] | None]:
+        """Every frame, edited in place and in order, with whether a face was edited.
+
+        Frames earlier than `draw_from` are tracked but not drawn on. It returns the numbers of the faces
+        that were asked for and never seen.
+        """
+
+
+@dataclass(frozen=True)
+class OutputOptions:
+    overwrite: bool = False
+    allow_no_face: bool = False
+    quality: Quality = "high"
+    start: float | None = None  # seconds into a video
+    end: float | None = None
+    compare: bool = False  # show the input on the left of the result
+    codec: CodecName | None = None  # by default, the one that suits the input and the output's suffix
+
+    def __post_init__(self) -> None:
+        if self.quality not in get_args(Quality):
+            raise DmfError(f"Quality must be one of {', '.join(get_args(Quality))}, not {self.quality!r}")
+        if self.codec is not None and self.codec not in get_args(CodecName):
+            raise DmfError(f"The codec must be one of {', '.join(get_args(CodecName))}, not {self.codec!r}")
+        for name, time in (("start", self.start), ("end", self.end)):
+            if time is not None and not 0 <= time <= LATEST_TIME:
+                raise DmfError(f"The {name} must be from 0 to {LATEST_TIME:,} seconds, not {time:g}")
+        if self.end is not None and self.end <= (self.start or 0):
+            raise DmfError(f"The end ({self.end:g} s) must come after the start ({self.start or 0:g} s)")
+
+    @property
+    def shaping(self) -> tuple[object, ...]:
+        """The options that change what is written."""
+        return self.quality, self.start or 0.0, self.end, self.compare, self.codec
+
+
+@dataclass(frozen=True)
+class Report:
+    source: Path
+    output: Path
+    frames: int
+    edited: int  # frames in which a face was edited
+    sound: Sound = "absent"
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """An earlier run of the same job finished this output."""
+
+    source: Path
+    output: Path
+
+
+Outcome = Report | Skipped | DmfError
+
+
+class Media(Protocol):
+    """Reads and writes one kind of file."""
+
+    @property
+    def suffixes(self) -> Collection[str]:
+        """Those of the files that are taken from a folder, in lower case and with their dots."""
+
+    def reads(self, source: Path) -> bool: ...
+
+    def result_suffix(self, source: Path, codec: CodecName | None) -> str:
+        """That of the default output. What is wrong with the file is left for `edit` to say."""
+
+    def edit(
+        self,
+        editor: FrameEditor,
+        source: Path,
+        destination: Destination,
+        options: OutputOptions,
+        progress: Progress,
+    ) -> Report:
+        """Pass every frame through `editor.edit`, run that to its end, and only then publish the result."""
