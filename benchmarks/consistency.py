@@ -19,16 +19,18 @@ from consistency_control import against_renderer
 
 from dmf_core import Editor, OutputOptions, Settings
 from dmf_core.frame import warp
-from dmf_core.media import VIDEO_SUFFIXES, read_frames, read_photo
-from dmf_core.media.timeline import Span
-from dmf_core.media.video_reader import VideoSource
 from dmf_plugins.evaluation import trials
 from dmf_plugins.evaluation.comparison import compare
 from dmf_plugins.evaluation.identity import mean_of
 from dmf_plugins.evaluation.reference import references
+from dmf_plugins.media.formats import VIDEO_SUFFIXES
+from dmf_plugins.media.photo.reader import read_photo
+from dmf_plugins.media.reading import read_frames
+from dmf_plugins.media.timeline import Span
+from dmf_plugins.media.video.reader import VideoSource
 from dmf_plugins.recognition.embedders import dlib_embedder
 
-PORTRAIT = Path(__file__).parents[1] / "dmf_plugins" / "authoring" / "portrait.jpg"
+PORTRAIT = Path(__file__).parents[1] / "dmf_plugins" / "shared" / "portrait.jpg"
 PARTS = ("effects", "ablation", "control", "trials")
 BOTH = Settings().stabilizers
 CHAINS = {"none": (), "flow": ("flow",), "lowpass": ("lowpass",), "flow,lowpass": BOTH}

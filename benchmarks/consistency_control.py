@@ -13,8 +13,8 @@ from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.evaluation.comparison import compare
-from dmf_plugins.portraits import Portrait
 from dmf_plugins.recognition.embedders import dlib_embedder
+from dmf_plugins.shared.portraits import Portrait
 
 PAIRS = 3  # of neighbouring frames in each clip; path tracing them all would take a quarter of an hour
 FACE = 1

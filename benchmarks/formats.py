@@ -20,7 +20,7 @@ from PIL import Image, ImageOps
 from dmf_core import DmfError, OutputOptions
 from dmf_core.frame import Frame, Rect
 from dmf_core.jobs import edit_file, plan_outputs
-from dmf_core.media import PHOTO_SUFFIXES
+from dmf_plugins.media.photo.formats import PHOTO_SUFFIXES
 
 TIME_TOLERANCE = 0.005
 SOUND_TOLERANCE = 0.05  # re-encoding to AAC may add up to a block of 23 ms at each end

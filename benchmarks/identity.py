@@ -17,7 +17,8 @@ import cv2
 import numpy as np
 
 from dmf_core.frame import ArrayFrame, warp
-from dmf_core.media import read_frames, read_photo
+from dmf_plugins.media.photo.reader import read_photo
+from dmf_plugins.media.reading import read_frames
 from dmf_plugins.recognition.dlib_network import DlibNetwork
 from dmf_plugins.recognition.embedders import dlib_embedder
 from dmf_plugins.tracker import networks

@@ -14,10 +14,10 @@ import cv2
 
 from dmf_core import Editor, Settings
 from dmf_core.frame import Rect
-from dmf_core.media.timeline import Span
-from dmf_core.media.video_reader import VideoSource
 from dmf_core.pipeline import LoadedEffect, stages
 from dmf_plugins.authoring.scoring import graded, psnr_inside
+from dmf_plugins.media.timeline import Span
+from dmf_plugins.media.video.reader import VideoSource
 
 IN_ORDER = ("track", "stabilize_faces", "segment", "draw", "stabilize_layers", "composite")
 STAGES = (*IN_ORDER, "network")

@@ -26,9 +26,9 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from live.rtmp import MISSING, number_of, numbered, publishing, rtmp_server, wait_until
 from media.clips import beep
 
-from dmf_core.media import read_photo
+from dmf_plugins.media.photo.reader import read_photo
 
-PORTRAIT = Path(__file__).parents[1] / "dmf_plugins" / "authoring" / "portrait.jpg"
+PORTRAIT = Path(__file__).parents[1] / "dmf_plugins" / "shared" / "portrait.jpg"
 RATE, SETTLING = 30, 6  # seconds for connecting and for the viewers' probing, which are not measured
 
 

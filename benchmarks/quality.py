@@ -19,7 +19,7 @@ from dmf_plugins.authoring.scoring import CHANGED_LEVELS, drawn_on, psnr_inside,
 from dmf_plugins.authoring.sheets import head_tile, save_sheet
 from dmf_plugins.collection import list_photos, person_of, read_portrait
 from dmf_plugins.compact.backbone import CompactBackbone
-from dmf_plugins.portraits import Portrait, split_by_person
+from dmf_plugins.shared.portraits import Portrait, split_by_person
 
 SAMPLES = 16  # paths for each quarter of a pixel
 PAPER_EVERY = 6  # the paper's preset is eighty times the work

@@ -20,7 +20,6 @@ from stable_diffusion_stand_in import EFFECTS, make_project, pretrain
 from dmf_core import DmfError, Sampling
 from dmf_core.cli.app import build_app
 from dmf_core.effects.choice import Choice
-from dmf_core.media import read_photo
 from dmf_core.pipeline import LoadedEffect
 from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.project import Project
@@ -29,6 +28,7 @@ from dmf_plugins.authoring.scoring import psnr_inside, try_on
 from dmf_plugins.authoring.sheets import head_tile, save_sheet
 from dmf_plugins.collection import list_photos, read_portrait
 from dmf_plugins.evaluation.files import evaluate
+from dmf_plugins.media.photo.reader import read_photo
 from dmf_plugins.stable_diffusion.backbone import StableDiffusionBackbone
 
 BACKBONE = "--backbone", "stable-diffusion"

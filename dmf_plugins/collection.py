@@ -9,10 +9,11 @@ import numpy as np
 from dmf_core import DmfError, Settings
 from dmf_core.face import Face
 from dmf_core.frame import ArrayFrame, Pixels, Rect
-from dmf_core.media import PHOTO_SUFFIXES, read_photo
 from dmf_core.plugins import named
-from dmf_plugins.portraits import Portrait
-from dmf_plugins.stages import StageProgress
+from dmf_plugins.media.photo.formats import PHOTO_SUFFIXES
+from dmf_plugins.media.photo.reader import read_photo
+from dmf_plugins.shared.portraits import Portrait
+from dmf_plugins.shared.stages import StageProgress
 
 MAX_FACE_WIDTH = 320  # pixels; a collection is held in memory
 SURROUNDINGS = 2.5  # face widths kept on every side

@@ -8,9 +8,9 @@ from PIL import Image
 
 from dmf_core import Editor
 from dmf_core.frame import Rect
-from dmf_core.media import read_frames
 from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.sheets import save_sheet
+from dmf_plugins.media.reading import read_frames
 
 ROOT = Path(__file__).parents[1]
 CLIP = ROOT / "examples" / "astronaut.mp4"

@@ -14,11 +14,11 @@ from dmf_core.cli import main
 from dmf_core.effects.effect import file_sha256
 from dmf_core.face import head
 from dmf_core.frame import warp
-from dmf_core.media import read_photo
 from dmf_plugins.authoring.faces import posed
+from dmf_plugins.media.photo.reader import read_photo
 
 ROOT = Path(__file__).parents[1]
-PORTRAIT = ROOT / "dmf_plugins" / "authoring" / "portrait.jpg"
+PORTRAIT = ROOT / "dmf_plugins" / "shared" / "portrait.jpg"
 GLASSES = ROOT / "effects" / "black-full-frame-glasses"
 FIRE = ROOT / "effects" / "burning-fire"
 EFFECTS = sorted(path.parents[1] for path in ROOT.glob("effects/*/*/compact.safetensors"))

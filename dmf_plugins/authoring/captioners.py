@@ -1,8 +1,8 @@
 """Captions for a dataset's prompts."""
 
 from dmf_core import DmfError
-from dmf_core.extras import need_extra
 from dmf_core.frame import Pixels
+from dmf_plugins.shared.extras import need_extra
 
 DEFAULT_BLIP = "Salesforce/blip-image-captioning-base"
 

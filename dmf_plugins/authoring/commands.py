@@ -41,7 +41,7 @@ def template(
     dmf effects template face.png
     """
     from dmf_plugins.authoring.template import draw_template
-    from dmf_plugins.picture_file import PictureFile
+    from dmf_plugins.shared.picture_file import PictureFile
 
     if output.suffix.lower() != ".png":
         raise DmfError(f"The template is a PNG, so {output} must end in .png.")

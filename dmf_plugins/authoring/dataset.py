@@ -13,16 +13,16 @@ from PIL import Image
 from dmf_core import DmfError
 from dmf_core.files import atomic_write
 from dmf_core.interfaces import Captioner
-from dmf_core.media import read_photo
 from dmf_core.plugins import named
 from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.project import Project, art_digest, art_files, digest
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.collection import largest_face, list_photos, person_of
-from dmf_plugins.face_crop import cropped
-from dmf_plugins.portraits import Portrait
-from dmf_plugins.stages import StageProgress
+from dmf_plugins.media.photo.reader import read_photo
+from dmf_plugins.shared.face_crop import cropped
+from dmf_plugins.shared.portraits import Portrait
+from dmf_plugins.shared.stages import StageProgress
 
 CONJUNCTIONS = ("with", "wearing", "and")
 RECIPE_NAME = ".recipe.json"  # hidden, so that loaders do not take it for data

@@ -11,9 +11,9 @@ from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face, Pose, head, roll_matrix
 from dmf_core.frame import Rect, remap
 from dmf_core.interfaces import MAX_ANGLES
-from dmf_plugins.bundled import PORTRAIT
 from dmf_plugins.collection import read_portrait
-from dmf_plugins.portraits import Portrait
+from dmf_plugins.shared.bundled import PORTRAIT
+from dmf_plugins.shared.portraits import Portrait
 
 EDGE_ROWS = 8
 _WHOLE_HEAD = ChartSpec("skin", (-2.4, -2.4, 2.4, 2.4), (960, 960))

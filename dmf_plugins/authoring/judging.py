@@ -20,7 +20,7 @@ from dmf_plugins.authoring.scores import Score
 from dmf_plugins.authoring.scoring import CHANGED_LEVELS, Trial, drawn_on, psnr_inside, try_on
 from dmf_plugins.authoring.sheets import head_tile, save_sheet
 from dmf_plugins.authoring.training_data import CreatorData
-from dmf_plugins.stages import StageProgress
+from dmf_plugins.shared.stages import StageProgress
 
 SCORED_FACES = 12
 FEW_FACES = 3  # for a backbone that samples in many steps, and for `check`, which may have to path-trace them

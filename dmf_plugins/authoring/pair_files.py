@@ -10,10 +10,10 @@ import numpy as np
 
 from dmf_core import DmfError
 from dmf_core.frame import Pixels
-from dmf_core.media import read_photo
 from dmf_plugins.collection import around_face, largest_face, list_photos
-from dmf_plugins.portraits import Portrait
-from dmf_plugins.stages import Notify, StageProgress
+from dmf_plugins.media.photo.reader import read_photo
+from dmf_plugins.shared.portraits import Portrait
+from dmf_plugins.shared.stages import Notify, StageProgress
 
 MIN_PAIRS, MOST_PAIRS = 3, 60
 MIN_CHANGED_AREA = 0.002  # square face widths

@@ -18,7 +18,7 @@ from dmf_plugins.authoring.pair_fit import fit_grade, fit_layer, misfit
 from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.authoring.scoring import graded
-from dmf_plugins.stages import Notify, StageProgress
+from dmf_plugins.shared.stages import Notify, StageProgress
 
 PROBE_PAIRS = 16
 _REACH, _SIZE = (-1.8, -2.2, 1.8, 1.4), (224, 224)

@@ -10,7 +10,7 @@ from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.authoring.sheets import head_tile, save_sheet
-from dmf_plugins.portraits import Portrait
+from dmf_plugins.shared.portraits import Portrait
 
 ANGLES = ((-35, 0, 0), (0, 0, 0), (35, 0, 0), (-15, -15, 0), (0, 0, 20), (15, 15, 0))
 

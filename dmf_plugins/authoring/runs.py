@@ -12,7 +12,7 @@ from dmf_core.files import atomic_write
 from dmf_core.interfaces import Options
 from dmf_plugins.authoring.project import Project, digest
 from dmf_plugins.authoring.training_options import flag
-from dmf_plugins.stages import Notify
+from dmf_plugins.shared.stages import Notify
 
 RECORD = "run.json"
 LENGTH = {"minutes", "steps"}  # either one, if given, replaces both

@@ -12,7 +12,7 @@ from dmf_core.light import measure_black_level
 from dmf_core.pipeline import LoadedEffect
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
-from dmf_plugins.portraits import Portrait
+from dmf_plugins.shared.portraits import Portrait
 
 CHANGED_LEVELS = 10  # a pixel is inside the effect if either picture moves a channel further than this
 REFERENCE_FINENESS = 2  # traced at a photo's own size, wires and highlights change with that size

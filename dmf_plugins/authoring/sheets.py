@@ -8,7 +8,7 @@ from PIL import Image
 
 from dmf_core.face import Face
 from dmf_core.frame import Pixels, warp
-from dmf_plugins.tiles import tiled
+from dmf_plugins.shared.tiles import tiled
 
 TILE = 384
 TILE_FACE_WIDTHS = 2.9

@@ -19,8 +19,8 @@ from dmf_plugins.authoring.sheets import save_sheet
 from dmf_plugins.authoring.training_data import CreatorData
 from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.authoring.training_options import given_options
-from dmf_plugins.portraits import Portrait
-from dmf_plugins.stages import Notify, StageProgress
+from dmf_plugins.shared.portraits import Portrait
+from dmf_plugins.shared.stages import Notify, StageProgress
 
 SHEET_NAME = "contact-sheet.jpg"
 

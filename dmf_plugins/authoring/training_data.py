@@ -17,9 +17,9 @@ from dmf_plugins.authoring.pair_files import read_pairs
 from dmf_plugins.authoring.project import art_digest, digest
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
-from dmf_plugins.face_crop import levelled
-from dmf_plugins.portraits import Portrait, split_by_person
-from dmf_plugins.stages import Notify, StageProgress
+from dmf_plugins.shared.face_crop import levelled
+from dmf_plugins.shared.portraits import Portrait, split_by_person
+from dmf_plugins.shared.stages import Notify, StageProgress
 
 ONE_HELD_OUT_IN = 5  # pairs
 

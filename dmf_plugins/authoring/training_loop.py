@@ -12,7 +12,7 @@ from torch import Tensor
 from dmf_core import DmfError
 from dmf_core.files import atomic_write
 from dmf_core.sampler import keep_freed_memory
-from dmf_plugins.stages import StageProgress
+from dmf_plugins.shared.stages import StageProgress
 
 CHECKPOINT_SECONDS = 30
 

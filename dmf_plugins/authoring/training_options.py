@@ -7,8 +7,8 @@ from typer import Context, Option
 
 from dmf_core import DmfError
 from dmf_core.cli import printable
-from dmf_core.extras import need_extra
-from dmf_plugins.stages import Notify
+from dmf_plugins.shared.extras import need_extra
+from dmf_plugins.shared.stages import Notify
 
 if TYPE_CHECKING:
     from dmf_core.interfaces import Options

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from dmf_core import DmfError, OutputOptions
-from dmf_core.extras import need_extra
 from dmf_core.jobs import Outcome, PortableEditor
 from dmf_plugins.cluster.task import Recipe, edit
+from dmf_plugins.shared.extras import need_extra
 
 Job = tuple[Path, Path]
 

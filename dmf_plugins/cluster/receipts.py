@@ -6,7 +6,7 @@ from pathlib import Path
 from dmf_core import DmfError, OutputOptions
 from dmf_core.effects.effect import file_sha256
 from dmf_core.files import hidden_prefix
-from dmf_core.media.checks import check_input, explained
+from dmf_plugins.media.checks import check_input, explained
 
 
 class Receipt:

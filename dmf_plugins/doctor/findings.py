@@ -9,8 +9,8 @@ from typing import NamedTuple
 from packaging.requirements import Requirement
 
 from dmf_core.effects.catalog import list_effects
-from dmf_core.extras import install_command
 from dmf_core.plugins import ENTRY_POINT_GROUP, factories, plugin_manager
+from dmf_plugins.shared.extras import install_command
 
 DISTRIBUTION = "dmf-core"
 _BUNDLES = ("all", "dev")
@@ -67,7 +67,7 @@ def _device() -> Iterator[_Row]:
 def _codecs() -> Iterator[_Row]:
     import av
 
-    from dmf_core.media.formats import VIDEO_OUTPUTS
+    from dmf_plugins.media.formats import VIDEO_OUTPUTS
 
     yield "ffmpeg", av.ffmpeg_version_info, False
     encoders = {name for f in VIDEO_OUTPUTS.values() for name in (f.codec.encoder, f.sound_encoder) if name}

@@ -8,12 +8,12 @@ from pathlib import Path
 from dmf_core import DmfError, OutputOptions
 from dmf_core.frame import Frame
 from dmf_core.interfaces import Progress
-from dmf_core.media import is_photo
-from dmf_core.media.timeline import WHOLE, Span
-from dmf_core.media.video_reader import VideoSource
 from dmf_plugins.evaluation.comparison import compare
 from dmf_plugins.evaluation.reference import Reference, references
 from dmf_plugins.evaluation.scores import Evaluation
+from dmf_plugins.media.photo.reader import is_photo
+from dmf_plugins.media.timeline import WHOLE, Span
+from dmf_plugins.media.video.reader import VideoSource
 from dmf_plugins.recognition.embedders import Embedder, arcface_embedder, dlib_embedder
 
 SPARE_FRAMES = 2  # other programs drop or repeat a frame at the end

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from dmf_core.extras import need_extra
 from dmf_core.files import Destination
-from dmf_core.media.formats import format_for
 from dmf_plugins.evaluation.scores import Evaluation, Moment
+from dmf_plugins.media.formats import format_for
+from dmf_plugins.shared.extras import need_extra
 
 PANELS = {
     "tl_id": "TL-ID",

@@ -10,8 +10,8 @@ import numpy as np
 
 from dmf_core import DmfError, Editor
 from dmf_core.frame import Pixels, Rect, warp
-from dmf_core.media import read_frames
 from dmf_plugins.collection import largest_face
+from dmf_plugins.media.reading import read_frames
 
 NOISE_LEVELS, SETTLING_FRAMES = 6, 10
 EFFECT_LEVELS = 20  # a pixel that changes this much is part of the effect

@@ -10,13 +10,13 @@ from av.codec.context import ThreadType
 from av.video.frame import PictureType
 
 from dmf_core.interfaces import Sound
-from dmf_core.media.sound import EncodedSound, add_lossy_stream
-from dmf_core.media.timeline import TICK, to_ticks
-from dmf_core.media.video_frame import VideoFrame
 from dmf_plugins.live.addresses import Address, explained_discreetly, spare_options
 from dmf_plugins.live.conversion import Converter
 from dmf_plugins.live.interfaces import Source
 from dmf_plugins.live.options import LiveOptions
+from dmf_plugins.media.timeline import TICK, to_ticks
+from dmf_plugins.media.tracks.sound import EncodedSound, add_lossy_stream
+from dmf_plugins.media.video.frame import VideoFrame
 
 MUXERS = {"rtmp": "flv", "rtmps": "flv", "tcp": "mpegts", "udp": "mpegts"}
 _MUXING = {

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
-from dmf_core.media.video_frame import VideoFrame
+from dmf_plugins.media.video.frame import VideoFrame
 
 _BACKWARDS, _FORWARDS = Fraction(-1, 10), 60  # seconds; a step beyond these is a new clock
 _SEAM = Fraction(1, 30)

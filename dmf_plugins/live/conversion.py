@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import av
 
-from dmf_core.media.colour import LIMITED, Colour, is_rgb
-from dmf_core.media.filters import FilterChain, describe
-from dmf_core.media.straightening import Straightener
-from dmf_core.media.timeline import TICK
-from dmf_core.media.video_frame import VideoFrame
+from dmf_plugins.media.colour import LIMITED, Colour, is_rgb
+from dmf_plugins.media.filters import FilterChain, describe
+from dmf_plugins.media.timeline import TICK
+from dmf_plugins.media.video.frame import VideoFrame
+from dmf_plugins.media.video.normalizing import Normalizer
 
 
 class Converter:
     """Gives limited-range YUV 4:2:0 of even size. Most frames are that already, and pass untouched."""
 
     def __init__(
-        self, picture: Straightener, largest: tuple[int, int] | None, matrix: int | None = None
+        self, picture: Normalizer, largest: tuple[int, int] | None, matrix: int | None = None
     ) -> None:
         """A picture shrinks until it fits `largest`, whichever way up either lies."""
         sides = picture.width, picture.height

@@ -11,18 +11,18 @@ from av.codec.context import ThreadType
 from av.container import InputContainer
 
 from dmf_core import DmfError
-from dmf_core.media.decoding import Decoder
-from dmf_core.media.sound_survey import decodable_sound
-from dmf_core.media.straightening import Straightener
-from dmf_core.media.timeline import MILLISECOND, TICK, to_ticks
-from dmf_core.media.video_frame import RgbaFrame, VideoFrame, YuvFrame
 from dmf_plugins.live.clocks import Pace
 from dmf_plugins.live.interfaces import Outgoing
 from dmf_plugins.live.packets import PacketReader
 from dmf_plugins.live.threads import Crew, Handover
+from dmf_plugins.media.timeline import MILLISECOND, TICK, to_ticks
+from dmf_plugins.media.tracks.sound_probe import decodable_sound
+from dmf_plugins.media.video.decoding import Decoder
+from dmf_plugins.media.video.frame import RgbaFrame, VideoFrame, YuvFrame
+from dmf_plugins.media.video.normalizing import Normalizer
 
 _USUAL_RATE, _FASTEST_RATE = Fraction(30), 240
-# With more packets than the first waiting, the decoder skips to a key frame; with the second, anywhere.
+# With more packets than the first waiting, the decoder skips to an I-frame; with the second, anywhere.
 _BEHIND, _HOPELESS = 3, 600
 _LONGEST_CATCHING_UP = 2  # seconds
 
@@ -58,7 +58,7 @@ class Feed:
         self._left_out: int | None = None  # packets skipped in catching up; None until that is done
         pixel_aspect = (self._video.sample_aspect_ratio or Fraction(1)) * 1
         turns = self._video.cctx.coded_side_data.get("display_matrix")
-        self.picture = Straightener(self._first_image(), pixel_aspect, display_matrix=turns)
+        self.picture = Normalizer(self._first_image(), pixel_aspect, display_matrix=turns)
 
     @property
     def skipped(self) -> int:
@@ -127,7 +127,7 @@ class Feed:
     def _decoded(self, packet: av.Packet) -> list[av.VideoFrame]:
         try:
             return self._decoder.decode(packet)
-        except av.FFmpegError:  # after joining midway or losing a packet, until the next key frame
+        except av.FFmpegError:  # after joining midway or losing a packet, until the next I-frame
             return []
 
     def _silence(self) -> DmfError:

@@ -6,9 +6,9 @@ from typing import Protocol
 import av
 
 from dmf_core.interfaces import Sound
-from dmf_core.media.straightening import Straightener
-from dmf_core.media.video_frame import VideoFrame
 from dmf_plugins.live.threads import Crew, Handover
+from dmf_plugins.media.video.frame import VideoFrame
+from dmf_plugins.media.video.normalizing import Normalizer
 
 Outgoing = Handover[VideoFrame | av.Packet]
 
@@ -16,7 +16,7 @@ Outgoing = Handover[VideoFrame | av.Packet]
 class Source(Protocol):
     name: str
     rate: Fraction
-    picture: Straightener
+    picture: Normalizer
     sound: av.AudioStream | None
     sound_tracks: int  # of which `sound` is one
     origin: Fraction  # the time on the sound's clock at which the frames' clock reads zero

@@ -10,9 +10,9 @@ from av.container import InputContainer
 from av.stream import Stream
 
 from dmf_core import DmfError
-from dmf_core.media.timeline import TICK
 from dmf_plugins.live.addresses import explained_discreetly
 from dmf_plugins.live.clocks import SampleClock, Splicer
+from dmf_plugins.media.timeline import TICK
 
 _MOST_WAITING = 1000  # packets; a segment of ten seconds has fewer in a track
 

@@ -3,15 +3,15 @@
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from dmf_core.media.demuxing import open_video
-from dmf_core.media.joins import read_in_step
-from dmf_core.media.sound_survey import decodable_sound
-from dmf_core.media.timeline import TICKS_PER_SECOND
-from dmf_core.media.video_frame import VideoFrame
-from dmf_core.media.video_reader import VideoSource
 from dmf_plugins.live.clocks import Pace
 from dmf_plugins.live.interfaces import Outgoing
 from dmf_plugins.live.threads import Crew, Handover
+from dmf_plugins.media.demuxing import open_video
+from dmf_plugins.media.joins import read_in_step
+from dmf_plugins.media.timeline import TICKS_PER_SECOND
+from dmf_plugins.media.tracks.sound_probe import decodable_sound
+from dmf_plugins.media.video.frame import VideoFrame
+from dmf_plugins.media.video.reader import VideoSource
 
 
 class Recording:

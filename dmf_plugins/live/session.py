@@ -7,12 +7,7 @@ from pathlib import Path
 from weakref import WeakSet
 
 from dmf_core import DmfError, Editor
-from dmf_core.extras import need_extra
 from dmf_core.frame import ArrayFrame
-from dmf_core.media import read_photo
-from dmf_core.media.tone_mapping import TONE_MAPPED_NOTE
-from dmf_core.media.video_frame import VideoFrame
-from dmf_plugins.bundled import PORTRAIT
 from dmf_plugins.live.addresses import Address, is_url
 from dmf_plugins.live.broadcast import MUXERS, Broadcast
 from dmf_plugins.live.clocks import Thinner
@@ -21,6 +16,11 @@ from dmf_plugins.live.options import CAMERA, VIRTUAL_CAMERA, LiveOptions, LiveRe
 from dmf_plugins.live.sources import source_opener
 from dmf_plugins.live.threads import Crew, Handover
 from dmf_plugins.live.virtual_camera import VirtualCamera
+from dmf_plugins.media.photo.reader import read_photo
+from dmf_plugins.media.tone_mapping import TONE_MAPPED_NOTE
+from dmf_plugins.media.video.frame import VideoFrame
+from dmf_plugins.shared.bundled import PORTRAIT
+from dmf_plugins.shared.extras import need_extra
 
 _WARM_UP_FRAMES = 3
 _SAME_RATE = 0.1  # 59.94 frames a second pass for 60

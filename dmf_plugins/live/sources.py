@@ -10,18 +10,18 @@ import av
 from av.container import InputContainer
 
 from dmf_core import DmfError
-from dmf_core.media import is_photo
-from dmf_core.media.demuxing import DECODER_OPTIONS
-from dmf_core.media.video_reader import VideoSource
 from dmf_plugins.live import devices, playlists
 from dmf_plugins.live.addresses import Address, explained_discreetly, is_url, spare_options
 from dmf_plugins.live.feed import Feed
 from dmf_plugins.live.interfaces import Source
 from dmf_plugins.live.options import CAMERA, LiveOptions
 from dmf_plugins.live.recording import Recording
+from dmf_plugins.media.demuxing import DECODER_OPTIONS
+from dmf_plugins.media.photo.reader import is_photo
+from dmf_plugins.media.video.reader import VideoSource
 
 SCHEMES = ("rtmp", "rtmps", "rtsp", "http", "https", "tcp", "udp")
-# Seconds of listening for tracks. A server may hold the picture back until its next key frame.
+# Seconds of listening for tracks. A server may hold the picture back until its next I-frame.
 _PROBES = (2.5, 11)
 _ADVICE = "Check the URL, and that it is on air."
 

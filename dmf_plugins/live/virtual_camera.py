@@ -7,11 +7,11 @@ import av
 
 from dmf_core import DmfError
 from dmf_core.interfaces import Sound
-from dmf_core.media.colour import BT601
-from dmf_core.media.video_frame import VideoFrame
 from dmf_plugins.live.conversion import Converter
 from dmf_plugins.live.interfaces import Source
 from dmf_plugins.live.options import LiveOptions
+from dmf_plugins.media.colour import BT601
+from dmf_plugins.media.video.frame import VideoFrame
 
 _DRIVERS = "On Linux run `sudo modprobe v4l2loopback exclusive_caps=1`; on macOS and Windows install OBS."
 

@@ -8,7 +8,7 @@ from dmf_core.effects.effect import DEFAULT_BACKBONE
 from dmf_plugins.authoring.project import Project
 from dmf_plugins.authoring.scores import Score, read_scores
 from dmf_plugins.authoring.training_options import need_author_extra
-from dmf_plugins.stages import Notify
+from dmf_plugins.shared.stages import Notify
 
 
 def check_learning(folder: Path, notify: Notify) -> None:

@@ -14,7 +14,7 @@ from dmf_plugins.publishing.project import Project, read_project
 from dmf_plugins.publishing.quality import check_learning
 from dmf_plugins.publishing.registry import Entry, Source
 from dmf_plugins.publishing.wheel import verify_wheel
-from dmf_plugins.stages import Notify
+from dmf_plugins.shared.stages import Notify
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from dmf_core.effects.catalog import plain_name
 from dmf_core.effects.effect import distribution_name, package_name
 from dmf_core.effects.manifest import FORMAT, Word
 from dmf_core.files import atomic_write
-from dmf_plugins.bundled import STARTER_ASSETS
+from dmf_plugins.shared.bundled import STARTER_ASSETS
 
 TEMPLATES = Path(__file__).with_name("templates")
 MAX_AUTHOR_CHARACTERS = 200

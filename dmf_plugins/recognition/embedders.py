@@ -13,7 +13,7 @@ import numpy as np
 
 from dmf_core import DmfError
 from dmf_core.frame import Pixels
-from dmf_core.media.checks import check_input
+from dmf_plugins.media.checks import check_input
 from dmf_plugins.recognition.dlib_network import DlibNetwork
 
 Item = TypeVar("Item")

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from dmf_core import extras, hookimpl
+from dmf_core import hookimpl
 from dmf_core.hooks import BackboneFactory
+from dmf_plugins.shared import extras
 
 if TYPE_CHECKING:
     from dmf_core.effects.effect import Effect

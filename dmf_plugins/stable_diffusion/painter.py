@@ -12,7 +12,7 @@ from dmf_core import DmfError
 from dmf_core.interfaces import Painter, View
 from dmf_core.layer import Layer
 from dmf_core.sampler import Denoise, Denoisers
-from dmf_plugins.face_crop import crop_chart
+from dmf_plugins.shared.face_crop import crop_chart
 from dmf_plugins.stable_diffusion.lora import Lora
 from dmf_plugins.stable_diffusion.matte import layer_between
 from dmf_plugins.stable_diffusion.model import Model

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Option
 
 from dmf_core.cli import effect_names, say
-from dmf_core.extras import need_extra
+from dmf_plugins.shared.extras import need_extra
 from dmf_plugins.studio.options import StudioOptions
 
 

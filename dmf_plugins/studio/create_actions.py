@@ -104,7 +104,7 @@ class CreateActions(Tab):
             lines.append(report["verdict"])
         except DmfError as error:
             lines.append(f"No wheel was built. {error}")
-        self.studio.shelf.refresh()
+        self.studio.catalog.refresh()
         text = "\n".join([*lines, f"The project is in {project}"])
         return {
             page.status: note(

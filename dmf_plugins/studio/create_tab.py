@@ -28,7 +28,7 @@ class CreateTab(CreateActions):
         edit, project = self._edit.page, event.visit.trained
         if not project:
             return {}
-        gallery = gr.update(value=load_effect(project).name, cards=cards(self.studio.shelf))
+        gallery = gr.update(value=load_effect(project).name, cards=cards(self.studio.catalog))
         return {self._tabs: gr.Tabs(selected="edit"), edit.gallery: gallery, edit.prompt: ""}
 
     def _connect_art(self, tab: gr.Tab) -> None:

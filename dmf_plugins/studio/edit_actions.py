@@ -10,12 +10,12 @@ import gradio as gr
 
 from dmf_core import DmfError, Editor, Settings
 from dmf_core.interfaces import Progress
-from dmf_plugins.bundled import PORTRAIT
+from dmf_plugins.shared.bundled import PORTRAIT
+from dmf_plugins.studio.catalog import as_picked
 from dmf_plugins.studio.edit_layout import EditLayout, cards
 from dmf_plugins.studio.editing import preview
 from dmf_plugins.studio.footage import Footage
 from dmf_plugins.studio.job import Job
-from dmf_plugins.studio.shelf import as_picked
 from dmf_plugins.studio.studio import Studio
 from dmf_plugins.studio.tab import Changes, Event, Tab
 from dmf_plugins.studio.uploads import receive_footage
@@ -31,11 +31,11 @@ class EditActions(Tab):
         self.page = EditLayout(self.limits)
 
     def fill_gallery(self, _: Event) -> Changes:
-        self.studio.shelf.refresh()
-        first = next(iter(self.studio.shelf.effects.values()), None)
+        self.studio.catalog.refresh()
+        first = next(iter(self.studio.catalog.effects.values()), None)
         return {
             self.page.gallery: gr.update(
-                value=first.name if first else "", cards=cards(self.studio.shelf), loaded=True
+                value=first.name if first else "", cards=cards(self.studio.catalog), loaded=True
             ),
             self.page.prompt: gr.update(placeholder=first.manifest.prompts[0] if first else ""),
         }
@@ -67,7 +67,7 @@ class EditActions(Tab):
     def read_prompt(self, event: Event) -> Changes:
         if not (prompt := event.text(self.page.prompt)).strip():
             return {}
-        return {self.page.gallery: as_picked(self.studio.shelf.choose("", prompt))}
+        return {self.page.gallery: as_picked(self.studio.catalog.choose("", prompt))}
 
     def list_faces(self, event: Event) -> Changes:
         from dmf_plugins.tracker.census import list_faces
@@ -113,7 +113,7 @@ class EditActions(Tab):
 
     def _editor(self, event: Event) -> Editor:
         page = self.page
-        choices = self.studio.shelf.choose(event.text(page.gallery), event.text(page.prompt))
+        choices = self.studio.catalog.choose(event.text(page.gallery), event.text(page.prompt))
         faces: Any = event.text(page.which)
         if faces == "numbered" and not (
             faces := tuple(map(int, re.findall("[0-9]{1,6}", event.text(page.faces))))

@@ -3,9 +3,10 @@
 import gradio as gr
 
 from dmf_core.effects.choice import MAX_PROMPT_CHARACTERS
-from dmf_core.media import PHOTO_SUFFIXES, VIDEO_SUFFIXES
+from dmf_plugins.media.formats import VIDEO_SUFFIXES
+from dmf_plugins.media.photo.formats import PHOTO_SUFFIXES
+from dmf_plugins.studio.catalog import MAX_STACKED, Catalog
 from dmf_plugins.studio.options import Limits
-from dmf_plugins.studio.shelf import MAX_STACKED, Shelf
 from dmf_plugins.studio.widgets import note, widget
 
 FACES = [("All", "all"), ("Largest", "largest"), ("Choose", "numbered")]
@@ -58,7 +59,7 @@ class EditLayout:
         self.status = widget("note", note(), name="status")
 
 
-def cards(shelf: Shelf) -> list[dict[str, object]]:
+def cards(catalog: Catalog) -> list[dict[str, object]]:
     return [
         {
             "name": name,
@@ -67,5 +68,5 @@ def cards(shelf: Shelf) -> list[dict[str, object]]:
             "variants": list(effect.manifest.variants),
             "picture": effect.preview and f"/studio/effects/{name}?{effect.preview.stat().st_mtime_ns}",
         }
-        for name, effect in shelf.effects.items()
+        for name, effect in catalog.effects.items()
     ]

@@ -8,10 +8,11 @@ from PIL import Image
 
 from dmf_core import DmfError
 from dmf_core.frame import ArrayFrame, Frame, Pixels, Rect
-from dmf_core.media import is_photo, read_frames
-from dmf_core.media.survey import survey
-from dmf_core.media.timeline import WHOLE, Span
-from dmf_core.media.video_reader import VideoSource
+from dmf_plugins.media.photo.reader import is_photo
+from dmf_plugins.media.reading import read_frames
+from dmf_plugins.media.timeline import WHOLE, Span
+from dmf_plugins.media.video.probe import survey
+from dmf_plugins.media.video.reader import VideoSource
 from dmf_plugins.studio.options import Limits
 
 PREVIEW_SIDE = 1280

@@ -39,7 +39,7 @@ class Routes:
         ]
 
     async def _effect_preview(self, request: Request) -> Response:
-        effect = self._studio.shelf.effects.get(request.path_params["name"])
+        effect = self._studio.catalog.effects.get(request.path_params["name"])
         if not (effect and effect.preview):
             raise HTTPException(404)
         return FileResponse(effect.preview)

@@ -17,13 +17,13 @@ from starlette.types import ASGIApp
 
 from dmf_core import DmfError, Editor, Settings
 from dmf_core.effects.choice import Choice
-from dmf_core.media import read_photo
-from dmf_plugins.bundled import PORTRAIT
+from dmf_plugins.media.photo.reader import read_photo
+from dmf_plugins.shared.bundled import PORTRAIT
+from dmf_plugins.studio.catalog import Catalog
 from dmf_plugins.studio.gate import Gate
 from dmf_plugins.studio.guard import Guard
 from dmf_plugins.studio.options import StudioOptions
 from dmf_plugins.studio.routes import Routes
-from dmf_plugins.studio.shelf import Shelf
 from dmf_plugins.studio.studio import Studio
 from dmf_plugins.studio.visits import Visits
 from dmf_plugins.studio.wording import for_page
@@ -46,9 +46,9 @@ class Running:
 def open_studio(options: StudioOptions | None = None) -> Iterator[Running]:
     """Serve the studio until the block ends, and then delete every upload and result."""
     options = options or StudioOptions()
-    shelf = Shelf(options)
+    catalog = Catalog(options)
     with _listening(options) as listener, TemporaryDirectory(prefix="dmf-studio-") as folder:
-        studio = Studio(options, shelf, Visits(Path(folder)))
+        studio = Studio(options, catalog, Visits(Path(folder)))
         _warm_up(studio)
         config = uvicorn.Config(_app(studio), log_level="error", ws="none", timeout_graceful_shutdown=5)
         server, stopped = uvicorn.Server(config), threading.Event()
@@ -90,7 +90,7 @@ def _listening(options: StudioOptions) -> socket.socket:
 def _warm_up(studio: Studio) -> None:
     """The first use of an effect on a machine takes seconds, which a preview must not wait for."""
     sample = read_photo(PORTRAIT)
-    for effect in studio.shelf.effects.values():
+    for effect in studio.catalog.effects.values():
         try:
             Editor.of([Choice(effect)], Settings()).apply_image(sample)
         except DmfError:

@@ -11,8 +11,8 @@ from dmf_core.face import KEY_POINTS, head
 from dmf_core.files import atomic_write
 from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.pack import PACK_NAME
-from dmf_plugins.bundled import STARTER_ASSETS
-from dmf_plugins.portraits import Portrait
+from dmf_plugins.shared.bundled import STARTER_ASSETS
+from dmf_plugins.shared.portraits import Portrait
 
 STARTER = STARTER_ASSETS / "ears.png"
 POINTS = {name: head.POINTS[list(indices)].mean(0) for name, indices in KEY_POINTS.items()}

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from dmf_plugins.studio.catalog import Catalog
 from dmf_plugins.studio.options import StudioOptions
-from dmf_plugins.studio.shelf import Shelf
 from dmf_plugins.studio.visits import Visits
 
 
 @dataclass(frozen=True)
 class Studio:
     options: StudioOptions
-    shelf: Shelf
+    catalog: Catalog
     visits: Visits

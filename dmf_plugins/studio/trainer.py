@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from dmf_core import DmfError
-from dmf_plugins.stages import StageProgress
+from dmf_plugins.shared.stages import StageProgress
 from dmf_plugins.studio.job import Job
 
 _MARK = "dmf-studio "  # libraries print too

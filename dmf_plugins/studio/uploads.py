@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from dmf_core import DmfError
-from dmf_core.media import is_photo
+from dmf_plugins.media.photo.reader import is_photo
 from dmf_plugins.studio.footage import Footage
 from dmf_plugins.studio.options import Limits, StudioOptions
 from dmf_plugins.studio.visit import Visit

@@ -14,11 +14,12 @@ from dmf_core import OutputOptions, Settings
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels
 from dmf_core.interfaces import Progress, Tracker
-from dmf_core.media import is_photo, read_frames
-from dmf_core.media.timeline import Span
-from dmf_core.media.video_reader import VideoSource
 from dmf_core.plugins import named, with_defaults
-from dmf_plugins.tiles import tiled
+from dmf_plugins.media.photo.reader import is_photo
+from dmf_plugins.media.reading import read_frames
+from dmf_plugins.media.timeline import Span
+from dmf_plugins.media.video.reader import VideoSource
+from dmf_plugins.shared.tiles import tiled
 
 PORTRAIT_SIDE, PORTRAIT_FACE_WIDTHS = 160, 1.9
 PORTRAIT_CENTRE = np.array([0, 0.08, 0.2])

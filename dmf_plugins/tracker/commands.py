@@ -28,7 +28,7 @@ def faces(
     \b
     dmf faces clip.mp4 -o faces.png
     """
-    from dmf_plugins.picture_file import PictureFile
+    from dmf_plugins.shared.picture_file import PictureFile
     from dmf_plugins.tracker.census import faces_picture, list_faces
 
     picture = PictureFile(output, source, overwrite) if output else None

@@ -19,7 +19,7 @@ from dmf_core.frame import warp
 from dmf_plugins.collection import find_portraits
 from dmf_plugins.compact.training.loop import Budget, fit
 from dmf_plugins.occlusion.window import MODEL, SIDE, SPAN, corners_of, moved, window_of
-from dmf_plugins.portraits import Portrait, split_by_person
+from dmf_plugins.shared.portraits import Portrait, split_by_person
 
 ROOM = 1.25  # windows
 BATCH, RATE = 24, 4e-3

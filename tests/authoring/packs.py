@@ -9,7 +9,7 @@ from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.collection import largest_face
-from dmf_plugins.portraits import Portrait
+from dmf_plugins.shared.portraits import Portrait
 
 ME = Portrait("me", photo(), largest_face(photo()))
 WIDTH = ME.face.pose.scale

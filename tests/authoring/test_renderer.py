@@ -13,7 +13,7 @@ from dmf_plugins.authoring.fitting import fit_chart
 from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.template import on_template
-from dmf_plugins.portraits import Portrait
+from dmf_plugins.shared.portraits import Portrait
 
 NOSE, CHEEK, FOREHEAD = 4, 205, 151
 

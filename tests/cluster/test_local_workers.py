@@ -11,8 +11,8 @@ from PIL import Image
 from samples import GLASSES, PORTRAIT, changed, photo, run_dmf
 
 from dmf_core import DmfError, Editor, OutputOptions
-from dmf_core.media import read_photo
 from dmf_plugins.cluster.task import Recipe, edit
+from dmf_plugins.media.photo.reader import read_photo
 
 dask = pytest.importorskip("dask", reason='needs the extra "cluster"')
 

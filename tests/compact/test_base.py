@@ -16,7 +16,7 @@ from dmf_plugins.compact.network import LATENT_SCALE
 from dmf_plugins.compact.training import loop
 from dmf_plugins.compact.training.base import PretrainingTask, Sources, train_base
 from dmf_plugins.compact.weights import BASE_FILE, load_base
-from dmf_plugins.portraits import Portrait, split_by_person
+from dmf_plugins.shared.portraits import Portrait, split_by_person
 
 
 def test_the_released_base_never_changes():

@@ -11,7 +11,7 @@ from dmf_core.charts import place_chart
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import OUTLINES, Face, head
 from dmf_core.frame import ArrayFrame, Rect
-from dmf_core.media import read_frames
+from dmf_plugins.media.reading import read_frames
 from dmf_plugins.tracker.closing import closed
 from dmf_plugins.tracker.tracking import MeshTracker
 

@@ -12,7 +12,7 @@ from dmf_core.effects.manifest import ChartSpec
 from dmf_core.frame import ArrayFrame, Lut, Rect, identity_table
 from dmf_core.layer import ALPHA, COLOUR, DISPLACEMENT, DISPLACEMENT_UNIT, TINT, empty_layer, over
 from dmf_core.light import TRUE_BLACK
-from dmf_core.media.photo import Photo
+from dmf_plugins.media.photo.frame import Photo
 
 NOISE = np.random.default_rng(0).integers(0, 256, (256, 256, 3), np.uint8)
 MIDDLE = np.s_[100:120, 118:138]

@@ -8,8 +8,8 @@ from samples import FIRE, GLASSES, changed, photo, run_dmf
 
 from dmf_core import DmfError, Editor, Settings
 from dmf_core.frame import ArrayFrame
-from dmf_core.media import read_photo
 from dmf_plugins.authoring.scoring import psnr_inside
+from dmf_plugins.media.photo.reader import read_photo
 
 AROUND_THE_EYES = np.s_[112:180, 68:190]
 TWO = np.hstack([photo(), photo(zoom=1.3)])

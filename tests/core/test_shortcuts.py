@@ -20,8 +20,6 @@ from dmf_core.effects.manifest import ChartSpec
 from dmf_core.frame import ArrayFrame, Lut, Rect, identity_table
 from dmf_core.interfaces import Tolerance
 from dmf_core.light import NEUTRAL
-from dmf_core.media.timeline import Span
-from dmf_core.media.video_reader import VideoSource
 from dmf_core.pipeline import LoadedEffect
 from dmf_core.pipeline.key_frames import STRAYING, Blended
 from dmf_core.pipeline.state import Placement
@@ -29,6 +27,8 @@ from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.scoring import drawn_on, graded, psnr_inside
 from dmf_plugins.compact import graph_cache
 from dmf_plugins.compact.backbone import CompactBackbone
+from dmf_plugins.media.timeline import Span
+from dmf_plugins.media.video.reader import VideoSource
 
 WHOLE = Rect(0, 0, 256, 256)
 

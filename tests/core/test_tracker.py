@@ -11,12 +11,13 @@ from samples import GLASSES, SHARED, changed, needs_shared, photo, quick, run_dm
 from dmf_core import DmfError
 from dmf_core.frame import ArrayFrame
 from dmf_core.light import COLOURFULNESS, SIDE, WHITE
-from dmf_core.media import read_frames, read_photo
 from dmf_plugins.collection import largest_face
 from dmf_plugins.evaluation.trials import write_clip
-from dmf_plugins.portraits import Portrait
+from dmf_plugins.media.photo.reader import read_photo
+from dmf_plugins.media.reading import read_frames
 from dmf_plugins.recognition.embedders import Embedder
-from dmf_plugins.tiles import tiled
+from dmf_plugins.shared.portraits import Portrait
+from dmf_plugins.shared.tiles import tiled
 from dmf_plugins.tracker import networks, tracking
 from dmf_plugins.tracker.census import list_faces
 from dmf_plugins.tracker.tracking import MeshTracker

@@ -6,11 +6,12 @@ import pytest
 from samples import SHARED, needs_shared, photo, run_dmf
 
 from dmf_core.frame import ArrayFrame, Rect
-from dmf_core.media import read_frames, read_photo
 from dmf_plugins.evaluation.comparison import compare
 from dmf_plugins.evaluation.files import evaluate
 from dmf_plugins.evaluation.reference import references
 from dmf_plugins.evaluation.trials import write_clip
+from dmf_plugins.media.photo.reader import read_photo
+from dmf_plugins.media.reading import read_frames
 from dmf_plugins.recognition.embedders import dlib_embedder
 
 PATH = [(3 * n - 12, n) for n in range(8)]

@@ -14,7 +14,7 @@ from PIL import Image
 
 from dmf_core import DmfError, OutputOptions, Report
 from dmf_core.jobs import edit_file, edit_files
-from dmf_core.media import read_photo
+from dmf_plugins.media.photo.reader import read_photo
 
 
 @pytest.fixture(params=[".mp4", ".png"])

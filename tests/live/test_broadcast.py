@@ -13,12 +13,12 @@ from live.web import serving
 from media.clips import chart, make_video, moving
 from media.tones import RATE, joined, pitch_at, samples_of, tone_clip, trim
 
-from dmf_core.media.video_reader import VideoSource
 from dmf_plugins.live.addresses import Address
 from dmf_plugins.live.broadcast import MUXERS, Broadcast
 from dmf_plugins.live.options import LiveOptions
 from dmf_plugins.live.recording import Recording
 from dmf_plugins.live.session import LiveSession
+from dmf_plugins.media.video.reader import VideoSource
 
 FAST = {"preset": "ultrafast"}
 

@@ -12,9 +12,10 @@ from safetensors.torch import save_file
 from samples import GLASSES, PORTRAIT, ROOT, photo
 
 from dmf_core.effects.effect import DISTRIBUTION_PREFIX, load_effect
-from dmf_core.media import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from dmf_plugins.authoring.project import Project, add_adapter
 from dmf_plugins.compact import BASE_ID, NAME
+from dmf_plugins.media.formats import VIDEO_SUFFIXES
+from dmf_plugins.media.photo.formats import PHOTO_SUFFIXES
 from dmf_plugins.publishing.registry_writing import update_registry
 from dmf_plugins.publishing.scaffold import create_project
 

@@ -27,8 +27,9 @@ from media.clips import (
 
 from dmf_core import DmfError, OutputOptions
 from dmf_core.frame import Rect
-from dmf_core.media import default_video_suffix, read_frames
-from dmf_core.media.picture_tags import shifted_timecode
+from dmf_plugins.media.reading import read_frames
+from dmf_plugins.media.video.encoding import default_video_suffix
+from dmf_plugins.media.video.picture_tags import shifted_timecode
 
 PRORES = {"codec": "prores_ks", "pix_fmt": "yuv422p10le"}
 DNXHR = {"codec": "dnxhd", "pix_fmt": "yuv422p10le", "options": {"profile": "dnxhr_hqx"}, "rate": 25}

@@ -22,7 +22,7 @@ from PIL import Image
 
 from dmf_core import DmfError
 from dmf_core.frame import Rect
-from dmf_core.media import read_frames
+from dmf_plugins.media.reading import read_frames
 
 SECRET, SHOWN = (0, 255, 0), (200, 60, 160)
 WITH_ALPHA = {

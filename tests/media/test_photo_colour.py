@@ -8,11 +8,10 @@ from media.clips import PATCHES, chart, gap, patches_of, run
 from media.photo_files import SUFFIXES, add_png_chunk, save_deep, tag_colours
 from PIL import ExifTags, Image
 
-from dmf_core.media import read_photo
-from dmf_core.media.photo import Photo
-from dmf_core.media.photo_formats import DEEP_AVIF
-from dmf_core.media.photo_profiles import cicp_profile
-from dmf_core.media.photo_reader import open_photo
+from dmf_plugins.media.photo.formats import DEEP_AVIF
+from dmf_plugins.media.photo.frame import Photo
+from dmf_plugins.media.photo.profiles import cicp_profile
+from dmf_plugins.media.photo.reader import open_photo, read_photo
 
 BT2020, P3, SRGB_TRANSFER, PQ, HLG = 9, 12, 13, 16, 18
 FROM_BT709 = {

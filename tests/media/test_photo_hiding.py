@@ -11,9 +11,9 @@ from PIL import ExifTags, Image
 from samples import photo as portrait
 
 from dmf_core import DmfError
-from dmf_core.media import read_photo
-from dmf_core.media.photo import Photo
-from dmf_core.media.photo_profiles import cicp_profile
+from dmf_plugins.media.photo.frame import Photo
+from dmf_plugins.media.photo.profiles import cicp_profile
+from dmf_plugins.media.photo.reader import read_photo
 from dmf_plugins.tracker.census import list_faces
 
 

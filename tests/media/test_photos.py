@@ -10,9 +10,8 @@ from media.photo_files import SUFFIXES, save_deep
 from PIL import ExifTags, Image, ImageCms, ImageOps, PngImagePlugin
 
 from dmf_core import DmfError
-from dmf_core.media import read_photo
-from dmf_core.media.photo_formats import DEEP_AVIF
-from dmf_core.media.photo_reader import open_photo
+from dmf_plugins.media.photo.formats import DEEP_AVIF
+from dmf_plugins.media.photo.reader import open_photo, read_photo
 
 
 def noise(channels, dtype=np.uint8):

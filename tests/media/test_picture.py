@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from media.clips import ORANGE, PATCHES, chart, decode, gap, make_video, moving, patches_of, run
 from PIL import Image, ImageSequence
 
-from dmf_core.media import read_frames
-from dmf_core.media.tone_mapping import tone_map
+from dmf_plugins.media.reading import read_frames
+from dmf_plugins.media.tone_mapping import tone_map
 
 SUFFIXES = [".mp4", ".mov", ".mkv", ".webm", ".gif"]
 

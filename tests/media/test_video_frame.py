@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from media.clips import PATCHES, chart, decode, gap, make_video, moving, patches_of
 
 from dmf_core.frame import ArrayFrame, Rect
-from dmf_core.media import read_frames
-from dmf_core.media.colour import Colour
-from dmf_core.media.planes import image_of
-from dmf_core.media.video_frame import RgbaFrame, YuvFrame
+from dmf_plugins.media.colour import Colour
+from dmf_plugins.media.planes import image_of
+from dmf_plugins.media.reading import read_frames
+from dmf_plugins.media.video.frame import RgbaFrame, YuvFrame
 
 quick = settings(derandomize=True, deadline=None, max_examples=150)
 
@@ -65,7 +65,7 @@ def test_a_large_rectangle_has_no_seams(monkeypatch):
     rect, paint = Rect(3, 5, 30, 41), random.integers(0, 256, (36, 27, 3), np.uint8)
     results = []
     for band_pixels in (10**6, 170):
-        monkeypatch.setattr("dmf_core.media.video_frame._BAND_PIXELS", band_pixels)
+        monkeypatch.setattr("dmf_plugins.media.video.frame._BAND_PIXELS", band_pixels)
         frame = YuvFrame(image_of(planes), Colour(), 0, 1)
         frame.write(rect, paint)
         results.append(frame.read(rect))

@@ -15,9 +15,9 @@ from samples import GLASSES, SHARED, changed, mannequin, needs_shared, photo, qu
 from dmf_core import Editor, Settings
 from dmf_core.face import Face
 from dmf_core.frame import ArrayFrame, Rect
-from dmf_core.media import read_frames
 from dmf_core.plugins import named
 from dmf_plugins.collection import largest_face
+from dmf_plugins.media.reading import read_frames
 from dmf_plugins.occlusion.front import Front
 from dmf_plugins.occlusion.segmenter import Segmenter
 

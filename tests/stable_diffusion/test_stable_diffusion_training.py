@@ -16,11 +16,11 @@ from stable_diffusion.tiny import SIZE, tiny_pipeline, unet_answer, view
 from dmf_core import DmfError
 from dmf_core.charts import place_chart
 from dmf_core.effects.effect import load_effect
-from dmf_core.media import read_photo
 from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.project import Project
-from dmf_plugins.face_crop import crop_chart, levelled
+from dmf_plugins.media.photo.reader import read_photo
 from dmf_plugins.publishing.scaffold import create_project
+from dmf_plugins.shared.face_crop import crop_chart, levelled
 from dmf_plugins.stable_diffusion.importing import import_lora
 from dmf_plugins.stable_diffusion.training.adapter import train_text_adapter
 from dmf_plugins.stable_diffusion.training.base import train_image_model, widen

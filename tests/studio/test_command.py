@@ -16,8 +16,8 @@ from samples import FIRE, PORTRAIT, quick, run_dmf
 from studio.browsing import PATIENCE
 
 from dmf_core import DmfError
+from dmf_plugins.studio.catalog import Catalog, as_picked
 from dmf_plugins.studio.options import StudioOptions
-from dmf_plugins.studio.shelf import Shelf, as_picked
 from dmf_plugins.studio.visit import MAX_NAME_BYTES, safe_name
 from dmf_plugins.studio.wording import for_page
 
@@ -89,8 +89,8 @@ def test_whoever_is_let_in_from_elsewhere_is_an_audience():
 
 
 @pytest.fixture(scope="module")
-def shelf():
-    return Shelf(StudioOptions(effects=(FIRE,)))
+def catalog():
+    return Catalog(StudioOptions(effects=(FIRE,)))
 
 
 WORDS = [
@@ -108,14 +108,14 @@ phrases = st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=3).map
 
 @quick
 @given(picked=phrases, prompt=phrases)
-def test_nothing_chooses_an_effect_that_is_not_served(shelf, picked, prompt):
+def test_nothing_chooses_an_effect_that_is_not_served(catalog, picked, prompt):
     try:
-        choices = shelf.choose(picked, prompt)
+        choices = catalog.choose(picked, prompt)
     except DmfError as error:
         assert "glasses" not in str(error)
     else:
         assert {choice.effect.name for choice in choices} == {"burning-fire"}
-        assert [again.variant for again in shelf.choose(as_picked(choices))] == [
+        assert [again.variant for again in catalog.choose(as_picked(choices))] == [
             one.variant for one in choices
         ]
 

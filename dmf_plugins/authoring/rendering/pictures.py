@@ -15,8 +15,8 @@ from dmf_core import DmfError
 from dmf_core.effects.effect import file_inside
 from dmf_core.frame import remap
 from dmf_core.layer import ALPHA, COLOUR, TINT, Layer, empty_layer
-from dmf_core.media.photo import SRGB
 from dmf_plugins.authoring.pack import Blend, Picture
+from dmf_plugins.media.photo.frame import SRGB
 
 FORMATS = ("PNG", "WEBP", "GIF", "JPEG")
 MAX_PIXELS = 500_000_000  # over all frames

@@ -22,7 +22,7 @@ from dmf_plugins.authoring.rendering.makeup import MakeupDrawer
 from dmf_plugins.authoring.rendering.pictures import asset
 from dmf_plugins.authoring.rendering.stickers import StickerDrawer
 from dmf_plugins.authoring.rendering.warps import WarpDrawer
-from dmf_plugins.portraits import Portrait
+from dmf_plugins.shared.portraits import Portrait
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from dmf_plugins.compact.training.lora import Lora
 from dmf_plugins.compact.training.losses import gradient_of
 from dmf_plugins.compact.training.winograd import WinogradConvolutions
 from dmf_plugins.compact.weights import load_base
-from dmf_plugins.stages import StageProgress
+from dmf_plugins.shared.stages import StageProgress
 
 RATE, LATER_RATE = 3e-3, 2e-3  # from scratch, and from another adapter
 SQUARED_WEIGHT = 3

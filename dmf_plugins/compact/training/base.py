@@ -19,8 +19,8 @@ from dmf_plugins.compact.training.loop import fit, training_device
 from dmf_plugins.compact.training.losses import denoising_loss
 from dmf_plugins.compact.training.random_layers import RECIPE_LENGTH, random_layers
 from dmf_plugins.compact.weights import save_base
-from dmf_plugins.portraits import Portrait, split_by_person
-from dmf_plugins.stages import Notify, StageProgress
+from dmf_plugins.shared.portraits import Portrait, split_by_person
+from dmf_plugins.shared.stages import Notify, StageProgress
 
 NAMED_EFFECTS = 12
 NAMED_SHARE = 0.5

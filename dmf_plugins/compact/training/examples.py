@@ -17,8 +17,8 @@ from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.authoring.rendering.stickers import StickerDrawer
 from dmf_plugins.compact.conditioning import ConditioningMask
 from dmf_plugins.compact.training.adapter import Examples
-from dmf_plugins.portraits import Portrait
-from dmf_plugins.stages import StageProgress
+from dmf_plugins.shared.portraits import Portrait
+from dmf_plugins.shared.stages import StageProgress
 
 NOTICEABLE = 0.03
 

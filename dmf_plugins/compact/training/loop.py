@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from dmf_core.sampler import fast_dtype
 from dmf_plugins.authoring.training_loop import Budget, run_steps
 from dmf_plugins.compact.training.muon import Muon
-from dmf_plugins.stages import StageProgress
+from dmf_plugins.shared.stages import StageProgress
 
 WARM_UP = 0.02
 

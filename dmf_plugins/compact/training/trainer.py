@@ -23,7 +23,7 @@ from dmf_plugins.compact.training.adapter import Examples, train_adapter
 from dmf_plugins.compact.training.base import checkpoint_for, train_base
 from dmf_plugins.compact.training.examples import render_examples
 from dmf_plugins.compact.weights import load_base
-from dmf_plugins.stages import Notify, StageProgress
+from dmf_plugins.shared.stages import Notify, StageProgress
 
 DEFAULT_VIEWS = 600
 TRACING_SHARE = 0.35  # of the training's minutes, spent before it on path-tracing

@@ -15,6 +15,7 @@ from dmf_core.interfaces import Options, TrainedAdapter, TrainingJob
 from dmf_plugins.authoring.sheets import save_sheet
 from dmf_plugins.authoring.training import TrainingReport, train_project
 from dmf_plugins.authoring.training_data import CreatorData
+from dmf_plugins.shared.stages import Notify, StageProgress
 from dmf_plugins.stable_diffusion import BASE_ID, NAME
 from dmf_plugins.stable_diffusion.loading import model_name
 from dmf_plugins.stable_diffusion.lora import Factors, Lora
@@ -24,7 +25,6 @@ from dmf_plugins.stable_diffusion.prompts import instance_prompt
 from dmf_plugins.stable_diffusion.training.base import train_image_model
 from dmf_plugins.stable_diffusion.training.loop import Example, FineTuner
 from dmf_plugins.stable_diffusion.training.recipe import IMAGE_CONTROL, TEXT_CONTROL, Recipe
-from dmf_plugins.stages import Notify, StageProgress
 
 PICTURES, SIZE, RANK = 10, 256, 8
 LAYERS = ["to_q", "to_k", "to_v", "to_out.0", "ff.net.0.proj", "ff.net.2", "proj_in", "proj_out"]

@@ -11,12 +11,12 @@ from torch import nn
 from dmf_core import DmfError
 from dmf_core.files import atomic_write
 from dmf_plugins.authoring.project import digest
+from dmf_plugins.shared.stages import Notify, StageProgress
 from dmf_plugins.stable_diffusion.loading import model_name
 from dmf_plugins.stable_diffusion.model import Model
 from dmf_plugins.stable_diffusion.training.loop import FineTuner
 from dmf_plugins.stable_diffusion.training.recipe import IMAGE_CONTROL, Recipe
 from dmf_plugins.stable_diffusion.training.records import Records
-from dmf_plugins.stages import Notify, StageProgress
 
 SOURCE_DROPOUT = 0.1  # teaches Eq. 3's e_I(z, none); the paper gives no share
 

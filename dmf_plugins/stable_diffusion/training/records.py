@@ -10,7 +10,7 @@ import msgspec
 from dmf_core import DmfError
 from dmf_core.effects.effect import file_sha256
 from dmf_core.frame import Pixels
-from dmf_core.media import read_photo
+from dmf_plugins.media.photo.reader import read_photo
 from dmf_plugins.stable_diffusion.training.loop import Example
 
 

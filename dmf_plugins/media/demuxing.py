@@ -1,0 +1,104 @@
+"""Opening a video file, and nothing but that file, and reading its packets."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.format import Flags
+from av.stream import Disposition, Stream
+
+from dmf_core import DmfError
+from dmf_plugins.media.checks import MAX_VIDEO_PIXELS, check_input, explained
+
+# Playlists, concat scripts and numbered images are left out: they name other files and addresses.
+_DEMUXERS = (
+    "mov,matroska,avi,mpeg,mpegts,flv,asf,ogg,gif,dv,mxf,nut,ivf,yuv4mpegpipe,h264,hevc,mpegvideo,m4v,"
+    "mp3,wav,flac,aac,aiff,caf,amr"  # so that a sound file is refused as one
+)
+DECODER_OPTIONS = {"max_pixels": str(MAX_VIDEO_PIXELS + 2**20)}  # decoders count their padding too
+_PHOTO_BRANDS = ("heic", "heix", "mif1", "avif")  # FFmpeg would take one tile of such a photo for a video
+_CODEC_DELAY = Fraction(1, 10)
+_LONGEST_BROADCAST_GAP = 10
+
+
+@contextmanager
+def open_video(path: Path) -> Iterator[InputContainer]:
+    check_input(path)
+    unreadable = DmfError(f"{path} is not a supported video or photo, or is damaged or cut short")
+    try:
+        # An absolute path can't be mistaken for a protocol, whatever colons it holds.
+        container = av.open(
+            str(path.absolute()),
+            "r",
+            options=DECODER_OPTIONS,
+            container_options={"format_whitelist": _DEMUXERS, "protocol_whitelist": "file"},
+        )
+    except av.FFmpegError as error:
+        raise unreadable from error
+    with container:
+        if container.metadata.get("major_brand") in _PHOTO_BRANDS:
+            raise unreadable
+        yield container
+
+
+def picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
+    streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+    if not streams:
+        raise DmfError(f"{path} has {'only sound and ' if container.streams.audio else ''}no picture")
+    best = container.streams.best("video")
+    stream = next((stream for stream in streams if stream is best), streams[0])
+    if stream.cctx is None:
+        raise DmfError(f"{path} uses a video codec that cannot be decoded")
+    return stream
+
+
+def has_alpha_mode(stream: av.VideoStream) -> bool:
+    """Whether its frames may have their alpha beside them, as WebM's do."""
+    return any(key.lower() == "alpha_mode" and value == "1" for key, value in stream.metadata.items())
+
+
+def clock_origin(container: InputContainer, picture: av.VideoStream) -> Fraction:
+    """The timestamp, in seconds, at which the input starts. A mere codec delay does not move it."""
+    start = Fraction(container.start_time or 0, av.time_base)
+    first_picture = (picture.start_time or 0) * (picture.time_base or Fraction())
+    return start if abs(start) > _CODEC_DELAY else min(first_picture, Fraction())
+
+
+def frame_stamps(container: InputContainer) -> Callable[[av.VideoFrame], int | None]:
+    """Gives the timestamp of each decoded frame in turn, if it has one."""
+    lag: int | None = None
+
+    def from_decoding_time(image: av.VideoFrame) -> int | None:
+        nonlocal lag
+        if image.dts is None:
+            return None
+        lag = image.dts - (image.pts or 0) if lag is None else lag
+        return image.dts - lag
+
+    # These two store no showing times, and FFmpeg's guesses go wrong when frames are reordered.
+    if container.format.name in ("avi", "asf"):
+        return from_decoding_time
+    return lambda image: image.best_effort_timestamp
+
+
+def read_packets(container: InputContainer, streams: Sequence[Stream], path: Path) -> Iterator[av.Packet]:
+    """The streams' packets in stored order, with the jumps of a broadcast clock closed."""
+    may_jump = Flags.ts_discont in Flags(container.format.flags)
+    shift = dict.fromkeys((stream.index for stream in streams), 0)
+    expected: dict[int, int] = {}
+    with explained(f"{path} is damaged"):
+        for packet in container.demux(*streams):
+            if not packet.size:
+                continue
+            if may_jump and packet.dts is not None and packet.pts is not None:
+                index = packet.stream_index
+                jump = packet.dts - expected.get(index, packet.dts)
+                if not -_CODEC_DELAY < jump * packet.time_base < _LONGEST_BROADCAST_GAP:
+                    shift[index] -= jump
+                expected[index] = packet.dts + (packet.duration or 0)
+                packet.pts += shift[index]
+                packet.dts += shift[index]
+            yield packet

@@ -1,0 +1,1 @@
+"""Photos, in their own colour space and depth."""

@@ -1,0 +1,1 @@
+"""What goes with a video's picture: sound, subtitles and chapters."""

@@ -1,0 +1,112 @@
+"""A pass over a video's sound, to find what a copy of its packets would get wrong."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+
+import av
+from av.container import InputContainer
+from av.stream import Stream
+
+from dmf_plugins.media.demuxing import open_video
+from dmf_plugins.media.joins import read_in_step
+from dmf_plugins.media.tracks.sound import SYNC_TOLERANCE, is_lossless
+from dmf_plugins.media.video.reader import VideoSource
+
+_PRIMING_PACKETS = 2  # whole packets that an ordinary lossy encoder's edit list hides at either end
+_FRAYED_PACKETS = 2  # a broadcast recording begins and ends in the middle of one
+_CLOCK_DRIFT = 0.001  # a microphone's clock may run this much faster or slower than the camera's
+_LOOK_PAST_END = 5  # seconds; tracks are stored only roughly in step
+
+
+def packets_to_end(
+    source: VideoSource, container: InputContainer, streams: Sequence[Stream]
+) -> Iterator[av.Packet]:
+    """The streams' packets, as far as the span needs them."""
+    last = source.span.end + source.origin + _LOOK_PAST_END
+    for packet in read_in_step(container, streams, source.path):
+        if (packet.pts or 0) * float(packet.time_base) > last:
+            return
+        yield packet
+
+
+class SoundProbe:
+    """One track, within the span."""
+
+    def __init__(self, stream: av.AudioStream, start: Fraction | float) -> None:
+        self._decoder, self._start, self._clock = stream.cctx, start, float(stream.time_base)
+        self._stated = self._decoder.rate, self._decoder.channels
+        self._headers = self._decoder.extradata
+        self._priming = 0 if is_lossless(self._decoder) else _PRIMING_PACKETS
+        # MP4's demuxer leaves out what its edit list hides at the end. For PCM it counts samples.
+        counts_packets = "mov" in stream.container.format.name and not self._decoder.name.startswith("pcm_")
+        self._unread = stream.frames if counts_packets else 0
+        self._kinds: set[tuple[int, int, str | None]] = set()
+        self._hidden = self._damaged = 0  # packets since the last that played, and in all
+        self._due: float | None = None
+        self._new_headers = self._trimmed = self._slipped = False
+
+    @property
+    def rate(self) -> int:
+        return max((kind[0] for kind in self._kinds), default=self._stated[0])
+
+    @property
+    def channels(self) -> int:
+        return max((kind[1] for kind in self._kinds), default=self._stated[1])
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why the whole track cannot be copied."""
+        if len(self._kinds) > 1 or self._new_headers:
+            return "its format changes midway"
+        if self._trimmed or self._hidden + max(self._unread, 0) > self._priming:
+            return "the input hides a part of it"
+        if self._kinds and self._damaged > _FRAYED_PACKETS:
+            return "it is damaged"
+        return "it has gaps or overlaps" if self._slipped else None
+
+    def add(self, packet: av.Packet) -> None:
+        self._unread -= 1
+        if packet.has_sidedata("new_extradata"):
+            self._new_headers |= bytes(packet.get_sidedata("new_extradata")) != self._headers
+        elif self._start and (packet.pts or 0) * self._clock < self._start:
+            return
+        if packet.is_discard:
+            self._hidden += 1
+        else:
+            self._trimmed |= self._hidden > (self._priming if self._due is None else 0)
+            self._hidden = 0
+        if not self._priming and packet.has_sidedata("skip_samples"):
+            self._trimmed |= any(bytes(packet.get_sidedata("skip_samples"))[:4])
+        try:
+            frames = self._decoder.decode(packet)
+        except av.FFmpegError:
+            self._damaged += 1
+            return
+        for frame in frames:
+            self._kinds.add((frame.sample_rate, frame.layout.nb_channels, self._decoder.profile))
+            self._follow(frame)
+
+    def _follow(self, frame: av.AudioFrame) -> None:
+        """Many players count samples and ignore timestamps, so the two must agree."""
+        length = frame.samples / frame.sample_rate
+        time = (self._due or 0) if frame.pts is None else frame.pts * self._clock
+        due = time if self._due is None else self._due
+        self._slipped |= abs(time - due) > SYNC_TOLERANCE
+        self._due = due + length * (1 + (_CLOCK_DRIFT if time > due else -_CLOCK_DRIFT))
+
+
+def decodable_sound(container: InputContainer) -> list[av.AudioStream]:
+    return [s for s in container.streams.audio if s.cctx is not None and s.cctx.rate and s.cctx.channels]
+
+
+@lru_cache(maxsize=1)  # a job writes twice: as a rehearsal, and in earnest
+def probe_sound(source: VideoSource) -> dict[int, SoundProbe]:
+    """For each track that can be decoded, by its index."""
+    with open_video(source.path) as container:
+        streams = decodable_sound(container)
+        start = source.span.start and source.span.start + source.origin
+        probes = {stream.index: SoundProbe(stream, start) for stream in streams}
+        for packet in packets_to_end(source, container, streams) if streams else ():
+            probes[packet.stream_index].add(packet)
+    return probes

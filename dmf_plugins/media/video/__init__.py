@@ -1,0 +1,1 @@
+"""A video's picture: decoding, editing in place and encoding."""

@@ -1,0 +1,50 @@
+"""Turning a picture stream's packets into the images that its container means."""
+
+import struct
+from pathlib import Path
+from typing import Final, cast
+
+import av
+from av.codec.context import ThreadType
+
+from dmf_core import DmfError
+from dmf_plugins.media.demuxing import DECODER_OPTIONS, has_alpha_mode
+from dmf_plugins.media.video import dnxhr
+
+ALPHA_SIDE_DATA: Final = "matroska_block_additional"
+_ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own two ignore alpha
+
+
+class Decoder:
+    """Adds what FFmpeg leaves to its caller: WebM's alpha, and the container's crop."""
+
+    def __init__(self, stream: av.VideoStream, path: Path) -> None:
+        self._path, self._codec = path, stream.cctx.codec.canonical_name
+        self._alpha_mode = has_alpha_mode(stream)
+        self._context = stated = stream.cctx
+        self._crop = struct.unpack_from("<4I", stated.coded_side_data.get("frame_cropping", bytes(16)))
+        if self._alpha_mode and (name := _ALPHA_DECODERS.get(self._codec)):
+            self._context = context = cast(av.VideoCodecContext, av.CodecContext.create(name, "r"))
+            context.color_primaries, context.color_trc = stated.color_primaries, stated.color_trc
+            context.colorspace, context.color_range = stated.colorspace, stated.color_range
+        self._context.options = dict(DECODER_OPTIONS)
+        self._context.thread_type = ThreadType.AUTO
+
+    def decode(self, packet: av.Packet | None) -> list[av.VideoFrame]:
+        if packet is not None and self._skips_alpha(packet):
+            raise DmfError(
+                f"{self._path} has alpha that cannot be decoded ({self._codec}), so hidden pixels "
+                "would show; export it as ProRes 4444 or VP9"
+            )
+        images = self._context.decode(packet)
+        for image in images if any(self._crop) else ():
+            image.crop_top, image.crop_bottom, image.crop_left, image.crop_right = self._crop
+            image.apply_cropping(unaligned=True)
+        return images
+
+    def _skips_alpha(self, packet: av.Packet) -> bool:
+        if self._codec == "dnxhd":
+            return dnxhr.has_alpha(packet)
+        return (
+            self._alpha_mode and self._codec not in _ALPHA_DECODERS and packet.has_sidedata(ALPHA_SIDE_DATA)
+        )

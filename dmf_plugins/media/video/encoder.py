@@ -1,0 +1,144 @@
+"""Compressing edited frames."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import av
+import numpy as np
+from av.codec.context import Flags, ThreadType
+from av.container import OutputContainer
+from av.video.frame import PictureType
+
+from dmf_core.interfaces import CodecName, Quality
+from dmf_plugins.media.colour import BT2020
+from dmf_plugins.media.filters import FilterChain
+from dmf_plugins.media.formats import DNXHR, HEVC, PALETTED, VideoFormat
+from dmf_plugins.media.planes import side_by_side
+from dmf_plugins.media.timeline import TICK
+from dmf_plugins.media.video import dnxhr
+from dmf_plugins.media.video.encoding import choose_encoding
+from dmf_plugins.media.video.frame import VideoFrame
+from dmf_plugins.media.video.gif import Paletter
+from dmf_plugins.media.video.picture_tags import shifted_timecode
+from dmf_plugins.media.video.pixel_format import USUAL
+from dmf_plugins.media.video.reader import VideoSource
+
+_ENCODER_BYTES = 64  # for a pixel, roughly, while it opens
+
+
+class VideoEncoder:
+    """Turns a source's frames into packets whose `pts` is the frame's `ticks`.
+
+    Making one has the source decode to pixels that hold all that the result can.
+    """
+
+    def __init__(
+        self,
+        source: VideoSource,
+        target: VideoFormat,
+        quality: Quality,
+        compare: bool,
+        codec: CodecName | None = None,
+    ) -> None:
+        self.source, self.target = source, target
+        self._encoding = encoding = choose_encoding(source, target, codec, quality)
+        self.codec, self.notes = encoding.codec, list(encoding.notes)
+        self._paletter = Paletter() if self.codec is PALETTED else None
+        opaque_gif = self._paletter and not source.stored_pixels.alpha
+        source.decode_to(USUAL if opaque_gif else encoding.pixels)
+        self._choose_size(compare)
+        self._tags = self._carried_tags(compare)
+        self._to_stored: FilterChain[av.VideoFrame] | None = None
+        self._context = cast(av.VideoCodecContext, av.CodecContext.create(self.codec.encoder, "w"))
+        self._context.flags |= Flags.global_header
+        self._configure(self._context)
+        # Short of memory, x264 says "Generic error" and keeps what it took, so find that out first.
+        np.empty((self.height, self.width, _ENCODER_BYTES), np.uint8)
+        self._context.open()
+
+    def add_stream(self, output: OutputContainer) -> av.VideoStream:
+        """A stream with the headers that this encoder's packets need."""
+        name = "gif" if self._paletter else self.codec.encoder
+        stream = cast(av.VideoStream, output.add_stream(name, self.source.rate, time_base=TICK))
+        self._configure(stream.cctx)
+        if self.codec is HEVC and self.target.muxer != "matroska":
+            stream.cctx.codec_tag = "hvc1"  # Apple's players refuse the default, hev1
+        stream.metadata.update(self._tags)
+        return stream
+
+    def encode(self, frame: VideoFrame, before: Sequence[np.ndarray] | None = None) -> list[av.Packet]:
+        """`before` holds the frame's planes as they were, to be shown on its left."""
+        image = frame.image
+        if (image.width, image.height) != (self.width, self.height):
+            sides = [before, frame.planes] if before else [frame.planes]
+            image = side_by_side(sides, av.VideoFrame(self.width, self.height, image.format.name))
+        image.pts, image.duration, image.time_base = frame.ticks, frame.duration, TICK
+        if self._paletter:
+            image = self._paletter.convert(image, frame.colour)
+        else:
+            image = self._as_stored(image) if self.source.picture.rgb else image
+            frame.colour.tag(image)
+        image.pict_type = PictureType.NONE  # or the encoder would copy the input's frame types
+        return self._packets(image)
+
+    def finish(self) -> list[av.Packet]:
+        packets = self._packets(None)
+        del self._context  # its look-ahead is most of a job's memory, and assembling needs some too
+        return packets
+
+    def _packets(self, image: av.VideoFrame | None) -> list[av.Packet]:
+        packets = self._context.encode(image)
+        if self.codec is DNXHR and self.source.picture.colour.matrix == BT2020:
+            for packet in packets:
+                dnxhr.mark_bt2020(packet)
+        return packets
+
+    def _choose_size(self, compare: bool) -> None:
+        """Two pictures side by side must each end on a whole chroma sample."""
+        picture, (across, down) = self.source.picture, self._encoding.pixels.chroma
+        if not (compare or self.codec.whole_chroma):
+            across = down = 1
+        elif self._paletter:
+            across, down = USUAL.chroma
+        width, self.height = picture.width + -picture.width % across, picture.height + -picture.height % down
+        if (width, self.height) != (picture.width, picture.height):
+            self.notes.append(f"the edge was repeated to give an even size, {width}x{self.height}")
+        if picture.stretched and not self.codec.crf and not self._paletter:
+            self.notes.append(f"the picture was stretched to square pixels, {picture.width}x{picture.height}")
+        self.width = width * (2 if compare else 1)
+
+    def _carried_tags(self, compare: bool) -> dict[str, str]:
+        """The stream's metadata. What it can't carry goes in the notes."""
+        source, tags, carried = self.source, self.source.tags, {}
+        timecode = tags.timecode and shifted_timecode(tags.timecode, source.span.start, source.rate)
+        if timecode and not self._paletter:
+            carried["timecode"] = timecode
+        same_layout = not (compare or source.picture.turned)
+        if tags.stereo_mode and same_layout and self.target.muxer in ("matroska", "webm"):
+            carried["stereo_mode"] = tags.stereo_mode
+        lost = {
+            "the timecode": tags.timecode and "timecode" not in carried,
+            "the stereo 3D tag": tags.stereo and "stereo_mode" not in carried,
+            "the spherical (360°) tag": tags.spherical,
+            "HDR's mastering and scene metadata": tags.hdr_metadata and not source.picture.hdr,
+        }
+        self.notes += [f"{name} was left out" for name, is_lost in lost.items() if is_lost]
+        return carried
+
+    def _as_stored(self, image: av.VideoFrame) -> av.VideoFrame:
+        """RGB in the encoder's own order, or as YUV."""
+        to_yuv = ["scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd"]
+        steps = [*([] if self._encoding.pixels.rgb else to_yuv), f"format={self._encoding.pix_fmt}"]
+        self._to_stored = self._to_stored or FilterChain(image, steps)
+        (converted,) = self._to_stored.run(image)
+        return converted
+
+    def _configure(self, context: av.VideoCodecContext) -> None:
+        context.width, context.height = self.width, self.height
+        context.time_base, context.framerate = TICK, self.source.rate
+        context.bit_rate = 0
+        context.options = dict(self._encoding.options)
+        context.pix_fmt = self._encoding.pix_fmt
+        if not self._paletter:
+            context.thread_type = ThreadType.AUTO
+            self.source.picture.colour.tag(context)

@@ -1,0 +1,111 @@
+"""Editing a video: check, render into a spool, then assemble."""
+
+import hashlib
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+import av
+import numpy as np
+
+from dmf_core import OutputOptions, Report
+from dmf_core.errors import NoFaceError
+from dmf_core.files import Destination, hidden_prefix
+from dmf_core.interfaces import FrameEditor, Progress
+from dmf_plugins.media.checks import writing
+from dmf_plugins.media.formats import VIDEO_OUTPUTS, format_for
+from dmf_plugins.media.timeline import TICKS_PER_SECOND, Span
+from dmf_plugins.media.video.encoder import VideoEncoder
+from dmf_plugins.media.video.frame import VideoFrame
+from dmf_plugins.media.video.overlap import read_ahead, write_behind
+from dmf_plugins.media.video.reader import VideoSource
+from dmf_plugins.media.video.spool import Spool
+from dmf_plugins.media.video.writer import EncodedFrame, rehearse, write_video
+
+_Planes = list[np.ndarray]
+
+
+def edit_video(
+    editor: FrameEditor, source: Path, destination: Destination, options: OutputOptions, progress: Progress
+) -> Report:
+    video = VideoSource(source, Span.of(options))
+    target = format_for(destination.path, VIDEO_OUTPUTS, "video")
+    with destination.draft() as draft, writing(destination):
+        encoder = VideoEncoder(video, target, options.quality, options.compare, options.codec)
+        rehearse(draft, encoder)
+    key = _job_key(editor, source, options)
+    with writing(destination):
+        spool = Spool(destination.path.with_name(f"{hidden_prefix(destination.path)}.resume"), key)
+    with closing(spool):
+        notes = [f"resumed after {spool.frames} frames"] if spool.frames else []
+        try:
+            if not spool.complete:
+                _render(editor, _Recorder(encoder, spool, destination), options.compare, progress)
+        except NoFaceError:
+            if not spool.edited:  # otherwise --allow-no-face takes the work up again
+                spool.discard()
+            raise
+        with writing(destination):
+            destination.remove_stale_drafts()
+            with destination.draft() as draft:
+                written = write_video(draft, encoder, spool)
+                destination.publish(draft)
+            spool.discard()
+    progress(spool.frames, spool.frames)
+    notes += [*video.notes, *encoder.notes, *written.notes]
+    return Report(source, destination.path, spool.frames, spool.edited, written.sound, tuple(notes))
+
+
+def _job_key(editor: FrameEditor, source: Path, options: OutputOptions) -> str:
+    """Covers everything that shapes the encoded frames."""
+    status = source.stat()
+    file = (source.resolve(), status.st_size, status.st_mtime_ns)
+    settings = (editor.fingerprint, *options.shaping)
+    return hashlib.sha256(ascii((file, settings, av.__version__, version("dmf-core"))).encode()).hexdigest()
+
+
+class _Recorder:
+    """Encodes frames into the spool."""
+
+    def __init__(self, encoder: VideoEncoder, spool: Spool, destination: Destination) -> None:
+        self.encoder, self.spool, self._destination = encoder, spool, destination
+        self._in_encoder: dict[int, tuple[int, bool]] = {}
+
+    def record(self, frame: VideoFrame, before: _Planes | None, edited: bool) -> None:
+        self._in_encoder[frame.ticks] = frame.duration, edited
+        with writing(self._destination):
+            self._store(self.encoder.encode(frame, before))
+
+    def finish(self) -> None:
+        with writing(self._destination):
+            self._store(self.encoder.finish())
+            self.spool.mark_complete()
+
+    def _store(self, packets: Iterable[av.Packet]) -> None:
+        for packet in packets:
+            duration, edited = self._in_encoder.pop(packet.pts or 0)
+            self.spool.add(EncodedFrame.of(packet, duration), edited)
+
+
+def _render(editor: FrameEditor, recorder: _Recorder, compare: bool, progress: Progress) -> None:
+    video, resume_at = recorder.encoder.source, recorder.spool.resume_at
+    draw_from = -math.inf if resume_at is None else resume_at / TICKS_PER_SECOND
+    in_editor: deque[tuple[VideoFrame, _Planes | None]] = deque()
+
+    def remembered(frames: Iterable[VideoFrame]) -> Iterator[VideoFrame]:
+        for frame in frames:
+            in_editor.append((frame, [plane.copy() for plane in frame.planes] if compare else None))
+            yield frame
+
+    progress(0, video.frame_count)
+    with closing(video.frames()) as decoded, read_ahead(decoded) as frames, write_behind() as submit:
+        for done, (_, edited) in enumerate(editor.edit(remembered(frames), draw_from=draw_from), 1):
+            frame, before = in_editor.popleft()
+            if frame.time >= draw_from:
+                submit(partial(recorder.record, frame, before, bool(edited)))
+            progress(done, max(done, video.frame_count))
+        submit(recorder.finish)
