@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import pluggy
 
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     import typer
 
     from dmf_core.effects.effect import Effect, EffectLocation
+    from dmf_core.effects.manifest import Manifest
     from dmf_core.interfaces import (
         Backbone,
         Captioner,
@@ -46,6 +47,20 @@ class StabilizerFactory(Protocol):
     allows_gaps: bool = False  # if every stabilizer does, `steady_layer` sees key frames only
 
     def __call__(self) -> Stabilizer: ...
+
+
+class Request(NamedTuple):
+    """What a prompt asks for."""
+
+    variants: Mapping[str, str | None]  # by the name of each effect; None is its default
+    ignored: tuple[str, ...] = ()  # phrases that were not understood
+
+
+@hookspec(firstresult=True)
+def dmf_read_prompt(
+    prompt: str, manifests: Mapping[str, Manifest | None], installed: Collection[str] | None, free: bool
+) -> Request | None:
+    """Pick among the `installed` effects or, if that is None, only the variants of all `manifests`."""
 
 
 @hookspec

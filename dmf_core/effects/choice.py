@@ -1,18 +1,17 @@
 """Turns `--effect` and `--prompt` into the effects to draw."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from os.path import isdir
 from pathlib import Path
 
 from dmf_core.effects.catalog import find_effect, list_effects, published_names, usable
 from dmf_core.effects.effect import Effect, load_effect
 from dmf_core.effects.manifest import Manifest
-from dmf_core.effects.prompt_effects import ignored_phrases, requested_mentions
-from dmf_core.effects.prompt_mentions import Reading, read_prompt
-from dmf_core.effects.prompt_variants import requested_variants
 from dmf_core.errors import DmfError
+from dmf_core.hooks import Request
+from dmf_core.plugins import plugin_manager
 
 MAX_PROMPT_CHARACTERS = 2000
 
@@ -31,7 +30,6 @@ def choose(effects: Sequence[str | Path], prompt: str | None = None, *, free: bo
 
     A `free` prompt is one that the model itself will read, so it may ask for colours that are no variant.
     """
-    _check_length(prompt or "")
     if effects:
         return _choose_named(effects, prompt or "", free)
     if prompt and prompt.strip():
@@ -41,9 +39,8 @@ def choose(effects: Sequence[str | Path], prompt: str | None = None, *, free: bo
 
 def choose_among(effects: Mapping[str, Effect], prompt: str) -> list[Choice]:
     """What the prompt asks for of these effects alone, whatever else is installed."""
-    _check_length(prompt)
-    reading = read_prompt(prompt, {name: effect.manifest for name, effect in effects.items()})
-    return _requested(reading, list(effects), effects.__getitem__, prompt, free=False)
+    variants, ignored = _read(prompt, {name: effect.manifest for name, effect in effects.items()}, [*effects])
+    return [Choice(effects[name], variant, None, prompt, ignored) for name, variant in variants.items()]
 
 
 def resolve_effect(reference: str | Path) -> Effect:
@@ -58,18 +55,24 @@ def means_folder(reference: str | Path) -> bool:
     return _is_folder(reference) and all(listing.name != reference for listing in list_effects())
 
 
-def _check_length(prompt: str) -> None:
+def _read(
+    prompt: str, manifests: Mapping[str, Manifest | None], installed: list[str] | None, free: bool = False
+) -> Request:
     if len(prompt) > MAX_PROMPT_CHARACTERS:
         raise DmfError(f"The prompt is longer than the limit of {MAX_PROMPT_CHARACTERS} characters.")
+    request = plugin_manager().hook.dmf_read_prompt(
+        prompt=prompt, manifests=manifests, installed=installed, free=free
+    )
+    if request is None:
+        raise DmfError("No plugin that reads prompts is installed.")
+    return request
 
 
 def _choose_named(references: Sequence[str | Path], prompt: str, free: bool) -> list[Choice]:
     picked = list(dict.fromkeys((resolve_effect(name), face) for name, face in map(_split_face, references)))
-    reading = read_prompt(prompt, {effect.name: effect.manifest for effect, _ in picked})
-    mentions = [mention for group in reading.groups for mention in group]
-    variants = requested_variants(reading.words, reading.effects, mentions, free)
-    ignored = () if free else ignored_phrases(prompt, reading, mentions)
-    return [Choice(effect, variants[effect.name], face, prompt, ignored) for effect, face in picked]
+    manifests = {effect.name: effect.manifest for effect, _ in picked}
+    variants, ignored = _read(prompt, manifests, None, free) if prompt else Request({})
+    return [Choice(effect, variants.get(effect.name), face, prompt, ignored) for effect, face in picked]
 
 
 def _choose_by_prompt(prompt: str, free: bool) -> list[Choice]:
@@ -78,20 +81,10 @@ def _choose_by_prompt(prompt: str, free: bool) -> list[Choice]:
     manifests |= {
         name: listing.effect.manifest if listing.effect else None for name, listing in listings.items()
     }
-    reading = read_prompt(prompt, manifests)
-    return _requested(reading, sorted(listings), lambda name: usable(listings[name]), prompt, free)
-
-
-def _requested(
-    reading: Reading, available: list[str], effect_named: Callable[[str], Effect], prompt: str, free: bool
-) -> list[Choice]:
-    mentions = requested_mentions(reading, available)
-    vocabularies = {mention.effect.name: mention.effect for mention in mentions}
-    effects = [effect_named(name) for name in vocabularies]
-    reading = replace(reading, effects=list(vocabularies.values()))
-    variants = requested_variants(reading.words, reading.effects, mentions, free)
-    ignored = () if free else ignored_phrases(prompt, reading, mentions)
-    return [Choice(effect, variants[effect.name], None, prompt, ignored) for effect in effects]
+    variants, ignored = _read(prompt, manifests, sorted(listings), free)
+    return [
+        Choice(usable(listings[name]), variant, None, prompt, ignored) for name, variant in variants.items()
+    ]
 
 
 def _split_face(reference: str | Path) -> tuple[str | Path, int | None]:

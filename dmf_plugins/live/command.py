@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from dmf_core import DmfError
-from dmf_core.cli import progress_bar, say, with_editor
+from dmf_core.cli import progress_bar, say
 from dmf_plugins.live.options import CAMERA, VIRTUAL_CAMERA, LiveOptions, LiveReport
+from dmf_plugins.shared.editor_options import with_editor
 
 if TYPE_CHECKING:
     from dmf_core import Editor

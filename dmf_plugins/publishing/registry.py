@@ -16,8 +16,8 @@ from dmf_core import DmfError
 from dmf_core.effects.catalog import nearest_names, plain_name
 from dmf_core.effects.effect import Effect, distribution_name
 from dmf_core.effects.manifest import Line, Sha256, Word
-from dmf_core.effects.prompt_words import singular, split_words
 from dmf_core.files import MAX_BYTES, parse_toml, read_toml
+from dmf_plugins.prompts.words import singular, split_words
 from dmf_plugins.publishing.download import download, is_url
 
 REGISTRY_NAME = "registry.toml"

@@ -1,7 +1,7 @@
 """Previews and renders, through the same `Editor` as `dmf apply`."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from itertools import chain
 from pathlib import Path
 
@@ -32,5 +32,7 @@ def write_unedited(source: Path, output: Path, end: float | None, progress: Prog
 class _Unedited:
     fingerprint = "unedited"
 
-    def edit(self, frames: Iterable[Frame], *, draw_from: float = -math.inf) -> Iterator[tuple[Frame, bool]]:
+    def edit(
+        self, frames: Iterable[Frame], *, draw_from: float = -math.inf
+    ) -> Generator[tuple[Frame, bool], None, None]:
         return ((frame, False) for frame in frames)

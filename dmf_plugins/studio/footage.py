@@ -11,7 +11,7 @@ from dmf_core.frame import ArrayFrame, Frame, Pixels, Rect
 from dmf_plugins.media.photo.reader import is_photo
 from dmf_plugins.media.reading import read_frames
 from dmf_plugins.media.timeline import WHOLE, Span
-from dmf_plugins.media.video.probe import survey
+from dmf_plugins.media.video.probe import probe
 from dmf_plugins.media.video.reader import VideoSource
 from dmf_plugins.studio.options import Limits
 
@@ -64,7 +64,7 @@ class Footage:
         self._check_size(video.picture.width, video.picture.height, limits.video_pixels)
         # From the packets, since a header may claim any length. A bare stream has only its frames' count.
         step = float(1 / video.rate)
-        self.last_moment = survey(self.path, WHOLE).last_frame_time or max(0, video.frame_count - 1) * step
+        self.last_moment = probe(self.path, WHOLE).last_frame_time or max(0, video.frame_count - 1) * step
         self.seconds = self.last_moment + step
         if self.last_moment > limits.seconds:
             raise DmfError(f"{self.path} lasts {self.seconds:.1f} s; the limit is {limits.seconds:g} s.")

@@ -5,11 +5,11 @@ from io import BytesIO
 
 import av
 import numpy as np
-from dmf_core.media import photo_profiles as profiles
 from PIL import Image, ImageCms
 
 from dmf_plugins.media.colour import BT709, HDR_TRANSFERS, UNSPECIFIED
 from dmf_plugins.media.filters import FilterChain
+from dmf_plugins.media.photo import profiles
 from dmf_plugins.media.photo.frame import SRGB, Photo, eight_bit
 from dmf_plugins.media.photo.headers import Cicp, Header, cicp_in_profile
 from dmf_plugins.media.tone_mapping import TONE_MAPPED_NOTE, tone_mapping_steps

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import dropwhile
 
 from dmf_core.effects.manifest import Manifest
-from dmf_core.effects.prompt_words import COLOURS, FILLERS, PEOPLE, SCENERY, Speller, colours_of, is_link
+from dmf_plugins.prompts.words import COLOURS, FILLERS, PEOPLE, SCENERY, Speller, colours_of, is_link
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from dmf_core.cli.completion import effect_names, one_of, plugin_names
-from dmf_core.cli.output import say
+from dmf_core import DmfError, Sampling, Settings
+from dmf_core.cli import effect_names, one_of, plugin_names, say
 from dmf_core.effects.catalog import plain_name
-from dmf_core.errors import DmfError
 from dmf_core.plugins import backbone_named
-from dmf_core.sampling import PRESETS, Sampling
-from dmf_core.settings import Settings
+from dmf_core.sampling import PRESETS
 
 if TYPE_CHECKING:
-    from dmf_core.editor import Editor
+    from dmf_core import Editor
 
 DEFAULTS = Settings()
 
@@ -101,7 +99,7 @@ def _editor(
         str, Option(help="auto, cpu, cuda or mps.", autocompletion=one_of("auto", "cpu", "cuda", "mps"))
     ] = DEFAULTS.device,
 ) -> "Editor":
-    from dmf_core.editor import Editor
+    from dmf_core import Editor
 
     sampling = Sampling.preset(
         backbone_named(backbone).preset if preset is None else preset,

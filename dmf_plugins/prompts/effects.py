@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection
 from itertools import dropwhile, groupby
 
+from dmf_core import DmfError
 from dmf_core.effects.catalog import nearest_names, not_installed, suggestion
-from dmf_core.effects.prompt_mentions import Mention, Reading, is_content
-from dmf_core.effects.prompt_words import (
+from dmf_plugins.prompts.mentions import Mention, Reading, is_content
+from dmf_plugins.prompts.words import (
     ARTICLES,
     COLOURS,
     FILLERS,
@@ -22,7 +23,6 @@ from dmf_core.effects.prompt_words import (
     singular,
     split_words,
 )
-from dmf_core.errors import DmfError
 
 
 def requested_mentions(reading: Reading, installed: Collection[str]) -> list[Mention]:

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from itertools import dropwhile, takewhile
 
-from dmf_core.effects.prompt_mentions import Mention, Vocabulary, is_content
-from dmf_core.effects.prompt_words import ARTICLES, FILLERS, NEGATIONS, PEOPLE, SCENERY, colours_of, is_link
-from dmf_core.errors import DmfError
+from dmf_core import DmfError
+from dmf_plugins.prompts.mentions import Mention, Vocabulary, is_content
+from dmf_plugins.prompts.words import ARTICLES, FILLERS, NEGATIONS, PEOPLE, SCENERY, colours_of, is_link
 
 
 def requested_variants(

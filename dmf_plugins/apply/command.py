@@ -1,4 +1,4 @@
-"""`dmf apply`."""
+"""Edits each input, and prints what became of it."""
 
 from collections import Counter
 from collections.abc import Generator
@@ -9,15 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from dmf_core.cli.completion import one_of
-from dmf_core.cli.editor_options import with_editor
-from dmf_core.cli.options import Overwrite
-from dmf_core.cli.output import complain, say
-from dmf_core.cli.progress import progress_bar
+from dmf_core.cli import Overwrite, complain, one_of, progress_bar, say
+from dmf_plugins.shared.editor_options import with_editor
 
 if TYPE_CHECKING:
-    from dmf_core.editor import Editor
-    from dmf_core.jobs import Outcome, OutputOptions, Report
+    from dmf_core import Editor, OutputOptions, Report
+    from dmf_core.jobs import Outcome
 
     Outcomes = Generator[Outcome, None, None]
 
@@ -60,7 +57,8 @@ def apply(
     dmf apply duet.mp4 -e burning-fire@1 -e black-full-frame-glasses@2
     dmf apply library/ --effect burning-fire -o edited/ --workers 4
     """
-    from dmf_core.jobs import OutputOptions, Report, Skipped, edit_on_cluster, plan_outputs
+    from dmf_core import OutputOptions, Report
+    from dmf_core.jobs import Skipped, edit_on_cluster, plan_outputs
 
     options = OutputOptions(overwrite, allow_no_face, quality, start, end, compare, codec)  # type: ignore[arg-type]
     jobs = plan_outputs(inputs, output, editor.label, options.codec)
