@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import distribution
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -19,7 +18,7 @@ from dmf_plugins.recognition.dlib_network import DlibNetwork
 Item = TypeVar("Item")
 
 BATCH_FRAMES = 6
-DLIB_WEIGHTS = "face_recognition_models/models/dlib_face_recognition_resnet_model_v1.dat"
+DLIB_WEIGHTS = Path(__file__).with_name("models") / "dlib_face_recognition_resnet_model_v1.dat"
 DLIB_SIDE, DLIB_PADDING, ARCFACE_SIDE = 150, 0.25, 112
 # Points of the mesh, and where each model expects their mean: dlib in its unpadded square, ArcFace in pixels.
 DLIB_PLACES = {
@@ -70,10 +69,8 @@ class Embedder:
 
 @cache
 def dlib_embedder() -> Embedder:
-    # Importing that package fails without pkg_resources, which setuptools has dropped.
-    weights = Path(str(distribution("face_recognition_models").locate_file(DLIB_WEIGHTS)))
     places = (np.array(list(DLIB_PLACES.values())) + DLIB_PADDING) / (1 + 2 * DLIB_PADDING) * DLIB_SIDE
-    return Embedder("dlib", DlibNetwork(weights), DLIB_SIDE, list(DLIB_PLACES), places, same_person=0.91)
+    return Embedder("dlib", DlibNetwork(DLIB_WEIGHTS), DLIB_SIDE, list(DLIB_PLACES), places, same_person=0.91)
 
 
 def arcface_embedder(path: Path) -> Embedder:

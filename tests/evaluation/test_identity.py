@@ -44,11 +44,11 @@ def test_a_long_video_is_thinned_evenly(monkeypatch):
 
 def test_our_embedding_and_alignment_agree_with_dlibs():
     dlib = pytest.importorskip("dlib")
-    weights = distribution("face_recognition_models").locate_file(DLIB_WEIGHTS)
-    theirs, ours, picture = dlib.face_recognition_model_v1(str(weights)), dlib_embedder(), photo()
+    models = distribution("face_recognition_models").locate_file("face_recognition_models/models")
+    theirs, ours, picture = dlib.face_recognition_model_v1(str(DLIB_WEIGHTS)), dlib_embedder(), photo()
     chip = warp(picture, ours.alignment(largest_face(picture).mesh), (150, 150))
     assert ours.network(chip[None])[0] == pytest.approx(list(theirs.compute_face_descriptor(chip)), abs=1e-4)
-    predictor = dlib.shape_predictor(str(weights.with_name("shape_predictor_5_face_landmarks.dat")))
+    predictor = dlib.shape_predictor(str(models / "shape_predictor_5_face_landmarks.dat"))
     vector = np.array(
         theirs.compute_face_descriptor(picture, predictor(picture, dlib.rectangle(80, 110, 176, 206)))
     )
