@@ -34,7 +34,7 @@ def dmf_commands(app):
 def settings_of(site, dmf, monkeypatch):
     """Runs a plugin's command that takes the shared options."""
     site.add_plugin("shows_settings", SHOWS_SETTINGS)
-    monkeypatch.setattr("dmf_core.editor.Editor", lambda effects, prompt, settings: settings)
+    monkeypatch.setattr("dmf_core.Editor", lambda effects, prompt, settings: settings)
     return lambda *arguments: dmf("settings", *arguments)
 
 

@@ -38,7 +38,7 @@ class FaceCheck:
             self.notes += [f"no face numbered {missing} was found"] if missing else []
         elif missing:
             raise NoFaceError(
-                f"No face numbered {missing} was found in {self._source}; `dmf faces` shows the numbers, "
+                f"No face numbered {missing} was found in {self._source}; `dmf faces` shows their numbers, "
                 "and --allow-no-face writes it all the same"
             )
         elif not any_edited:

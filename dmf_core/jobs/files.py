@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from dmf_core.errors import DmfError
+from dmf_core.errors import DmfError, explained
 from dmf_core.files import Destination
 from dmf_core.interfaces import FrameEditor, OutputOptions, Progress, Report
 from dmf_core.jobs.face_check import FaceCheck
@@ -23,6 +23,8 @@ def edit_file(
     on_whole: Callable[[Path], None] | None = None,
 ) -> Report:
     """Edit a video or photo. `output` appears only once it is whole, and `on_whole` has seen it."""
+    with explained(f"Cannot read {source}"):
+        source.stat()
     destination = Destination(output, source, options.overwrite, on_whole)
     checked = FaceCheck(editor, source, options.allow_no_face)
     try:

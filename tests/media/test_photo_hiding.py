@@ -20,7 +20,7 @@ from dmf_plugins.tracker.census import list_faces
 class Warp:
     """Moves the picture sideways, as a warp does with a cheek."""
 
-    def edit(self, frames):
+    def edit(self, frames, draw_from):
         for frame in frames:
             frame.write(frame.whole, np.roll(frame.read(frame.whole), 20, axis=1))
             yield frame, True
