@@ -60,7 +60,7 @@ class _AdaptedModel(nn.Module):
     def loss(self, examples: Examples, mask: ConditioningMask, noise: Tensor) -> Tensor:
         with torch.autocast(noise.device.type, enabled=False):
             rows = torch.randint(len(examples.layers), (len(noise),), device=noise.device)
-            condition = mask.apply(_condition(examples, rows))
+            condition = _condition(examples, mask, rows)
             asked = 1 - Draws.fresh(rows).chance(WITHOUT_TOKEN)
             unlit = examples.layers.index_select(0, rows).float()
             clean = lit_layers(unlit, condition.light).mul_(asked * LATENT_SCALE)
@@ -110,7 +110,7 @@ def train_adapter(
     return Adapter(*adapted.lora.stored(), adapted.identifier, adapted.variants, channels, grade, mask), steps
 
 
-def _condition(examples: Examples, rows: Tensor) -> Condition:
+def _condition(examples: Examples, mask: ConditioningMask, rows: Tensor) -> Condition:
     photos = (
         torch.randint_like(rows, len(examples.sources)) if examples.photos is None else examples.photos[rows]
     )
@@ -118,7 +118,8 @@ def _condition(examples: Examples, rows: Tensor) -> Condition:
     gain, colourfulness = random_light(light)
     light = relit_light(light, gain, colourfulness)
     light[:, SIDE] = examples.sides[rows]
-    source = relit_source(examples.sources.index_select(0, photos) / 255, gain, colourfulness)
-    return Condition(
-        source, light, examples.angles[rows], examples.phases[rows], torch.ones_like(light[:, :1])
-    )
+    source = examples.sources.index_select(0, photos) / 255
+    if mask.source:  # or the work would be thrown away
+        source = relit_source(source, gain, colourfulness)
+    present = torch.ones_like(light[:, :1])
+    return mask.apply(Condition(source, light, examples.angles[rows], examples.phases[rows], present))
