@@ -31,8 +31,8 @@ class Run(msgspec.Struct):
 
     def difference(self, wanted: "Run") -> str | None:
         """Why this run is not the wanted one."""
-        for name, value in self.inputs.items():
-            if wanted.inputs.get(name) != value:
+        for name, content in self.inputs.items():
+            if wanted.inputs.get(name) != content:
                 return f"it was begun with {name}"
         for name, value in self.fixed_options.items():
             if wanted.options.get(name) != value:
@@ -56,7 +56,7 @@ def open_run(
             kept -= given.keys() | (LENGTH if LENGTH & given.keys() else set())
             options = fresh.options | {name: run.options[name] for name in kept}
             resumed = Run(backbone, inputs, options, fresh.replaces)
-            reason = run.difference(resumed) or (chosen and "a later run goes on")
+            reason = run.difference(resumed) or ("a later run goes on" if chosen else None)
         if reason:
             size = sum(path.stat().st_size for path in folder.rglob("*")) / 1e6
             notify(f"Not going on with the run in {folder}: {reason}. It is kept, and takes {size:.0f} MB.")

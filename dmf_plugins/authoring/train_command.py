@@ -8,6 +8,7 @@ from typer import Argument, Context, Option
 
 from dmf_core.cli import ProjectFolder, effect_names, progress_bar, say, say_table
 from dmf_core.effects.effect import DEFAULT_BACKBONE, load_effect
+from dmf_core.errors import DmfError
 from dmf_core.plugins import named
 from dmf_plugins.authoring import training_options as options
 from dmf_plugins.authoring.commands import Faces
@@ -80,6 +81,8 @@ def score(
     \b
     dmf effects score dmf-effect-cat-ears --pairs pairs
     """
+    if pairs and faces:
+        raise DmfError("Pairs are scored on their own faces. Give --pairs or --faces, not both.")
     options.need_author_extra()
     from dmf_plugins.authoring.project import Project
     from dmf_plugins.authoring.training import score_project

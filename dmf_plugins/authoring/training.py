@@ -58,8 +58,7 @@ def train_effect(
 
     `start_from` names a trained effect, a similar one or this one, whose adapter is taken further.
     """
-    length = {"steps": budget.steps} if budget.steps else asdict(budget)
-    options = length | {"views": views, "start_from": start_from and str(start_from)}
+    options = asdict(budget) | {"views": views, "start_from": start_from and str(start_from)}
     report = train_project(folder, DEFAULT_BACKBONE, options, **others)
     assert report
     return report
@@ -105,6 +104,8 @@ def train_project(
         except DmfError as error:  # as when a second model can't be downloaded
             notify(f"The adapter loads, but it has no score and no new preview. {error}")
     shutil.rmtree(run)
+    if pairs and score and score.poor:
+        notify("Pairs teach only an edit that is alike on every photo, and not one such as smoothed skin.")
     return TrainingReport(folder, trained.steps, trained.examples, score, sheet, project.replaced)
 
 

@@ -83,3 +83,9 @@ def test_blip_loads_from_a_folder_and_its_caption_starts_the_prompt(job, tmp_pat
     make_dataset(*job, DatasetRecipe(captioner="blip", captioner_model=str(tmp_path / "blip")), count=1)
     [record] = records(job[2])
     assert record["prompt"].startswith("astronaut astronaut") and record["prompt"].endswith(" cat ears")
+
+
+def test_touched_art_is_the_same_art(job):
+    make_dataset(*job, count=1)
+    (job[0][0] / "assets" / "ears.png").touch()
+    assert make_dataset(*job, count=2).added == 1
