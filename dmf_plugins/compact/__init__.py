@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING
 
 from dmf_core import hookimpl
 from dmf_core.hooks import BackboneFactory
+from dmf_plugins.compact.names import BASE_ID, NAME
 
 if TYPE_CHECKING:
     from dmf_core.interfaces import Backbone, Trainer
-
-NAME = "compact"
-BASE_ID = "compact-1"
 
 
 class _Factory(BackboneFactory):

@@ -15,9 +15,9 @@ from dmf_core.interfaces import Painter, View
 from dmf_core.layer import Layer
 from dmf_core.light import NEUTRAL
 from dmf_core.sampler import Denoisers, geometric_sigmas, inference_dtype, pick_device, seeded_noise
-from dmf_plugins.compact import BASE_ID, NAME
 from dmf_plugins.compact.adapter import Adapter
 from dmf_plugins.compact.graph_cache import graph_path, load_graph, save_graph
+from dmf_plugins.compact.names import BASE_ID, NAME
 from dmf_plugins.compact.network import LATENT_SCALE, SIGMA_MAX, SIGMA_MIN, Denoiser
 from dmf_plugins.compact.residue import without_residue
 from dmf_plugins.compact.text_model import Drawer, TextModel, condition_of, drawer_inputs

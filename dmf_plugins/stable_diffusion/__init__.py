@@ -9,20 +9,11 @@ import typer
 
 from dmf_core import hookimpl
 from dmf_core.hooks import BackboneFactory
-from dmf_plugins.shared import extras
+from dmf_plugins.stable_diffusion.names import BASE_ID, MODEL_VARIABLES, NAME, need_extra
 
 if TYPE_CHECKING:
     from dmf_core.effects.effect import Effect
     from dmf_core.interfaces import Backbone, Trainer
-
-NAME = "stable-diffusion"
-# The architecture that every 1.x checkpoint shares. A manifest never says which weights to fetch.
-BASE_ID = "stable-diffusion-1"
-MODEL_VARIABLES = {"model": "DMF_SD_MODEL", "image_model": "DMF_SD_IMAGE_MODEL"}
-
-
-def need_extra() -> None:
-    extras.need_extra(NAME, "Stable Diffusion", "accelerate", "transformers")
 
 
 class _Factory(BackboneFactory):

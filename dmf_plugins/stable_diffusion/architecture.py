@@ -5,9 +5,9 @@ from pathlib import Path
 import torch
 from diffusers import UNet2DConditionModel
 
-from dmf_plugins.stable_diffusion import need_extra
 from dmf_plugins.stable_diffusion.loading import model_name, reading
 from dmf_plugins.stable_diffusion.lora import Lora
+from dmf_plugins.stable_diffusion.names import need_extra
 
 # Where 1.x differs from the defaults of the libraries' classes.
 UNET = {"sample_size": 64, "cross_attention_dim": 768}

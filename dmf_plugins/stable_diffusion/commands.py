@@ -21,9 +21,10 @@ def import_lora(
     \b
     dmf effects import-lora dmf-effect-my-hat lora.safetensors --token "sks hat"
     """
-    from dmf_plugins.stable_diffusion import NAME, importing
+    from dmf_plugins.stable_diffusion.importing import import_lora
+    from dmf_plugins.stable_diffusion.names import NAME
 
-    effect = importing.import_lora(folder, lora, token, size=size, preview=preview, overwrite=overwrite)
+    effect = import_lora(folder, lora, token, size=size, preview=preview, overwrite=overwrite)
     say(f"{effect.name} now works with --backbone {NAME}.")
     if overwrite:
         say("`dmf effects history` lists what it replaced.")

@@ -10,9 +10,9 @@ from dmf_core.effects.effect import Effect
 from dmf_core.files import convert_table
 from dmf_plugins.authoring.project import Project, add_adapter
 from dmf_plugins.media.photo.reader import read_photo
-from dmf_plugins.stable_diffusion import BASE_ID, NAME
 from dmf_plugins.stable_diffusion.architecture import check_fit
 from dmf_plugins.stable_diffusion.lora_files import Usage, read_lora
+from dmf_plugins.stable_diffusion.names import BASE_ID, NAME
 from dmf_plugins.stable_diffusion.previews import save_preview
 
 

@@ -10,7 +10,7 @@ import torch
 from safetensors import SafetensorError
 
 from dmf_core import DmfError
-from dmf_plugins.stable_diffusion import MODEL_VARIABLES
+from dmf_plugins.stable_diffusion.names import MODEL_VARIABLES
 
 DEFAULT_MODEL = "stable-diffusion-v1-5/stable-diffusion-v1-5"
 DEFAULT_IMAGE_MODEL = "timbrooks/instruct-pix2pix"

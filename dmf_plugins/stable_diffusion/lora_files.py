@@ -22,8 +22,8 @@ from torch import Tensor
 
 from dmf_core import DmfError
 from dmf_core.effects.effect import MAX_ADAPTER_BYTES, Effect
-from dmf_plugins.stable_diffusion import BASE_ID, NAME
 from dmf_plugins.stable_diffusion.lora import OUR_METADATA, PEFT_METADATA, Factors, Lora
+from dmf_plugins.stable_diffusion.names import BASE_ID, NAME
 
 DIFFUSERS_FILE = "pytorch_lora_weights.safetensors"
 PEFT_FILE, PEFT_CONFIG = "adapter_model.safetensors", "adapter_config.json"

@@ -105,7 +105,9 @@ def site(tmp_path, monkeypatch):
     monkeypatch.setattr(installed, "entry_points", site.entry_points)
     monkeypatch.chdir(tmp_path)
     site.add_distribution(
-        "discovery", "dmf.plugins", {"installed": installed.__name__, "prompts": "dmf_plugins.prompts", "apply": "dmf_plugins.apply"}
+        "discovery",
+        "dmf.plugins",
+        {"installed": installed.__name__, "prompts": "dmf_plugins.prompts", "apply": "dmf_plugins.apply"},
     )
     site.add_plugin("toy_backbone", TOY_PLUGIN)
     yield site

@@ -17,8 +17,8 @@ from dmf_plugins.authoring.pairs import learn_from_pairs
 from dmf_plugins.authoring.training_data import CreatorData
 from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.collection import find_portraits
-from dmf_plugins.compact import BASE_ID
 from dmf_plugins.compact.backbone import read_adapter
+from dmf_plugins.compact.names import BASE_ID
 from dmf_plugins.compact.training.adapter import Examples, train_adapter
 from dmf_plugins.compact.training.base import checkpoint_for, train_base
 from dmf_plugins.compact.training.examples import render_examples

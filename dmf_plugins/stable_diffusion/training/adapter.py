@@ -16,11 +16,11 @@ from dmf_plugins.authoring.sheets import save_sheet
 from dmf_plugins.authoring.training import TrainingReport, train_project
 from dmf_plugins.authoring.training_data import CreatorData
 from dmf_plugins.shared.stages import Notify, StageProgress
-from dmf_plugins.stable_diffusion import BASE_ID, NAME
 from dmf_plugins.stable_diffusion.loading import model_name
 from dmf_plugins.stable_diffusion.lora import Factors, Lora
 from dmf_plugins.stable_diffusion.lora_files import Usage
 from dmf_plugins.stable_diffusion.model import Model
+from dmf_plugins.stable_diffusion.names import BASE_ID, NAME
 from dmf_plugins.stable_diffusion.prompts import instance_prompt
 from dmf_plugins.stable_diffusion.training.base import train_image_model
 from dmf_plugins.stable_diffusion.training.loop import Example, FineTuner

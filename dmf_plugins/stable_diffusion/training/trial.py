@@ -5,7 +5,7 @@ from pathlib import Path
 from dmf_plugins.authoring.judging import Judge
 from dmf_plugins.authoring.project import Project
 from dmf_plugins.authoring.sheets import save_sheet
-from dmf_plugins.stable_diffusion import NAME
+from dmf_plugins.stable_diffusion.names import NAME
 
 
 def draw_trial(folder: Path, model: str | Path | None = None, image_model: str | Path | None = None) -> Path:
