@@ -23,6 +23,7 @@ from dmf_plugins.media.video.picture_tags import shifted_timecode
 from dmf_plugins.media.video.pixel_format import USUAL
 from dmf_plugins.media.video.reader import VideoSource
 
+_HEVC_BLOCK = 64
 _ENCODER_BYTES = 64  # for a pixel, roughly, while it opens
 
 
@@ -138,6 +139,8 @@ class VideoEncoder:
         context.time_base, context.framerate = TICK, self.source.rate
         context.bit_rate = 0
         context.options = dict(self._encoding.options)
+        if self.codec is HEVC and self.width <= _HEVC_BLOCK:  # x265 then garbles the frames that it predicts
+            context.options |= {"g": "1"}
         context.pix_fmt = self._encoding.pix_fmt
         if not self._paletter:
             context.thread_type = ThreadType.AUTO
