@@ -187,6 +187,6 @@ def test_fewer_views_than_variants_train_them_all_and_a_released_adapter_comes_b
     project, notes = Project(shutil.copytree(ROOT / "effects" / "sweet-makeup", tmp_path / "copy")), []
     released = files(project.package)
     report = train_effect(tmp_path / "copy", loop.Budget(1, steps=1), views=2, notify=notes.append)
-    assert report.views == 3 and report.score.failed and "each variant needs one" in notes[0]
+    assert report.views == 3 and report.score.failed and "each variant needs one" in notes[-1]
     project.restore(report.replaced)
     assert files(project.package) == released
