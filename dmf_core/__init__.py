@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from dmf_core.errors import DmfError
 from dmf_core.hooks import hookimpl
-from dmf_core.sampling import Sampling
+from dmf_core.sampling import PRESETS, Sampling
 from dmf_core.settings import Settings
 
 if TYPE_CHECKING:
     from dmf_core.editor import Editor
     from dmf_core.interfaces import OutputOptions, Report
 
-__all__ = ["DmfError", "Editor", "OutputOptions", "Report", "Sampling", "Settings", "hookimpl"]
+__all__ = ["PRESETS", "DmfError", "Editor", "OutputOptions", "Report", "Sampling", "Settings", "hookimpl"]
 
 # These import NumPy and OpenCV, which help and listings must not wait for.
 _LAZY = {"Editor": "dmf_core.editor", "OutputOptions": "dmf_core.interfaces", "Report": "dmf_core.interfaces"}

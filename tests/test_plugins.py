@@ -1,13 +1,19 @@
 import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
+import grimp
+import numpy as np
 import pytest
 from effects.toys import dmf, site
+from media.clips import SquareEditor
+from PIL import Image
 
 import dmf_core
-from dmf_core import DmfError
+from dmf_core import DmfError, OutputOptions
+from dmf_core.jobs import edit_files, plan_outputs
 from dmf_core.plugins import named
 
 __all__ = ["dmf", "site"]
@@ -26,6 +32,32 @@ BROKEN = {
     "command signature": "@hookimpl\ndef dmf_commands(app):\n @app.command()\n def odd(a: 'Nowhere'): pass",
     "command taken": "@hookimpl\ndef dmf_commands(effects):\n effects.command('list')(lambda: None)",
 }
+ARRAYS = """
+import numpy as np
+from dmf_core import Report, hookimpl
+from dmf_core.frame import ArrayFrame
+
+class Arrays:
+    suffixes = {".npy"}
+
+    def reads(self, source):
+        return source.suffix == ".npy"
+
+    def result_suffix(self, source, codec):
+        return ".npy"
+
+    def edit(self, editor, source, destination, options, progress):
+        [(frame, edited)] = editor.edit([ArrayFrame(np.load(source))])
+        with destination.draft() as draft:
+            with draft.open("wb") as file:
+                np.save(file, frame.pixels)
+            destination.publish(draft)
+        return Report(source, destination.path, 1, int(edited))
+
+@hookimpl
+def dmf_media():
+    return Arrays()
+"""
 
 
 def add_command(site, body):
@@ -74,3 +106,22 @@ def test_the_core_names_no_plugin_package():
     sources = list(Path(dmf_core.__file__).parent.rglob("*.py"))
     assert len(sources) > 50
     assert [path for path in sources if re.search(r"\bdmf_plugins\b", path.read_text("utf-8"))] == []
+
+
+def test_no_files_import_each_other():
+    """Unlike import-linter's contracts, this counts a package's own `__init__` too."""
+    graph = grimp.build_graph("dmf_core", "dmf_plugins", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert len(list(TopologicalSorter(imports).static_order())) > 200
+
+
+def test_a_plugin_reads_and_writes_its_own_kind_of_file(site, tmp_path):
+    site.add_plugin("arrays", ARRAYS)
+    site.add_distribution("zz-media", "dmf.plugins", {"media": "dmf_plugins.media"})
+    (folder := tmp_path / "in").mkdir()
+    np.save(folder / "a.npy", np.zeros((64, 64, 3), np.uint8))
+    Image.new("RGB", (64, 64)).save(folder / "b.png")
+    jobs = plan_outputs([folder], None, "square")
+    array, photo = (report.output for report in edit_files(SquareEditor(), jobs, OutputOptions()))
+    assert (array.name, photo.name) == ("a-square.npy", "b-square.png")
+    assert np.load(array).any() and (np.load(array) == Image.open(photo)).all()

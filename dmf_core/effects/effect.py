@@ -13,6 +13,7 @@ from dmf_core.files import read_toml
 
 DEFAULT_BACKBONE = "compact"
 MAX_ADAPTER_BYTES = 256_000_000
+ENTRY_POINT_GROUP = "dmf.effects"
 DISTRIBUTION_PREFIX = "dmf-effect-"
 UNVERSIONED = "0"
 PREVIEW_NAMES = ("preview.jpg", "preview.png", "preview.webp", "preview.gif")

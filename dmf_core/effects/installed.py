@@ -5,10 +5,8 @@ from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
 
-from dmf_core.effects.effect import EffectLocation
+from dmf_core.effects.effect import ENTRY_POINT_GROUP, EffectLocation
 from dmf_core.hooks import hookimpl
-
-ENTRY_POINT_GROUP = "dmf.effects"
 
 
 @hookimpl

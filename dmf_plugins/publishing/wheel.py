@@ -19,6 +19,7 @@ from dmf_core import DmfError
 from dmf_core.effects.catalog import listing_of, usable
 from dmf_core.effects.effect import (
     DISTRIBUTION_PREFIX,
+    ENTRY_POINT_GROUP,
     MAX_ADAPTER_BYTES,
     PREVIEW_NAMES,
     Effect,
@@ -26,7 +27,6 @@ from dmf_core.effects.effect import (
     package_name,
     read_package,
 )
-from dmf_core.effects.installed import ENTRY_POINT_GROUP
 from dmf_core.effects.manifest import MANIFEST_NAME, Manifest
 from dmf_core.files import MAX_BYTES
 

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from dmf_core import DmfError, Sampling, Settings
+from dmf_core import PRESETS, DmfError, Sampling, Settings
 from dmf_core.cli import effect_names, one_of, plugin_names, say
 from dmf_core.effects.catalog import plain_name
 from dmf_core.plugins import backbone_named
-from dmf_core.sampling import PRESETS
 
 if TYPE_CHECKING:
     from dmf_core import Editor

@@ -162,3 +162,35 @@ def test_a_bad_file_does_not_stop_a_batch(me, capfd):
     status, out, err = run_dmf(capfd, "apply", me.parent, "--effect", GLASSES, "-o", me.parent / "out")
     assert status == 1 and "1 of 2 files written" in out and "empty.mp4" in err
     assert len(list((me.parent / "out").iterdir())) == 1
+
+
+@pytest.mark.parametrize("suffix", [".png", ".mp4"])
+@pytest.mark.parametrize(
+    "choice", [["-e", f"{GLASSES}@1", "-e", f"{FIRE}@2"], ["-e", GLASSES, "--faces", "1,2"]]
+)
+def test_a_face_that_was_asked_for_and_is_not_there_is_an_error(me, capfd, choice, suffix):
+    source = me if suffix == ".png" else make_video(me.with_suffix(suffix), [photo()] * 3)
+    files = set(me.parent.iterdir())
+    status, _, err = run_dmf(capfd, "apply", source, *choice)
+    assert status == 1 and err.count("\n") == 1 and f"No face numbered 2 was found in {source}" in err
+    assert set(me.parent.iterdir()) == files
+    status, out, _ = run_dmf(capfd, "apply", source, *choice, "--allow-no-face")
+    assert status == 0 and "no face numbered 2 was found" in out
+
+
+def test_an_image_that_lacks_a_numbered_face_is_an_error_too():
+    with pytest.raises(DmfError, match="No face numbered 3"):
+        Editor([f"{GLASSES}@1", f"{GLASSES}@3"]).apply_image(TWO)
+
+
+def test_what_will_not_be_done_is_named(me, capfd):
+    prompt = "black glasses and a unicorn horn"
+    status, out, _ = run_dmf(capfd, "apply", me, "-e", GLASSES, "--prompt", prompt, "--image-guidance", 2)
+    assert status == 0 and "left out: unicorn horn" in out and "image guidance does nothing" in out
+    assert "unicorn horn" in Editor(GLASSES, prompt).apply_file(me, me.with_stem("python")).notes[0]
+
+
+def test_too_many_faces_are_refused_with_the_files_name(me, glasses, monkeypatch):
+    monkeypatch.setattr("dmf_plugins.tracker.tracking.MAX_FACES", 0)
+    with pytest.raises(DmfError, match=r"me\.png: .*--faces"):
+        glasses.apply_file(me)
