@@ -79,6 +79,8 @@ class Editor:
         notes = [f"not understood in the prompt, and left out: {', '.join(ignored)}"] if ignored else []
         if sampling.image_guidance != 1 and not sampling.uses_image_model:
             notes.append("the image guidance does nothing without image steps or a text weight under 1")
+        if self.settings.faces == "largest" and any(choice.face for choice in self.choices):
+            notes.append("a numbered face counts only while it is the largest")
         return notes
 
     @property
@@ -106,7 +108,7 @@ class Editor:
     def apply_image(self, image: Pixels, *, allow_no_face: bool = False) -> Pixels:
         """An edited copy of an RGB array, height x width x 3."""
         frame = _frame_of(image, 0.0)
-        list(FaceCheck(self, "the image", allow_no_face).edit([frame]))
+        list(FaceCheck(self, "the image", allow_no_face, "pass allow_no_face=True").edit([frame]))
         return frame.pixels
 
     def apply_frames(self, frames: Iterable[tuple[float, Pixels]]) -> Iterator[Pixels]:

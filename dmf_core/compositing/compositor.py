@@ -39,13 +39,8 @@ def paste(frame: Frame, atlas: Atlas, sprite: Sprite, black_level: np.ndarray) -
 
 def composite_flat(frame: Frame, rect: Rect, face: Face, layer: Layer, black_level: np.ndarray) -> None:
     """Composite a layer that already has one pixel for each of the rectangle's."""
-    parts = Sprite.of(layer).parts
-    _blend(
-        frame,
-        face,
-        black_level,
-        *(_Placed(rect, part.values, part.blank) if part else None for part in parts),
-    )
+    placed = [_Placed(rect, part.values, part.blank) if part else None for part in Sprite.of(layer).parts]
+    _blend(frame, face, black_level, *placed)
 
 
 def _place(frame: Frame, chart: Chart, sprite: Sprite) -> list[_Placed | None]:

@@ -12,8 +12,9 @@ from dmf_core.interfaces import FrameEditor
 class FaceCheck:
     """A `FrameEditor` that raises after its last frame, before anything is published, or else takes notes."""
 
-    def __init__(self, editor: FrameEditor, source: object, allow_no_face: bool) -> None:
+    def __init__(self, editor: FrameEditor, source: object, allow_no_face: bool, remedy: str) -> None:
         self._editor, self._source, self._allow_no_face = editor, source, allow_no_face
+        self._remedy = remedy
         self.notes: list[str] = []
 
     @property
@@ -37,11 +38,7 @@ class FaceCheck:
         if self._allow_no_face:
             self.notes += [f"no face numbered {missing} was found"] if missing else []
         elif missing:
-            raise NoFaceError(
-                f"No face numbered {missing} was found in {self._source}; `dmf faces` shows their numbers, "
-                "and --allow-no-face writes it all the same"
-            )
+            problem = f"No face numbered {missing} was found in {self._source}"
+            raise NoFaceError(f"{problem}; `dmf faces` shows their numbers, or {self._remedy}")
         elif not any_edited:
-            raise NoFaceError(
-                f"No face was found in {self._source}; pass --allow-no-face to write it all the same"
-            )
+            raise NoFaceError(f"No face was found in {self._source}; {self._remedy}")

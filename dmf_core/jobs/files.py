@@ -26,7 +26,9 @@ def edit_file(
     with explained(f"Cannot read {source}"):
         source.stat()
     destination = Destination(output, source, options.overwrite, on_whole)
-    checked = FaceCheck(editor, source, options.allow_no_face)
+    checked = FaceCheck(
+        editor, source, options.allow_no_face, "pass --allow-no-face to write it all the same"
+    )
     try:
         report = media_for(source).edit(checked, source, destination, options, progress or (lambda *_: None))
         return replace(report, notes=(*report.notes, *checked.notes))

@@ -38,10 +38,8 @@ def track(
                 continue
             unbroken = None if face.fresh else earlier.get(face.number)
             tracks[face.number] = unbroken or Track(own, [new() for new in stabilizers])
-            light, black_level = (
-                measure_light(state.frame, face, scene),
-                measure_black_level(state.frame, face),
-            )
+            light = measure_light(state.frame, face, scene)
+            black_level = measure_black_level(state.frame, face)
             if any(effect.painter.chart.lids_and_lips for effect in own):
                 face = tracker.refine(state.frame, face)
             state.sightings[tracks[face.number]] = Sighting(state.frame, face, light, black_level=black_level)
@@ -49,6 +47,5 @@ def track(
 
 
 def _largest(faces: list[Face], so_far: int) -> int:
-    return max(
-        faces, key=lambda face: face.pose.scale * (LARGEST_MARGIN if face.number == so_far else 1)
-    ).number
+    widths = {face.number: face.pose.scale for face in faces}
+    return max(widths, key=lambda number: widths[number] * (LARGEST_MARGIN if number == so_far else 1))
