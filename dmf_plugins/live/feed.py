@@ -15,8 +15,8 @@ from dmf_plugins.live.clocks import Pace
 from dmf_plugins.live.interfaces import Outgoing
 from dmf_plugins.live.packets import PacketReader
 from dmf_plugins.live.threads import Crew, Handover
+from dmf_plugins.media.demuxing import decodable_sound
 from dmf_plugins.media.timeline import MILLISECOND, TICK, to_ticks
-from dmf_plugins.media.tracks.sound_probe import decodable_sound
 from dmf_plugins.media.video.decoding import Decoder
 from dmf_plugins.media.video.frame import RgbaFrame, VideoFrame, YuvFrame
 from dmf_plugins.media.video.normalizing import Normalizer

@@ -1,15 +1,12 @@
 """A video file, played at its own pace."""
 
 from contextlib import ExitStack, closing
-from pathlib import Path
 
 from dmf_plugins.live.clocks import Pace
 from dmf_plugins.live.interfaces import Outgoing
 from dmf_plugins.live.threads import Crew, Handover
-from dmf_plugins.media.demuxing import open_video
-from dmf_plugins.media.joins import read_in_step
+from dmf_plugins.media.demuxing import decodable_sound, open_video
 from dmf_plugins.media.timeline import TICKS_PER_SECOND
-from dmf_plugins.media.tracks.sound_probe import decodable_sound
 from dmf_plugins.media.video.frame import VideoFrame
 from dmf_plugins.media.video.reader import VideoSource
 
@@ -19,7 +16,7 @@ class Recording:
 
     def __init__(self, video: VideoSource) -> None:
         self._video, self._files = video, ExitStack()
-        self.name, self.rate = Path(video.path).name, video.rate
+        self.name, self.rate = video.path.name, video.rate
         self.picture, self.origin = video.picture, video.origin
         # Sound is read apart from the picture, since a file may store the two a second apart.
         self._container = self._files.enter_context(open_video(video.path))
@@ -41,7 +38,7 @@ class Recording:
             frames.close()
 
         def play_sound() -> None:
-            for packet in read_in_step(self._container, [self.sound], self._video.path) if self.sound else ():
+            for packet in self._video.packets(self._container, [self.sound] if self.sound else []):
                 if not pace.wait_for(float((packet.pts or 0) * packet.time_base - self.origin)):
                     return
                 sound.put(packet)

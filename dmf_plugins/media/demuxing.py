@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
 import av
 from av.container import InputContainer
 from av.format import Flags
-from av.stream import Disposition, Stream
+from av.stream import Discard, Disposition, Stream
 
 from dmf_core import DmfError
 from dmf_plugins.media.checks import MAX_VIDEO_PIXELS, check_input, explained
+from dmf_plugins.media.joins import Joins
+from dmf_plugins.media.timeline import Span
 
 # Playlists, concat scripts and numbered images are left out: they name other files and addresses.
 _DEMUXERS = (
@@ -21,7 +24,7 @@ _DEMUXERS = (
 DECODER_OPTIONS = {"max_pixels": str(MAX_VIDEO_PIXELS + 2**20)}  # decoders count their padding too
 _PHOTO_BRANDS = ("heic", "heix", "mif1", "avif")  # FFmpeg would take one tile of such a photo for a video
 _CODEC_DELAY = Fraction(1, 10)
-_LONGEST_BROADCAST_GAP = 10
+_LOOK_PAST_END = 5  # seconds; tracks are stored only roughly in step
 
 
 @contextmanager
@@ -45,7 +48,7 @@ def open_video(path: Path) -> Iterator[InputContainer]:
 
 
 def picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
-    streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+    streams = [s for s in container.streams.video if not is_still(s)]
     if not streams:
         raise DmfError(f"{path} has {'only sound and ' if container.streams.audio else ''}no picture")
     best = container.streams.best("video")
@@ -53,6 +56,14 @@ def picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
     if stream.cctx is None:
         raise DmfError(f"{path} uses a video codec that cannot be decoded")
     return stream
+
+
+def is_still(stream: Stream) -> bool:
+    return bool(stream.disposition & Disposition.attached_pic)
+
+
+def decodable_sound(container: InputContainer) -> list[av.AudioStream]:
+    return [s for s in container.streams.audio if s.cctx is not None and s.cctx.rate and s.cctx.channels]
 
 
 def has_alpha_mode(stream: av.VideoStream) -> bool:
@@ -85,20 +96,33 @@ def frame_stamps(container: InputContainer) -> Callable[[av.VideoFrame], int | N
 
 
 def read_packets(container: InputContainer, streams: Sequence[Stream], path: Path) -> Iterator[av.Packet]:
-    """The streams' packets in stored order, with the jumps of a broadcast clock closed."""
+    """The streams' packets, with the jumps of a broadcast clock closed."""
+    picture = picture_stream(container, path)
     may_jump = Flags.ts_discont in Flags(container.format.flags)
-    shift = dict.fromkeys((stream.index for stream in streams), 0)
-    expected: dict[int, int] = {}
+    wanted = {stream.index for stream in streams}
+    needed = wanted | {picture.index} if may_jump else wanted
+    for stream in container.streams:
+        if stream.index not in needed:
+            stream.discard = Discard.all
     with explained(f"{path} is damaged"):
-        for packet in container.demux(*streams):
-            if not packet.size:
-                continue
-            if may_jump and packet.dts is not None and packet.pts is not None:
-                index = packet.stream_index
-                jump = packet.dts - expected.get(index, packet.dts)
-                if not -_CODEC_DELAY < jump * packet.time_base < _LONGEST_BROADCAST_GAP:
-                    shift[index] -= jump
-                expected[index] = packet.dts + (packet.duration or 0)
-                packet.pts += shift[index]
-                packet.dts += shift[index]
+        packets: Iterator[av.Packet] = (packet for packet in container.demux(*needed) if packet.size)
+        if may_jump:
+            packets = Joins(picture.index).closed(packets)
+        yield from (packet for packet in packets if packet.stream_index in wanted)
+
+
+@dataclass(eq=False)
+class Excerpt:
+    """A span of a file, whose clock starts at `origin`."""
+
+    path: Path
+    span: Span
+    origin: Fraction
+
+    def packets(self, container: InputContainer, streams: Sequence[Stream]) -> Iterator[av.Packet]:
+        """From the file's start, as far as the span needs them."""
+        last = self.span.end + self.origin + _LOOK_PAST_END
+        for packet in read_packets(container, streams, self.path) if streams else ():
+            if (packet.pts or 0) * float(packet.time_base) > last:
+                return
             yield packet

@@ -1,17 +1,10 @@
-"""Keeping sound and subtitles in step with the picture where recordings were joined end to end."""
+"""Closing the jumps of a broadcast clock, where recordings were joined end to end."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
-from pathlib import Path
 
 import av
-from av.container import InputContainer
-from av.format import Flags
-from av.stream import Discard, Stream
-
-from dmf_plugins.media.checks import explained
-from dmf_plugins.media.demuxing import picture_stream
 
 _BACKWARDS, _FORWARDS = Fraction(-1, 10), 10  # seconds; a step of the picture beyond these is a new clock
 _JITTER = Fraction(1, 25)
@@ -19,22 +12,7 @@ _JITTER = Fraction(1, 25)
 _FRAMES_AHEAD, _MOST_WAITING = 3, 1000
 
 
-def read_in_step(container: InputContainer, streams: Sequence[Stream], path: Path) -> Iterator[av.Packet]:
-    """The streams' packets, with the jumps of a broadcast clock closed."""
-    picture = picture_stream(container, path)
-    may_jump = Flags.ts_discont in Flags(container.format.flags)
-    wanted = {stream.index for stream in streams}
-    needed = wanted | {picture.index} if may_jump else wanted
-    for stream in container.streams:
-        stream.discard = Discard.default if stream.index in needed else Discard.all
-    with explained(f"{path} is damaged"):
-        packets: Iterator[av.Packet] = (packet for packet in container.demux(*needed) if packet.size)
-        if may_jump:
-            packets = _Clocks(picture.index).closed(packets)
-        yield from (packet for packet in packets if packet.stream_index in wanted)
-
-
-class _Clocks:
+class Joins:
     """The picture runs on without a break, and the other tracks move by as much as it did.
 
     A part's sound is seldom as long as its picture, so tracks that each closed their own jump would drift.

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import av
 from av.container import InputContainer, OutputContainer
-from av.stream import AttachmentStream, Discard, Disposition, Stream
+from av.stream import AttachmentStream, Discard, Stream
 from av.subtitles.stream import SubtitleStream
 
 from dmf_core import DmfError
 from dmf_core.interfaces import Sound
-from dmf_plugins.media.demuxing import open_video
+from dmf_plugins.media.demuxing import Excerpt, is_still, open_video
 from dmf_plugins.media.formats import VideoFormat
 from dmf_plugins.media.timeline import MILLISECOND, Span, to_ticks
 from dmf_plugins.media.tracks.sound import (
@@ -24,9 +24,8 @@ from dmf_plugins.media.tracks.sound import (
     add_lossy_stream,
     is_lossless,
 )
-from dmf_plugins.media.tracks.sound_probe import packets_to_end, probe_sound
+from dmf_plugins.media.tracks.sound_probe import probe_sound
 from dmf_plugins.media.tracks.subtitles import Subtitles
-from dmf_plugins.media.video.reader import VideoSource
 
 if TYPE_CHECKING:
     from av.container.core import Chapter
@@ -40,18 +39,19 @@ class Tracks:
     """Adds to `output` a stream for each track of `container` that `target` can hold."""
 
     def __init__(
-        self, source: VideoSource, container: InputContainer, output: OutputContainer, target: VideoFormat
+        self, source: Excerpt, container: InputContainer, output: OutputContainer, target: VideoFormat
     ) -> None:
         self._source, self._container, self._output, self._target = source, container, output, target
         self._tracks: dict[int, CopiedSound | EncodedSound | Subtitles] = {}
         self._notes: list[str] = []
         for sound in container.streams.audio:
             self._add(sound, self._sound_track(sound))
+        self._encoded = [track for track in self._tracks.values() if isinstance(track, EncodedSound)]
         if self.sound == "dropped" and target.sound_encoder:
             raise DmfError(f"The sound of {source.path} uses a codec that cannot be decoded")
         for subtitles in container.streams.subtitles:
             self._add(subtitles, self._subtitle_track(subtitles))
-        if sum(stream.type == "video" and not _is_still(stream) for stream in container.streams) > 1:
+        if sum(stream.type == "video" and not is_still(stream) for stream in container.streams) > 1:
             self._notes.append("only the main picture track was kept")
         fonts = [a for a in container.streams.attachments if target.muxer == "matroska" and _is_font(a)]
         for font in fonts:
@@ -70,29 +70,25 @@ class Tracks:
 
     @property
     def sound(self) -> Sound:
-        kinds = {type(track) for track in self._tracks.values()}
-        if EncodedSound in kinds:
+        if self._encoded:
             return "re-encoded"
-        if CopiedSound in kinds:
+        if any(isinstance(track, CopiedSound) for track in self._tracks.values()):
             return "copied"
         return "dropped" if self._container.streams.audio else "absent"
 
     @property
     def notes(self) -> list[str]:
-        damaged = any(isinstance(track, EncodedSound) and track.damaged for track in self._tracks.values())
+        damaged = any(track.damaged for track in self._encoded)
         return self._notes + ["the input's sound is damaged in places"] * damaged
 
     def packets(self) -> Iterator[av.Packet]:
-        if not self._tracks:
-            return
-        source = self._source
         streams = [self._container.streams[index] for index in self._tracks]
-        for packet in packets_to_end(source, self._container, streams):
+        for packet in self._source.packets(self._container, streams):
             yield from self._tracks[packet.stream_index].carry(packet)
-        for track in self._tracks.values():
+        for track in self._encoded:
             yield from track.finish()
-            if isinstance(track, EncodedSound) and track.damaged and not track.decoded:
-                raise DmfError(f"The sound of {source.path} is damaged and does not decode")
+            if track.damaged and not track.decoded:
+                raise DmfError(f"The sound of {self._source.path} is damaged and does not decode")
 
     def _add(self, stream: Stream, track: CopiedSound | EncodedSound | Subtitles | None) -> None:
         if track is None:
@@ -140,10 +136,10 @@ class Tracks:
         """The span, up to where picture and sound end. A trim may leave cues and chapters beyond that."""
         source = self._source
         with open_video(source.path) as container:
-            streams = [s for s in container.streams if s.type in ("video", "audio") and not _is_still(s)]
+            streams = [s for s in container.streams if s.type in ("video", "audio") and not is_still(s)]
             ends = (
                 (packet.pts + (packet.duration or 0)) * packet.time_base - source.origin
-                for packet in packets_to_end(source, container, streams)
+                for packet in source.packets(container, streams)
                 if packet.pts is not None and not packet.is_discard
             )
             return replace(source.span, end=min(float(max(ends, default=source.span.end)), source.span.end))
@@ -171,10 +167,6 @@ def _kept_tags(metadata: dict[str, str]) -> dict[str, str]:
     return {key: value.encode(errors="surrogateescape").decode(errors="replace") for key, value in kept}
 
 
-def _is_still(stream: Stream) -> bool:
-    return bool(stream.disposition & Disposition.attached_pic)
-
-
 def _is_font(attachment: AttachmentStream) -> bool:
     return attachment.metadata.get("filename", "").lower().endswith(_FONT_SUFFIXES)
 
@@ -184,7 +176,7 @@ def _extra_kind(stream: Stream) -> str | None:
 
     Cover art shows faces without the effect or a moment that was cut, and data tracks hold a camera's place.
     """
-    if _is_still(stream):
+    if is_still(stream):
         return "cover picture"
     if stream.type == "attachment":
         return "attachment"

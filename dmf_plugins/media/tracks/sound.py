@@ -63,9 +63,6 @@ class CopiedSound:
         packet.stream = self.stream
         yield packet
 
-    def finish(self) -> Iterator[av.Packet]:
-        yield from ()
-
 
 class EncodedSound:
     """Fills `stream` without a break from the span's start: gaps become silence, and overlaps go."""

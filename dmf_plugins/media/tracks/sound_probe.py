@@ -1,33 +1,16 @@
 """A pass over a video's sound, to find what a copy of its packets would get wrong."""
 
-from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
 import av
-from av.container import InputContainer
-from av.stream import Stream
 
-from dmf_plugins.media.demuxing import open_video
-from dmf_plugins.media.joins import read_in_step
+from dmf_plugins.media.demuxing import Excerpt, decodable_sound, open_video
 from dmf_plugins.media.tracks.sound import SYNC_TOLERANCE, is_lossless
-from dmf_plugins.media.video.reader import VideoSource
 
 _PRIMING_PACKETS = 2  # whole packets that an ordinary lossy encoder's edit list hides at either end
 _FRAYED_PACKETS = 2  # a broadcast recording begins and ends in the middle of one
 _CLOCK_DRIFT = 0.001  # a microphone's clock may run this much faster or slower than the camera's
-_LOOK_PAST_END = 5  # seconds; tracks are stored only roughly in step
-
-
-def packets_to_end(
-    source: VideoSource, container: InputContainer, streams: Sequence[Stream]
-) -> Iterator[av.Packet]:
-    """The streams' packets, as far as the span needs them."""
-    last = source.span.end + source.origin + _LOOK_PAST_END
-    for packet in read_in_step(container, streams, source.path):
-        if (packet.pts or 0) * float(packet.time_base) > last:
-            return
-        yield packet
 
 
 class SoundProbe:
@@ -96,17 +79,13 @@ class SoundProbe:
         self._due = due + length * (1 + (_CLOCK_DRIFT if time > due else -_CLOCK_DRIFT))
 
 
-def decodable_sound(container: InputContainer) -> list[av.AudioStream]:
-    return [s for s in container.streams.audio if s.cctx is not None and s.cctx.rate and s.cctx.channels]
-
-
 @lru_cache(maxsize=1)  # a job writes twice: as a rehearsal, and in earnest
-def probe_sound(source: VideoSource) -> dict[int, SoundProbe]:
+def probe_sound(source: Excerpt) -> dict[int, SoundProbe]:
     """For each track that can be decoded, by its index."""
     with open_video(source.path) as container:
         streams = decodable_sound(container)
         start = source.span.start and source.span.start + source.origin
         probes = {stream.index: SoundProbe(stream, start) for stream in streams}
-        for packet in packets_to_end(source, container, streams) if streams else ():
+        for packet in source.packets(container, streams):
             probes[packet.stream_index].add(packet)
     return probes

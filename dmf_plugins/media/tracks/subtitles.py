@@ -51,6 +51,3 @@ class Subtitles:
         packet.pts = packet.dts = self._last - to_ticks(self._span.start)
         packet.duration = max(inside[1] - self._last, MILLISECOND) if duration else 0
         yield packet
-
-    def finish(self) -> Iterator[av.Packet]:
-        yield from ()

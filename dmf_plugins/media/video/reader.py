@@ -15,7 +15,14 @@ from dmf_core import DmfError
 from dmf_core.interfaces import LATEST_TIME
 from dmf_plugins.media.checks import MAX_VIDEO_PIXELS, check_video_size, explained
 from dmf_plugins.media.colour import UNSPECIFIED
-from dmf_plugins.media.demuxing import clock_origin, frame_stamps, open_video, picture_stream, read_packets
+from dmf_plugins.media.demuxing import (
+    Excerpt,
+    clock_origin,
+    frame_stamps,
+    open_video,
+    picture_stream,
+    read_packets,
+)
 from dmf_plugins.media.timeline import MILLISECOND, TICK, TICKS_PER_SECOND, WHOLE, Span, to_ticks
 from dmf_plugins.media.tone_mapping import TONE_MAPPED_NOTE
 from dmf_plugins.media.video.alpha import is_transparent
@@ -31,16 +38,15 @@ _FASTEST_CAMERA = 960
 _GLIMPSE = 50 * MILLISECOND
 
 
-class VideoSource:
+class VideoSource(Excerpt):
     """A span of a video file. Making one checks that the span is whole and decodes."""
 
     def __init__(self, path: Path, span: Span = WHOLE) -> None:
-        self.path, self.span = path, span
         self._damaged = self._mistimed = 0
         with open_video(path) as container:
             stream = picture_stream(container, path)
             check_video_size(path, stream.cctx.width, stream.cctx.height)
-            self.origin = clock_origin(container, stream)
+            super().__init__(path, span, clock_origin(container, stream))
             rates = (stream.average_rate, stream.guessed_rate)
             self.rate = _fraction(
                 next((rate for rate in rates if rate and rate <= _FASTEST_CAMERA), None), 30
