@@ -22,7 +22,6 @@ class VideoCodec:
     crf: Mapping[Quality, int] = field(default_factory=dict)
     whole_chroma: bool = False  # the size must be a whole number of chroma samples
     limited: bool = False  # it has no flag for the full range
-    reorder_depth: int = 0  # how many frames may be stored ahead of their turn
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,6 @@ H264 = VideoCodec(
     {"preset": "veryfast", "x264-params": "stitchable=1"},
     {"low": 28, "medium": 23, "high": 18, "best": 12},
     whole_chroma=True,
-    reorder_depth=2,
 )
 # A job resumes at an I-frame, so no frame may refer across one.
 HEVC = VideoCodec(
@@ -58,7 +56,6 @@ HEVC = VideoCodec(
     {"preset": "veryfast", "x265-params": "open-gop=0:info=0:log-level=none"},
     H264.crf,
     whole_chroma=True,
-    reorder_depth=2,
 )
 VP9 = VideoCodec(
     "vp9",

@@ -1,7 +1,6 @@
 """Assembling the output file from the encoded picture and the input's other tracks."""
 
 import heapq
-from collections import deque
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import islice
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import av
+import numpy as np
 from av.packet import PacketSideData, packet_sidedata_type_from_literal
 
 from dmf_core.interfaces import Sound
@@ -41,12 +41,6 @@ class Written(NamedTuple):
     notes: list[str]
 
 
-class _Turn(NamedTuple):
-    ticks: int
-    duration: int
-    is_last: bool
-
-
 def write_video(
     path: Path, encoder: VideoEncoder, frames: Iterable[EncodedFrame], packet_limit: int | None = None
 ) -> Written:
@@ -59,7 +53,7 @@ def write_video(
         stream = encoder.add_stream(output)
         tracks = Tracks(source, container, output, target)
         output.start_encoding()
-        picture = _picture_packets(frames, stream, encoder)
+        picture = _picture_packets(frames, stream, to_ticks(source.span.start))
         gif = GifTrack(stream)
         if target.codec is PALETTED:
             picture = gif.convert(picture)
@@ -76,21 +70,23 @@ def rehearse(path: Path, encoder: VideoEncoder) -> None:
 
 
 def _picture_packets(
-    frames: Iterable[EncodedFrame], stream: av.VideoStream, encoder: VideoEncoder
+    frames: Iterable[EncodedFrame], stream: av.VideoStream, start: int
 ) -> Iterator[av.Packet]:
     """Decoding times are made afresh, as the showing times in order less one fixed lead.
 
     An MP4 takes its length from them. The encoder's own lag by frames, which cuts the end off a video
     with uneven gaps, and they may overlap where a job was resumed.
     """
-    start, depth = to_ticks(encoder.source.span.start), encoder.codec.reorder_depth
-    lead = max((turn.ticks - frame.ticks for frame, turn in _turns(frames, depth)), default=0)
-    for frame, turn in _turns(frames, depth):
+    ticks, durations = np.fromiter(((frame.ticks, frame.duration) for frame in frames), (np.int64, 2)).T
+    in_order = np.sort(ticks)
+    decoding_times = in_order - (in_order - ticks).max(initial=0)
+    durations[-1:] = durations[ticks == in_order[-1:]]  # the last to be decoded ends the video
+    for frame, decoded_at, duration in zip(frames, decoding_times, durations, strict=True):
         packet = av.Packet(len(frame.data))
         packet.update(frame.data)
         packet.stream, packet.time_base = stream, TICK
-        packet.pts, packet.dts = frame.ticks - start, turn.ticks - start - lead
-        packet.duration = turn.duration if turn.is_last else frame.duration
+        packet.pts, packet.dts = frame.ticks - start, int(decoded_at) - start
+        packet.duration = int(duration)
         packet.is_keyframe = frame.is_key
         if frame.alpha:
             kind = packet_sidedata_type_from_literal(ALPHA_SIDE_DATA)
@@ -98,19 +94,6 @@ def _picture_packets(
             alpha.update(frame.alpha)
             packet.set_sidedata(alpha)
         yield packet
-
-
-def _turns(frames: Iterable[EncodedFrame], depth: int) -> Iterator[tuple[EncodedFrame, _Turn]]:
-    """The nth frame to be decoded, with the timing of the nth to be shown."""
-    stored: deque[EncodedFrame] = deque()
-    times: list[tuple[int, int]] = []
-    for frame in frames:
-        stored.append(frame)
-        heapq.heappush(times, (frame.ticks, frame.duration))
-        if len(stored) > depth + 1:
-            yield stored.popleft(), _Turn(*heapq.heappop(times), is_last=False)
-    while stored:
-        yield stored.popleft(), _Turn(*heapq.heappop(times), is_last=not stored)
 
 
 def _decoding_time(packet: av.Packet) -> Fraction:
