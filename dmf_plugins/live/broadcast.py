@@ -29,7 +29,7 @@ _MUXING = {
 _LARGEST, _FASTEST, _MOST_KBITS = (1920, 1080), 60, 6000  # Twitch's limits, which lie within YouTube's
 _BITS_PER_PIXEL = 0.16  # 4.4 Mbit/s at 720p30
 _SOUND_RATE, _SOUND_BITS = 48000, 128_000
-_KEY_FRAME_TICKS = to_ticks(2)  # by time, since frames may be dropped
+_I_FRAME_TICKS = to_ticks(2)  # by time, since frames may be dropped
 _ENCODER_DELAY = Fraction(3 * 1024, _SOUND_RATE)
 _LATEST_SOUND = 1  # seconds without any, after which silence stands in for it
 _EARLY_PACKETS = 500
@@ -49,7 +49,7 @@ class Broadcast:
         # Each frame gets an equal share of bits, so frames past the stated rate would raise the bit rate.
         self.fastest = float(min(limit, self.rate * (options.bitrate or _MOST_KBITS) / kbits))
         self._start: int | None = None  # the first frame's ticks
-        self._next_key = self._shown = self._heard = 0  # ticks from the start
+        self._next_i_frame = self._shown = self._heard = 0  # ticks from the start
         self._early: deque[av.Packet] = deque(maxlen=_EARLY_PACKETS)
         # A slow line must block us, so that frames are dropped, before seconds of them queue in the socket.
         buffering = {"send_buffer_size": str(max(round(kbits * 1000 / 8 * _BUFFERED_SECONDS), 2**16))}
@@ -70,9 +70,9 @@ class Broadcast:
         image = self._converter.convert(frame)
         image.pts = self._shown = frame.ticks - self._start
         image.duration, image.pict_type = frame.duration, PictureType.NONE
-        if self._shown >= self._next_key:
+        if self._shown >= self._next_i_frame:
             image.pict_type = PictureType.I
-            self._next_key = (self._shown // _KEY_FRAME_TICKS + 1) * _KEY_FRAME_TICKS
+            self._next_i_frame = (self._shown // _I_FRAME_TICKS + 1) * _I_FRAME_TICKS
         with explained_discreetly(f"Cannot encode the picture for {self.name}"):
             self._send(self._video.encode(image))
         while self._early:

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
-from pathlib import Path
 
 import av
 from av.codec.context import ThreadType
@@ -16,12 +15,12 @@ from dmf_plugins.live.interfaces import Outgoing
 from dmf_plugins.live.packets import PacketReader
 from dmf_plugins.live.threads import Crew, Handover
 from dmf_plugins.media.demuxing import decodable_sound
-from dmf_plugins.media.timeline import MILLISECOND, TICK, to_ticks
+from dmf_plugins.media.timeline import MILLISECOND, TICK, USUAL_RATE, to_ticks
 from dmf_plugins.media.video.decoding import Decoder
-from dmf_plugins.media.video.frame import RgbaFrame, VideoFrame, YuvFrame
+from dmf_plugins.media.video.frame import VideoFrame
 from dmf_plugins.media.video.normalizing import Normalizer
 
-_USUAL_RATE, _FASTEST_RATE = Fraction(30), 240
+_FASTEST_RATE = 240
 # With more packets than the first waiting, the decoder skips to an I-frame; with the second, anywhere.
 _BEHIND, _HOPELESS = 3, 600
 _LONGEST_CATCHING_UP = 2  # seconds
@@ -44,10 +43,10 @@ class Feed:
         if not (pictures := [track for track in container.streams.video if track.cctx]):
             raise DmfError(f"There is no picture that can be decoded in {name}")
         self._video = pictures[0]
-        self._decoder = Decoder(self._video, Path("The source"))  # the name is for its messages
+        self._decoder = Decoder(self._video, name)
         self._video.cctx.thread_type = ThreadType.SLICE  # frame threads would each hold a frame back
         rates = (self._video.guessed_rate, self._video.average_rate)
-        self.rate = next((rate * 1 for rate in rates if rate and 1 <= rate <= _FASTEST_RATE), _USUAL_RATE)
+        self.rate = next((rate * 1 for rate in rates if rate and 1 <= rate <= _FASTEST_RATE), USUAL_RATE)
         self.sound = next(iter(decodable_sound(microphone or container)), None)
         self.sound_tracks = len((microphone or container).streams.audio)
         wanted = [self._video, *([self.sound] if self.sound and not microphone else [])]
@@ -56,9 +55,7 @@ class Feed:
             self._readers.append(PacketReader("the microphone", microphone, [self.sound], on_arrival))
         self._backlog: Handover[av.Packet] | None = None
         self._left_out: int | None = None  # packets skipped in catching up; None until that is done
-        pixel_aspect = (self._video.sample_aspect_ratio or Fraction(1)) * 1
-        turns = self._video.cctx.coded_side_data.get("display_matrix")
-        self.picture = Normalizer(self._first_image(), pixel_aspect, display_matrix=turns)
+        self.picture = Normalizer(self._video, self._first_image())
 
     @property
     def skipped(self) -> int:
@@ -80,11 +77,9 @@ class Feed:
             backlog.close()
 
         def decode() -> None:
-            frame_type = RgbaFrame if self.picture.rgb else YuvFrame
             for image in self.picture.run(self._current_images(backlog)):
                 ticks = to_ticks((image.pts or 0) * (image.time_base or TICK))
-                frame = frame_type(image, self.picture.colour, ticks, to_ticks(1 / self.rate))
-                frames.put(frame, replacing=VideoFrame)
+                frames.put(self.picture.frame(image, ticks, to_ticks(1 / self.rate)), replacing=VideoFrame)
             frames.close()
 
         for reader in self._readers:

@@ -1,7 +1,7 @@
 """What a video's stored values mean. The numbers are those of ITU-T H.273."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache
 
 import av
 import numpy as np
@@ -66,13 +66,8 @@ class Colour:
         target.color_primaries = self.primaries
         target.color_trc = self.transfer
 
-    @cached_property
-    def from_rgb(self) -> np.ndarray:
-        """The 3x4 affine map from 8-bit RGB to 8-bit YUV."""
-        return self.from_rgb_at(8)
-
-    def from_rgb_at(self, depth: int) -> np.ndarray:
-        """The same to values of `depth` bits, in the order of their planes."""
+    def from_rgb(self, depth: int) -> np.ndarray:
+        """The 3x4 affine map from 8-bit RGB to values of `depth` bits, in the order of their planes."""
         full_scale, step = (2**depth - 1) / 255, 2 ** (depth - 8)
         if self.matrix == GBR:
             return np.eye(4)[[1, 2, 0]] * full_scale
@@ -83,9 +78,12 @@ class Colour:
             return np.column_stack([rows * full_scale, (0, 128 * step, 128 * step)])
         return np.column_stack([rows * np.array([[219], [224], [224]]) / 255, (16, 128, 128)]) * step
 
-    @cached_property
-    def to_rgb(self) -> np.ndarray:
-        return np.linalg.inv(np.vstack([self.from_rgb, (0, 0, 0, 1)]))[:3]
+
+@cache
+def rgb_maps(colour: Colour, depth: int) -> tuple[np.ndarray, np.ndarray]:
+    """`Colour.from_rgb` and its inverse."""
+    from_rgb = colour.from_rgb(depth)
+    return from_rgb, np.linalg.inv(np.vstack([from_rgb, (0, 0, 0, 1)]))[:3]
 
 
 def is_rgb(image: av.VideoFrame) -> bool:

@@ -44,7 +44,6 @@ class PhotosAndVideos(Media):
         progress: Progress,
     ) -> Report:
         edit = edit_photo if is_photo(source) else edit_video
-        format_for(
-            destination.path, {**VIDEO_OUTPUTS, **PHOTO_OUTPUTS}, "result"
-        )  # before a long input is read
+        # A name that is neither a photo's nor a video's is refused before a long input is read.
+        format_for(destination.path, {**VIDEO_OUTPUTS, **PHOTO_OUTPUTS}, "result")
         return edit(editor, source, destination, options, progress)

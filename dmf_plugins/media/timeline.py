@@ -9,6 +9,7 @@ from dmf_core import OutputOptions
 TICKS_PER_SECOND = 120_000  # every common frame rate, 24000/1001 included, is a whole number of ticks
 TICK = Fraction(1, TICKS_PER_SECOND)
 MILLISECOND = TICKS_PER_SECOND // 1000
+USUAL_RATE = Fraction(30)  # for a video that states none
 
 
 def to_ticks(seconds: Fraction | float) -> int:

@@ -7,9 +7,9 @@ from media.clips import gap, samples
 
 from dmf_core.frame import ArrayFrame, Lut, Rect, identity_table
 from dmf_plugins.media.colour import FULL, GBR, Colour
-from dmf_plugins.media.planes import planes_of
 from dmf_plugins.media.tone_mapping import tone_map, undo_tone_map
 from dmf_plugins.media.video.planar_frame import PlanarFrame
+from dmf_plugins.media.video.planes import planes_of
 
 quick = settings(derandomize=True, deadline=None, max_examples=100)
 FORMATS = [

@@ -1,3 +1,4 @@
+import av
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings
@@ -6,11 +7,17 @@ from media.clips import PATCHES, chart, decode, gap, make_video, moving, patches
 
 from dmf_core.frame import ArrayFrame, Rect
 from dmf_plugins.media.colour import Colour
-from dmf_plugins.media.planes import image_of
 from dmf_plugins.media.reading import read_frames
-from dmf_plugins.media.video.frame import RgbaFrame, YuvFrame
+from dmf_plugins.media.video.frame import RgbaFrame
+from dmf_plugins.media.video.planar_frame import YuvFrame
+from dmf_plugins.media.video.planes import side_by_side
 
 quick = settings(derandomize=True, deadline=None, max_examples=150)
+
+
+def image_of(planes):
+    height, width = planes[0].shape[:2]
+    return side_by_side([planes], av.VideoFrame(width, height, "rgba" if len(planes) == 1 else "yuv420p"))
 
 
 @st.composite
@@ -65,7 +72,7 @@ def test_a_large_rectangle_has_no_seams(monkeypatch):
     rect, paint = Rect(3, 5, 30, 41), random.integers(0, 256, (36, 27, 3), np.uint8)
     results = []
     for band_pixels in (10**6, 170):
-        monkeypatch.setattr("dmf_plugins.media.video.frame._BAND_PIXELS", band_pixels)
+        monkeypatch.setattr("dmf_plugins.media.video.planar_frame._BAND_PIXELS", band_pixels)
         frame = YuvFrame(image_of(planes), Colour(), 0, 1)
         frame.write(rect, paint)
         results.append(frame.read(rect))

@@ -7,14 +7,13 @@ import av
 import numpy as np
 from PIL import Image, ImageCms
 
-from dmf_plugins.media.colour import BT709, HDR_TRANSFERS, UNSPECIFIED
+from dmf_plugins.media.colour import BT709, BT2020, HDR_TRANSFERS, UNSPECIFIED
 from dmf_plugins.media.filters import FilterChain
 from dmf_plugins.media.photo import profiles
 from dmf_plugins.media.photo.frame import SRGB, Photo, eight_bit
 from dmf_plugins.media.photo.headers import Cicp, Header, cicp_in_profile
 from dmf_plugins.media.tone_mapping import TONE_MAPPED_NOTE, tone_mapping_steps
 
-_BT2020 = 9
 _BAND_ROWS = 256
 _ADOBE_RGB_GAMMA = 563 / 256
 _SRGB_GAMMA = 0.45455  # as a PNG's gAMA chunk states it
@@ -74,7 +73,7 @@ def _implied_profile(image: Image.Image, header: Header) -> bytes:
 
 def _tone_map(photo: Photo, cicp: Cicp) -> None:
     """BT.2020 becomes BT.709, as in a video. A narrower gamut, such as P3, is kept."""
-    transfer, is_bt2020 = HDR_TRANSFERS[cicp.transfer], cicp.primaries in (_BT2020, UNSPECIFIED)
+    transfer, is_bt2020 = HDR_TRANSFERS[cicp.transfer], cicp.primaries in (BT2020, UNSPECIFIED)
     is_deep = photo.stored.itemsize == 2
     layout = "rgb48le" if is_deep else "rgb24"
     band = av.VideoFrame.from_ndarray(np.zeros((_BAND_ROWS, photo.width, 3), photo.stored.dtype), layout)

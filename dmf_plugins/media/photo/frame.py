@@ -9,7 +9,6 @@ import numpy as np
 from PIL import Image, ImageCms
 
 from dmf_core.frame import Frame, Pixels, Rect, resized
-from dmf_plugins.media.planes import paint_on_transparent
 
 SRGB = ImageCms.createProfile("sRGB")
 _DEEP_SCALE = 257  # 65535 / 255
@@ -75,8 +74,11 @@ class Photo(Frame):
         colours = (before + change).clip(0, 255).astype(np.uint8)
         if cover is None:
             return colours
-        painted = paint_on_transparent(np.full_like(pixels, 255), pixels, cover, alpha)
-        return np.where(cover[..., None] > 0, painted, colours)
+        opaque = np.iinfo(alpha.dtype).max
+        clear = (1 - cover[..., None]) * (1 - alpha / opaque)
+        alpha[:] = np.round((1 - clear) * opaque)
+        painted = np.clip((pixels - 255 * clear) / np.maximum(1 - clear, 1e-6), 0, 255).round()
+        return np.where(cover[..., None] > 0, painted, colours).astype(np.uint8)
 
     def _in_srgb(self, colours: np.ndarray) -> Pixels:
         pixels = eight_bit(colours).copy()

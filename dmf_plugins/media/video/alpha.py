@@ -4,8 +4,8 @@ import av
 import numpy as np
 
 from dmf_plugins.media.colour import Colour
-from dmf_plugins.media.planes import cell_means, planes_of
 from dmf_plugins.media.video.pixel_format import PixelFormat
+from dmf_plugins.media.video.planes import cell_means, planes_of
 
 
 def is_transparent(image: av.VideoFrame) -> bool:
@@ -21,7 +21,7 @@ def flatten(image: av.VideoFrame, colour: Colour) -> None:
     *colours, alpha = planes_of(image)
     opacity = alpha * np.float32(1 / stored.peak)
     of_chroma = cell_means(opacity, stored.chroma)
-    blacks = (0, 0, 0) if stored.rgb else colour.from_rgb_at(stored.depth)[:, 3].tolist()
+    blacks = (0, 0, 0) if stored.rgb else colour.from_rgb(stored.depth)[:, 3].tolist()
     for plane, black, share in zip(colours, blacks, (opacity, of_chroma, of_chroma), strict=True):
         plane[:] = np.rint((plane - np.float32(black)) * share + black)
     alpha[:] = stored.peak

@@ -1,7 +1,6 @@
 """Turning a picture stream's packets into the images that its container means."""
 
 import struct
-from pathlib import Path
 from typing import Final, cast
 
 import av
@@ -18,13 +17,13 @@ _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own two ign
 class Decoder:
     """Adds what FFmpeg leaves to its caller: WebM's alpha, and the container's crop."""
 
-    def __init__(self, stream: av.VideoStream, path: Path) -> None:
-        self._path, self._codec = path, stream.cctx.codec.canonical_name
+    def __init__(self, stream: av.VideoStream, name: str) -> None:
+        self._name, self._codec = name, stream.cctx.codec.canonical_name
         self._alpha_mode = has_alpha_mode(stream)
         self._context = stated = stream.cctx
         self._crop = struct.unpack_from("<4I", stated.coded_side_data.get("frame_cropping", bytes(16)))
-        if self._alpha_mode and (name := _ALPHA_DECODERS.get(self._codec)):
-            self._context = context = cast(av.VideoCodecContext, av.CodecContext.create(name, "r"))
+        if self._alpha_mode and (decoder := _ALPHA_DECODERS.get(self._codec)):
+            self._context = context = cast(av.VideoCodecContext, av.CodecContext.create(decoder, "r"))
             context.color_primaries, context.color_trc = stated.color_primaries, stated.color_trc
             context.colorspace, context.color_range = stated.colorspace, stated.color_range
         self._context.options = dict(DECODER_OPTIONS)
@@ -33,7 +32,7 @@ class Decoder:
     def decode(self, packet: av.Packet | None) -> list[av.VideoFrame]:
         if packet is not None and self._skips_alpha(packet):
             raise DmfError(
-                f"{self._path} has alpha that cannot be decoded ({self._codec}), so hidden pixels "
+                f"{self._name} has alpha that cannot be decoded ({self._codec}), so hidden pixels "
                 "would show; export it as ProRes 4444 or VP9"
             )
         images = self._context.decode(packet)

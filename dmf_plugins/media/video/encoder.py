@@ -13,7 +13,6 @@ from dmf_core.interfaces import CodecName, Quality
 from dmf_plugins.media.colour import BT2020
 from dmf_plugins.media.filters import FilterChain
 from dmf_plugins.media.formats import DNXHR, HEVC, PALETTED, VideoFormat
-from dmf_plugins.media.planes import side_by_side
 from dmf_plugins.media.timeline import TICK
 from dmf_plugins.media.video import dnxhr
 from dmf_plugins.media.video.encoding import choose_encoding
@@ -21,6 +20,7 @@ from dmf_plugins.media.video.frame import VideoFrame
 from dmf_plugins.media.video.gif import Paletter
 from dmf_plugins.media.video.picture_tags import shifted_timecode
 from dmf_plugins.media.video.pixel_format import USUAL
+from dmf_plugins.media.video.planes import side_by_side
 from dmf_plugins.media.video.reader import VideoSource
 
 _HEVC_BLOCK = 64
@@ -46,7 +46,7 @@ class VideoEncoder:
         self.codec, self.notes = encoding.codec, list(encoding.notes)
         self._paletter = Paletter() if self.codec is PALETTED else None
         opaque_gif = self._paletter and not source.stored_pixels.alpha
-        source.decode_to(USUAL if opaque_gif else encoding.pixels)
+        source.picture.convert_to(USUAL if opaque_gif else encoding.pixels)
         self._choose_size(compare)
         self._tags = self._carried_tags(compare)
         self._to_stored: FilterChain[av.VideoFrame] | None = None

@@ -12,7 +12,9 @@ from dmf_plugins.media.colour import BT709, BT2020, FULL, GBR, HDR_TRANSFERS, LI
 from dmf_plugins.media.filters import FilterChain, describe
 from dmf_plugins.media.tone_mapping import tone_mapping_steps
 from dmf_plugins.media.video.alpha import flatten, is_transparent
+from dmf_plugins.media.video.frame import RgbaFrame, VideoFrame
 from dmf_plugins.media.video.pixel_format import USUAL, PixelFormat
+from dmf_plugins.media.video.planar_frame import PlanarFrame, YuvFrame
 
 _HDR_DEPTH = 10
 
@@ -24,24 +26,27 @@ class Normalizer:
     With the usual ones, RGB comes as opaque RGBA.
     """
 
-    def __init__(
-        self,
-        first: av.VideoFrame,
-        pixel_aspect: Fraction,
-        pixels: PixelFormat = USUAL,
-        display_matrix: bytes | None = None,
-    ) -> None:
-        """`display_matrix` is the container's, for a decoder that does not pass it on."""
-        self.pixels = pixels
+    def __init__(self, stream: av.VideoStream, first: av.VideoFrame) -> None:
+        self._first = first
+        self.deinterlaced = self.flattened = False
+        stated_matrix = stream.cctx.coded_side_data.get("display_matrix")  # not every decoder passes it on
+        self._turns = _turns(bytes(first.side_data.get("DISPLAYMATRIX") or stated_matrix or b""))
+        self._stored_shape = first.width / first.height
+        self._unturned_size = _square_pixel_size(first, (stream.sample_aspect_ratio or Fraction(1)) * 1)
+        self.width, self.height = self._unturned_size[:: -1 if _swaps_sides(self._turns) else 1]
+        self.turned, self.stretched = bool(self._turns), self._unturned_size != (first.width, first.height)
+        self.convert_to(USUAL)
+
+    def convert_to(self, pixels: PixelFormat) -> None:
+        self.pixels, first = pixels, self._first
         self.hdr = HDR_TRANSFERS.get(first.color_trc) if pixels.depth < _HDR_DEPTH else None  # to be mapped
         self.rgb = is_rgb(first) and not self.hdr if pixels == USUAL else pixels.rgb
         self.colour = self._colour(first)
-        self.deinterlaced = self.flattened = False
-        self._turns = _turns(bytes(first.side_data.get("DISPLAYMATRIX") or display_matrix or b""))
-        self._stored_shape = first.width / first.height
-        self._unturned_size = _square_pixel_size(first, pixel_aspect)
-        self.width, self.height = self._unturned_size[:: -1 if _swaps_sides(self._turns) else 1]
-        self.turned, self.stretched = bool(self._turns), self._unturned_size != (first.width, first.height)
+
+    def frame(self, image: av.VideoFrame, ticks: int, duration: int) -> VideoFrame:
+        """`image` is one that `run` gave."""
+        kind = PlanarFrame if self.pixels != USUAL else RgbaFrame if self.rgb else YuvFrame
+        return kind(image, self.colour, ticks, duration)
 
     def run(self, images: Iterable[av.VideoFrame]) -> Iterator[av.VideoFrame]:
         """One image out for each one in."""

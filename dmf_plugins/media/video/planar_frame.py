@@ -1,55 +1,58 @@
 """Frames that keep their depth, chroma, alpha and HDR while the pipeline sees 8-bit sRGB."""
 
+from collections.abc import Iterator
+from functools import cached_property
+
 import av
 import cv2
 import numpy as np
 
-from dmf_core.frame import Lut, Pixels, Rect, resized
-from dmf_plugins.media.colour import BT709, HDR_TRANSFERS, Colour
-from dmf_plugins.media.planes import cell_means
+from dmf_core.frame import Lut, Pixels, Rect, halved, resized, warp_part
+from dmf_plugins.media.colour import BT709, HDR_TRANSFERS, Colour, rgb_maps
 from dmf_plugins.media.tone_mapping import tone_map, undo_tone_map
-from dmf_plugins.media.video.frame import VideoFrame, bands, in_chroma, on_chroma_grid
-from dmf_plugins.media.video.pixel_format import PixelFormat
+from dmf_plugins.media.video.frame import VideoFrame
+from dmf_plugins.media.video.pixel_format import USUAL, PixelFormat
+from dmf_plugins.media.video.planes import cell_means
 
+_BAND_PIXELS = 100_000  # larger scratch arrays leave the cache, and come from the system as fresh pages
 _FAINT = 32  # levels; a change below this keeps a share of the detail that 8-bit sRGB can't show
 _TINY = 1e-4
+_GREYS = np.array([[(level, 128, 128) for level in range(256)]], np.uint8)
 
 
 class PlanarFrame(VideoFrame):
     """Any planar YUV or RGB. A transparent one reads as it shows over black, so hidden pixels are never seen.
 
-    A `signal` is the stored colour as RGB from 0 to 255, neither rounded nor clipped.
+    Chroma is repeated on reading and averaged on writing, so one undoes the other. A `signal` is the stored
+    colour as RGB from 0 to 255, neither rounded nor clipped.
     """
 
     def __init__(self, image: av.VideoFrame, colour: Colour, ticks: int, duration: int) -> None:
         super().__init__(image, colour, ticks, duration)
-        self._format = PixelFormat.of(image.format)
-        self._cell = self._format.chroma
-        self._from_signal = colour.from_rgb_at(self._format.depth)
-        self._to_signal = np.linalg.inv(np.vstack([self._from_signal, (0, 0, 0, 1)]))[:3]
+        self._from_signal, self._to_signal = rgb_maps(colour, self._format.depth)
         self._hdr, self._wide_gamut = HDR_TRANSFERS.get(colour.transfer), colour.primaries != BT709
+
+    @cached_property
+    def _format(self) -> PixelFormat:
+        return PixelFormat.of(self.image.format)
 
     def read(self, rect: Rect) -> Pixels:
         pixels = np.empty((rect.height, rect.width, 3), np.uint8)
-        for band, rows in bands(rect, self._cell[1]):
-            block, inner = self._on_chroma_grid(band)
-            pixels[rows] = self._pixels(self._signal(self._values(block, self._cell)), self._opacity(block))[
-                inner.slices
-            ]
+        for block, inner, rows in self._bands(rect):
+            self._read_band(block, inner, pixels[rows])
         return pixels
 
     def write(self, rect: Rect, pixels: Pixels, cover: np.ndarray | None = None) -> None:
         self._own_pixels()
-        for band, rows in bands(rect, self._cell[1]):
-            self._write_band(band, pixels[rows], 0 if cover is None else cover[rows, :, None])
+        for block, inner, rows in self._bands(rect):
+            self._write_band(block, inner, pixels[rows], 0 if cover is None else cover[rows, :, None])
 
     def thumbnail(self, width: int, height: int) -> Pixels:
-        if (width, height) not in self._thumbnails:
+        if (width, height) not in self._thumbnails:  # cuts and light both ask for one
             if self._format.alpha:  # averaging the planes would mix hidden pixels in
                 small = resized(self.read(Rect(0, 0, self.width, self.height)), width, height)
             else:
-                planes = [resized(plane, width, height) for plane in self.planes]
-                small = self._pixels(self._signal(cv2.merge(planes)))
+                small = self._to_rgb(cv2.merge([resized(plane, width, height) for plane in self.planes]))
             self._thumbnails[width, height] = small
         return self._thumbnails[width, height]
 
@@ -57,20 +60,48 @@ class PlanarFrame(VideoFrame):
         """A view is mostly smaller than what it shows, so it is converted last."""
         if self._format.alpha:
             return super().view(to_frame, size)
-        return self._pixels(self._signal(self._warped_planes(to_frame, size, self._cell)))
+
+        def warped(plane: np.ndarray, spacing: tuple[int, int]) -> np.ndarray:
+            to_plane = to_frame / np.reshape(spacing, (2, 1))
+            return warp_part(lambda rect: plane[rect.slices], (plane.shape[1], len(plane)), to_plane, size)
+
+        cell = self._format.chroma
+        return self._to_rgb(cv2.merge(list(map(warped, self.planes, ((1, 1), cell, cell)))))
 
     def apply_lut(self, lut: Lut, strength: float = 1.0) -> None:
         """The LUT's change is added to the stored colour, so a smooth sky gets no bands."""
         self._own_pixels()
-        for band, _ in bands(Rect(0, 0, self.width, self.height), self._cell[1]):
-            signal = self._signal(self._values(band, self._cell))
+        for block, _, _ in self._bands(Rect(0, 0, self.width, self.height)):
+            signal = self._signal(self._values(block))
             before = self._pixels(signal)
             signal += self._as_signal(lut.look_up(before, strength)) - self._as_signal(before)
-            self._store(band, cv2.transform(signal, self._from_signal), self._opacity(band))
+            self._store(block, cv2.transform(signal, self._from_signal), self._opacity(block))
 
-    def _write_band(self, rect: Rect, pixels: Pixels, cover_inside: np.ndarray | float) -> None:
-        block, inner = self._on_chroma_grid(rect)
-        values, opacity = self._values(block, self._cell), self._opacity(block)
+    def _bands(self, rect: Rect) -> Iterator[tuple[Rect, Rect, slice]]:
+        """Blocks of whole chroma samples, the rectangle's place in each, and its rows that lie there."""
+        across, down = self._format.chroma
+        left, right = rect.left - rect.left % across, rect.right + -rect.right % across
+        step = down * max(_BAND_PIXELS // rect.width // down, 1)
+        for edge in range(rect.top - rect.top % down, rect.bottom, step):
+            top, bottom = max(edge, rect.top), min(edge + step, rect.bottom)
+            block = Rect(left, edge, right, bottom + -bottom % down).within(self.width, self.height)
+            inner = Rect(rect.left, top, rect.right, bottom).relative_to(block)
+            yield block, inner, slice(top - rect.top, bottom - rect.top)
+
+    def _in_chroma(self, block: Rect) -> Rect:
+        return Rect(*(-(-edge // side) for edge, side in zip(block, self._format.chroma * 2, strict=True)))
+
+    def _values(self, block: Rect) -> np.ndarray:
+        """Three for each pixel."""
+        samples, cell = self._in_chroma(block).slices, self._format.chroma
+        chroma = [cv2.resize(p[samples], None, None, *cell, cv2.INTER_NEAREST) for p in self.planes[1:3]]
+        return cv2.merge([self.planes[0][block.slices], *(c[: block.height, : block.width] for c in chroma)])
+
+    def _read_band(self, block: Rect, inner: Rect, pixels: Pixels) -> None:
+        pixels[:] = self._pixels(self._signal(self._values(block)), self._opacity(block))[inner.slices]
+
+    def _write_band(self, block: Rect, inner: Rect, pixels: Pixels, cover_inside: np.ndarray | float) -> None:
+        values, opacity = self._values(block), self._opacity(block)
         signal = self._signal(values)
         before = self._pixels(signal, opacity)
         after, cover = before.copy(), np.zeros_like(opacity)
@@ -84,23 +115,23 @@ class PlanarFrame(VideoFrame):
         self._store(block, np.where(changed, cv2.transform(painted, self._from_signal), values), raised)
 
     def _store(self, block: Rect, values: np.ndarray, opacity: np.ndarray) -> None:
-        cell, peak = self._cell, self._format.peak
+        cell, peak = self._format.chroma, self._format.peak
         first, *others = cv2.split(np.clip(values, 0, peak))
         self.planes[0][block.slices] = np.rint(first)
         weights = opacity[..., 0] + _TINY  # a hidden pixel has no say in the chroma that it shares
         total = cell_means(weights, cell)
         for plane, other in zip(self.planes[1:3], others, strict=True):
-            plane[in_chroma(block, cell).slices] = np.rint(cell_means(other * weights, cell) / total)
+            plane[self._in_chroma(block).slices] = np.rint(cell_means(other * weights, cell) / total)
         if self._format.alpha:
             self.planes[3][block.slices] = np.rint(opacity[..., 0] * peak)
-
-    def _on_chroma_grid(self, rect: Rect) -> tuple[Rect, Rect]:
-        return on_chroma_grid(rect, self._cell, self.width, self.height)
 
     def _opacity(self, block: Rect) -> np.ndarray:
         if not self._format.alpha:
             return np.ones((block.height, block.width, 1), np.float32)
         return self.planes[3][block.slices][..., None] / np.float32(self._format.peak)
+
+    def _to_rgb(self, values: np.ndarray) -> Pixels:
+        return self._pixels(self._signal(values))
 
     def _signal(self, values: np.ndarray) -> np.ndarray:
         return cv2.transform(values.astype(np.float32), self._to_signal)
@@ -118,3 +149,36 @@ class PlanarFrame(VideoFrame):
         if not self._hdr:
             return levels
         return 255 * undo_tone_map(levels / 255, self._hdr, self._wide_gamut, cover).astype(np.float32)
+
+
+class YuvFrame(PlanarFrame):
+    """Opaque 8-bit 4:2:0 in SDR, as nearly all video is. It needs no floats, which makes it quicker."""
+
+    _format = USUAL
+
+    def apply_lut(self, lut: Lut, strength: float = 1.0) -> None:
+        """Colours are looked up at the chroma's size; finer detail takes the curve of grey."""
+        self._own_pixels()
+        in_yuv, (luma, *chroma) = lut.in_space(self._to_signal), self.planes
+        curve = in_yuv.look_up(_GREYS, strength)[0, :, 0].copy()
+        coarse = halved(luma)
+        yuv = np.asarray(cv2.merge([coarse, *chroma]), np.uint8)
+        graded, chroma[0][:], chroma[1][:] = cv2.split(in_yuv.look_up(yuv, strength))
+        from_colour = cv2.addWeighted(graded, 1, cv2.LUT(coarse, curve), -1, 128)
+        from_colour = cv2.resize(from_colour, None, fx=2, fy=2)[: self.height, : self.width]
+        cv2.addWeighted(cv2.LUT(luma, curve), 1, from_colour, 1, -128, luma)
+
+    def _read_band(self, block: Rect, inner: Rect, pixels: Pixels) -> None:
+        cv2.transform(self._values(block)[inner.slices], self._to_signal, pixels)
+
+    def _write_band(self, block: Rect, inner: Rect, pixels: Pixels, cover_inside: np.ndarray | float) -> None:
+        yuv = self._values(block)
+        target = yuv[inner.slices]
+        changed = cv2.cvtColor(cv2.compare(self._to_rgb(target), pixels, cv2.CMP_NE), cv2.COLOR_RGB2GRAY)
+        cv2.copyTo(cv2.transform(pixels, self._from_signal), changed, target)
+        self.planes[0][block.slices], *chroma = cv2.split(yuv)
+        for plane, values in zip(self.planes[1:], chroma, strict=True):
+            plane[self._in_chroma(block).slices] = halved(values)
+
+    def _to_rgb(self, values: np.ndarray) -> Pixels:
+        return np.asarray(cv2.transform(values, self._to_signal), np.uint8)

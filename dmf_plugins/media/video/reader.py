@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
@@ -23,15 +22,14 @@ from dmf_plugins.media.demuxing import (
     picture_stream,
     read_packets,
 )
-from dmf_plugins.media.timeline import MILLISECOND, TICK, TICKS_PER_SECOND, WHOLE, Span, to_ticks
+from dmf_plugins.media.timeline import MILLISECOND, TICK, TICKS_PER_SECOND, USUAL_RATE, WHOLE, Span, to_ticks
 from dmf_plugins.media.tone_mapping import TONE_MAPPED_NOTE
 from dmf_plugins.media.video.alpha import is_transparent
 from dmf_plugins.media.video.decoding import Decoder
-from dmf_plugins.media.video.frame import RgbaFrame, VideoFrame, YuvFrame
+from dmf_plugins.media.video.frame import VideoFrame
 from dmf_plugins.media.video.normalizing import Normalizer
 from dmf_plugins.media.video.picture_tags import PictureTags
-from dmf_plugins.media.video.pixel_format import USUAL, PixelFormat
-from dmf_plugins.media.video.planar_frame import PlanarFrame
+from dmf_plugins.media.video.pixel_format import PixelFormat
 from dmf_plugins.media.video.probe import cut_short_error, probe
 
 _FASTEST_CAMERA = 960
@@ -48,21 +46,14 @@ class VideoSource(Excerpt):
             check_video_size(path, stream.cctx.width, stream.cctx.height)
             super().__init__(path, span, clock_origin(container, stream))
             rates = (stream.average_rate, stream.guessed_rate)
-            self.rate = _fraction(
-                next((rate for rate in rates if rate and rate <= _FASTEST_CAMERA), None), 30
-            )
-            self._pixel_aspect = _fraction(stream.sample_aspect_ratio, 1)
-            self._display_matrix = stream.cctx.coded_side_data.get("display_matrix")
+            self.rate = next((rate * 1 for rate in rates if rate and rate <= _FASTEST_CAMERA), USUAL_RATE)
             self.codec, self.profile = stream.cctx.codec.canonical_name, stream.cctx.profile
             self._probe = probe(path, span)
             self._first = self._first_image()
+            self.picture = Normalizer(stream, self._first)
             self.tags = PictureTags.of(container, stream, self._first)
         self.frame_count = self._probe.frames
-        self.decode_to(USUAL)
         check_video_size(path, self.picture.width, self.picture.height)
-
-    def decode_to(self, pixels: PixelFormat) -> None:
-        self.picture = Normalizer(self._first, self._pixel_aspect, pixels, self._display_matrix)
 
     @cached_property
     def stored_pixels(self) -> PixelFormat:
@@ -96,10 +87,8 @@ class VideoSource(Excerpt):
                 if begin >= self.span.end * TICKS_PER_SECOND:
                     return
                 # A frame that is about to go at the start gives its place to the next one.
-                shown_from, held_back = (
-                    start if held_back else begin,
-                    begin < start < finish < start + _GLIMPSE,
-                )
+                shown_from = start if held_back else begin
+                held_back = begin < start < finish < start + _GLIMPSE
                 if not held_back and (inside := self.span.clip(shown_from, finish)):
                     times.append(inside)
                     image.pts, image.time_base = inside[0], TICK
@@ -107,13 +96,11 @@ class VideoSource(Excerpt):
             if self._damaged and begin + MILLISECOND < to_ticks(self._probe.last_frame_time):
                 raise cut_short_error(self.path, begin / TICKS_PER_SECOND)
 
-        usual_type = RgbaFrame if self.picture.rgb else YuvFrame
-        frame_type = usual_type if self.picture.pixels == USUAL else PlanarFrame
         image = None
         with closing(self._decode()) as decoded, explained(f"Cannot convert the picture of {self.path}"):
             for image in self.picture.run(images_in_span()):
                 begin, finish = times.popleft()
-                yield frame_type(image, self.picture.colour, begin, finish - begin)
+                yield self.picture.frame(image, begin, finish - begin)
         if image is None:
             raise DmfError(
                 f"{self.path} has no frame in the chosen part; its last is at "
@@ -137,7 +124,7 @@ class VideoSource(Excerpt):
         started = False
         with open_video(self.path) as container:
             stream = picture_stream(container, self.path)
-            decoder, stamp_of = Decoder(stream, self.path), frame_stamps(container)
+            decoder, stamp_of = Decoder(stream, str(self.path)), frame_stamps(container)
             packets = islice(read_packets(container, [stream], self.path), self._probe.skipped_packets, None)
             for packet in chain(packets, [None]):
                 try:
@@ -171,7 +158,3 @@ class VideoSource(Excerpt):
         if shown:
             stated = to_ticks((shown.duration or 0) * (shown.time_base or 0))
             yield shown, begin, begin + (stated if stated > MILLISECOND else step)
-
-
-def _fraction(ratio: av.AVRational | None, default: int) -> Fraction:
-    return Fraction(ratio.num, ratio.den) if ratio else Fraction(default)

@@ -15,12 +15,6 @@ def planes_of(image: av.VideoFrame) -> list[np.ndarray]:
     return [np.asarray(p, np.uint8).view(kind).reshape(p.height, -1)[:, : p.width] for p in image.planes]
 
 
-def image_of(planes: Sequence[np.ndarray]) -> av.VideoFrame:
-    """From the one plane of RGBA, or the three of 8-bit 4:2:0."""
-    height, width = planes[0].shape[:2]
-    return side_by_side([planes], av.VideoFrame(width, height, "rgba" if len(planes) == 1 else "yuv420p"))
-
-
 def side_by_side(pictures: Sequence[Sequence[np.ndarray]], image: av.VideoFrame) -> av.VideoFrame:
     """Fill the image with each picture's planes in turn, repeating the edges of those that fall short."""
     for target, planes in zip(planes_of(image), zip(*pictures, strict=True), strict=True):
@@ -38,14 +32,3 @@ def cell_means(plane: np.ndarray, cell: tuple[int, int]) -> np.ndarray:
 
 def _padded(plane: np.ndarray, rows: int, columns: int) -> np.ndarray:
     return cv2.copyMakeBorder(plane, 0, rows, 0, columns, cv2.BORDER_REPLICATE) if rows or columns else plane
-
-
-def paint_on_transparent(
-    before: np.ndarray, after: np.ndarray, cover: np.ndarray, alpha: np.ndarray
-) -> np.ndarray:
-    """Raise `alpha` in place where paint covers it, and take the colours that it hid back out of `after`."""
-    opaque = np.iinfo(alpha.dtype).max
-    hidden = (1 - cover[..., None]) * (1 - alpha / opaque)
-    alpha[:] = np.round((1 - hidden) * opaque)
-    mixed = np.clip((after - before * hidden) / np.maximum(1 - hidden, 1e-6), 0, 255).round()
-    return np.where(cover[..., None] > 0, mixed, after).astype(np.uint8)
