@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import tifffile
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from media.clips import PATCHES, chart, gap, patches_of, run
 from media.photo_files import SUFFIXES, add_png_chunk, save_cropped
@@ -45,6 +45,7 @@ def test_a_result_looks_the_same_whatever_lay_under_the_alpha(tmp_path, suffix, 
 
 @settings(derandomize=True, deadline=None, max_examples=40)
 @given(st.integers(0, 999), st.sampled_from([np.uint8, np.uint16]), st.booleans(), st.booleans())
+@example(0, np.uint16, False, True)
 def test_no_read_or_write_depends_on_hidden_colours(seed, dtype, wide, painted):
     random, top = np.random.default_rng(seed), np.iinfo(dtype).max
     first, second = random.integers(0, top, (2, 12, 12, 4), dtype)

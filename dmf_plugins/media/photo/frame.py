@@ -51,6 +51,8 @@ class Photo(Frame):
 
     def _write_band(self, stored: np.ndarray, pixels: Pixels, cover: np.ndarray | None) -> None:
         colours = stored[..., :3]
+        if stored.shape[2] == 4 and cover is not None:  # paint raises the alpha, which must reveal nothing
+            colours[(cover > 0) & (stored[..., 3] < np.iinfo(stored.dtype).max)] = 0
         before = self._in_srgb(colours)
         if stored.shape[2] == 4:
             pixels = self._off_white(stored, before, pixels, cover)
