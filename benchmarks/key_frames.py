@@ -19,7 +19,7 @@ from dmf_plugins.authoring.scoring import graded, psnr_inside
 from dmf_plugins.media.timeline import Span
 from dmf_plugins.media.video.reader import VideoSource
 
-IN_ORDER = ("track", "stabilize_faces", "segment", "draw", "stabilize_layers", "composite")
+IN_ORDER = ("track", "stabilize_faces", "segment", "draw", "stabilize_layers", "composite", "filter_shots")
 STAGES = (*IN_ORDER, "network")
 seconds, calls = Counter(), Counter()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import math
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -130,6 +131,8 @@ class Editor:
         for state in run_stages(frames, self.effects, self.settings, draw_from, live):
             missing -= {sighting.face.number for sighting in state.sightings.values()}
             yield cast(AnyFrame, state.given), bool(state.sightings)
+        if live and missing:  # a stream has no report, and its faces could have come at any time
+            logging.getLogger("dmf").warning("No face numbered %s was found.", min(missing))
         return sorted(missing)
 
     @cached_property

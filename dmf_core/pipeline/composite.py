@@ -1,36 +1,22 @@
-"""Puts the layers on the frame, far ones first, and then the effects' LUTs."""
+"""Puts the layers on the frame, far ones first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from dmf_core.compositing.compositor import paste
 from dmf_core.compositing.sprite import Sprite
 from dmf_core.occlusion import Behind
-from dmf_core.pipeline.loaded_effect import LoadedEffect
 from dmf_core.pipeline.state import FrameState, KeyFrame, Placement
 from dmf_core.settings import Settings
 
 
-def composite(
-    states: Iterator[FrameState], effects: Sequence[LoadedEffect], settings: Settings
-) -> Iterator[FrameState]:
-    strengths = {effect: settings.strength_of(effect.choice.effect.name) for effect in effects}
-    # A LUT belongs to the shot, so it stays when its face turns away or leaves.
-    lut_presence = dict.fromkeys(effects, 0.0)
+def composite(states: Iterator[FrameState], settings: Settings) -> Iterator[FrameState]:
     enlarged: dict[KeyFrame, Sprite] = {}
     for state in states:
-        if state.at_cut:
-            lut_presence = dict.fromkeys(effects, 0.0)
-        for track, sighting in state.sightings.items():
-            for effect in track.effects:
-                lut_presence[effect] = max(lut_presence[effect], sighting.face.presence)
         if state.is_shown:
             magnified = {key for p in state.placements if p.atlas.paint.is_magnified for key in p.keys}
             enlarged = {key: enlarged.get(key) or key.sprite.enlarged() for key in magnified}
             for placement in sorted(state.placements, key=_depth):
-                _paste(state, placement, enlarged, strengths[placement.effect])
-            for effect, presence in lut_presence.items():
-                if effect.lut and presence:
-                    state.frame.apply_lut(effect.lut, strengths[effect] * presence)
+                _paste(state, placement, enlarged, settings.strength_of(placement.effect.choice.effect.name))
         yield state
 
 

@@ -6,6 +6,7 @@ from dmf_core.frame import Frame
 from dmf_core.hooks import StabilizerFactory
 from dmf_core.pipeline.composite import composite
 from dmf_core.pipeline.draw import draw
+from dmf_core.pipeline.filters import filter_shots
 from dmf_core.pipeline.loaded_effect import LoadedEffect
 from dmf_core.pipeline.segment import segment
 from dmf_core.pipeline.stabilize import stabilize_faces, stabilize_layers
@@ -33,7 +34,8 @@ def run_stages(
         states = segment(states, settings.occluder)
         states = draw(states, effects, pool, every_frame, live)
         states = stabilize_layers(states)
-        yield from composite(states, effects, settings)
+        states = composite(states, settings)
+        yield from filter_shots(states, effects, settings)
 
 
 def _start(frame: Frame, draw_from: float) -> FrameState:

@@ -45,6 +45,17 @@ def test_a_filter_holds_through_its_shot_and_ends_at_the_cut(monkeypatch, draw_f
     assert (frames[5].pixels == photo()).all()
 
 
+def test_a_filter_fades_in_when_its_face_appears_within_a_shot(monkeypatch):
+    frames = scripted(monkeypatch, [(None, True), *[(1, False)] * 4])
+    changes = [np.abs(f.pixels - photo().astype(int))[CORNER].mean() for f, _ in Editor(BEARD).edit(frames)]
+    assert np.divide(changes, changes[-1]) == pytest.approx([0, 0, 0.5, 1, 1], abs=0.03)
+
+
+def test_a_stream_that_ends_without_a_numbered_face_says_so(caplog):
+    list(Editor([f"{GLASSES}@1", f"{GLASSES}@2"]).apply_frames([(0, photo())]))
+    assert caplog.messages == ["No face numbered 2 was found."]
+
+
 @pytest.mark.parametrize("effect", [GLASSES, HAT])
 def test_nothing_changes_far_from_a_prop(effect):
     picture = np.pad(photo(zoom=2), ((250, 250), (250, 250), (0, 0)), constant_values=230)
