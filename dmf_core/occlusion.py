@@ -56,5 +56,9 @@ class Behind(Frame):
                 cover[inner] *= 1 - hidden
         self._frame.write(rect, pixels, cover)
 
+    def displace_alpha(self, rect: Rect, pixels: Pixels, moves: np.ndarray) -> None:
+        shown = (self._occlusion.over(rect) < 0.5).view(np.uint8)
+        self._frame.displace_alpha(rect, pixels, cv2.copyTo(moves, shown))
+
     def thumbnail(self, width: int, height: int) -> Pixels:
         return self._frame.thumbnail(width, height)

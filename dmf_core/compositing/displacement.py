@@ -16,7 +16,7 @@ def sample_spacing(face: Face) -> int:
 
 
 def displaced(frame: Frame, rect: Rect, face: Face, displacement: np.ndarray) -> Pixels:
-    """`displacement` has a value for each pixel, or for each block of them."""
+    """`displacement` has a value for each pixel, or for each block of them. The alpha moves at once."""
     step = 1 if displacement.shape[:2] == (rect.height, rect.width) else sample_spacing(face)
     side = 2 * round(SEAM_BLUR * face.pose.scale / step) + 1
     smooth = cv2.blur(cv2.blur(displacement, (side, side)), (side, side))
@@ -27,4 +27,6 @@ def displaced(frame: Frame, rect: Rect, face: Face, displacement: np.ndarray) ->
         padded = cv2.copyMakeBorder(moves, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
         moves = cv2.resize(padded, None, fx=step, fy=step)[: rect.height, : rect.width]
     points = pixel_centres(rect.relative_to(Rect(int(origin[0]), int(origin[1]), 0, 0)))
-    return remap(pixels, cv2.add(points, moves), cubic=True)
+    moved = remap(pixels, cv2.add(points, moves), cubic=True)
+    frame.displace_alpha(rect, moved, moves)
+    return moved

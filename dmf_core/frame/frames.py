@@ -13,7 +13,8 @@ from dmf_core.frame.resizing import resized
 class Frame(Protocol):
     """An upright picture with square pixels. Rectangles lie inside it and are not empty.
 
-    `view` and `apply_lut` are optional, for a pixel format that has a quicker way.
+    `view` and `apply_lut` are optional, for a pixel format that has a quicker way. So is
+    `displace_alpha`, which only a transparent picture needs.
     """
 
     time: float  # seconds from the start of the video
@@ -39,6 +40,10 @@ class Frame(Protocol):
     def apply_lut(self, lut: Lut, strength: float = 1.0) -> None:
         whole = Rect(0, 0, self.width, self.height)
         self.write(whole, lut.look_up(self.read(whole), strength))
+
+    def displace_alpha(self, rect: Rect, pixels: Pixels, moves: np.ndarray) -> None:
+        """Move the alpha with a warp, which fetched the rectangle's `pixels` from `moves` away."""
+        return None
 
 
 class ArrayFrame(Frame):

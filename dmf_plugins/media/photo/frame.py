@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageCms
 
 from dmf_core.frame import Frame, Pixels, Rect, resized
+from dmf_plugins.media.outline import move_outline
 
 SRGB = ImageCms.createProfile("sRGB")
 _DEEP_SCALE = 257  # 65535 / 255
@@ -48,6 +49,10 @@ class Photo(Frame):
 
     def thumbnail(self, width: int, height: int) -> Pixels:
         return self._in_srgb(resized(on_white(self.stored), width, height))
+
+    def displace_alpha(self, rect: Rect, pixels: Pixels, moves: np.ndarray) -> None:
+        if self.stored.shape[2] == 4:
+            move_outline(self, rect, pixels, moves, self.stored[..., 3], np.iinfo(self.stored.dtype).max)
 
     def _write_band(self, stored: np.ndarray, pixels: Pixels, cover: np.ndarray | None) -> None:
         colours = stored[..., :3]

@@ -9,6 +9,7 @@ import numpy as np
 
 from dmf_core.frame import Lut, Pixels, Rect, halved, resized, warp_part
 from dmf_plugins.media.colour import BT709, HDR_TRANSFERS, Colour, rgb_maps
+from dmf_plugins.media.outline import move_outline
 from dmf_plugins.media.tone_mapping import tone_map, undo_tone_map
 from dmf_plugins.media.video.frame import VideoFrame
 from dmf_plugins.media.video.pixel_format import USUAL, PixelFormat
@@ -76,6 +77,11 @@ class PlanarFrame(VideoFrame):
             before = self._pixels(signal)
             signal += self._as_signal(lut.look_up(before, strength)) - self._as_signal(before)
             self._store(block, cv2.transform(signal, self._from_signal), self._opacity(block))
+
+    def displace_alpha(self, rect: Rect, pixels: Pixels, moves: np.ndarray) -> None:
+        if self._format.alpha:
+            self._own_pixels()
+            move_outline(self, rect, pixels, moves, self.planes[3], self._format.peak)
 
     def _bands(self, rect: Rect) -> Iterator[tuple[Rect, Rect, slice]]:
         """Blocks of whole chroma samples, the rectangle's place in each, and its rows that lie there."""
