@@ -59,7 +59,9 @@ def test_a_microphone_goes_on_air_on_the_cameras_clock(generators, server, url):
     report = run_until(session, lambda: len(viewer.audio) > 60)
     lags = [np.median([at - p.pts / 1000 for at, p in track]) for track in (viewer.video, viewer.audio)]
     assert report.sound == "re-encoded" and abs(lags[0] - lags[1]) < 0.5
-    assert max(sound.to_ndarray().max() for _, packet in viewer.audio for sound in packet.decode()) > 0.1
+    peaks = [sound.to_ndarray().max() for _, packet in viewer.audio for sound in packet.decode()]
+    tone = np.median([peak for peak in peaks if peak > 0.01])
+    assert tone == pytest.approx(1 / 8 / np.sqrt(2), rel=0.1)  # the generator's, shared by two channels
 
 
 def test_a_camera_that_is_unplugged_is_an_error(generators, shown):
