@@ -1,4 +1,4 @@
-"""Edit every file in a folder, and check that frame count, times, shape and sound length are kept.
+"""Edit every file in a folder, and check that frame count, times, shape and sound timing are kept.
 
 python benchmarks/formats.py FOLDER [--suffix .mkv] [--keep OUTPUT_FOLDER]
 
@@ -23,7 +23,8 @@ from dmf_core.jobs import edit_file, plan_outputs
 from dmf_plugins.media.photo.formats import PHOTO_SUFFIXES
 
 TIME_TOLERANCE = 0.005
-SOUND_TOLERANCE = 0.05  # re-encoding to AAC may add up to a block of 23 ms at each end
+END_TOLERANCE = 0.05  # re-encoding to AAC may add up to a block of 23 ms at each end
+RATE = 16000
 
 
 class SquareEditor:
@@ -44,7 +45,7 @@ class SquareEditor:
 class Facts:
     times: list[float]
     shape: tuple[int, int]
-    sound: list[float]  # each track's length in seconds
+    sound: list[np.ndarray]  # each track's samples, on the picture's clock
 
 
 def measure(path: Path) -> Facts:
@@ -58,15 +59,24 @@ def measure(path: Path) -> Facts:
             times.append(frame.time)
         shape = (round(frame.width * (picture.sample_aspect_ratio or 1)), frame.height)
         tracks = range(len(container.streams.audio))
-    return Facts(
-        times, shape[::-1] if frame.rotation % 180 else shape, [sound_length(path, n) for n in tracks]
-    )
+    return Facts(times, shape[::-1] if frame.rotation % 180 else shape, [samples(path, n) for n in tracks])
 
 
-def sound_length(path: Path, track: int) -> float:
+def samples(path: Path, track: int) -> np.ndarray:
+    """From time zero. A late start is silence, whether the file stores that or only a later timestamp."""
     with av.open(str(path)) as container:
-        blocks = [(f.time or 0.0, f.samples / f.sample_rate) for f in container.decode(audio=track)]
-    return sum(blocks[-1]) - blocks[0][0]
+        frames = list(container.decode(audio=track))
+    resampler = av.AudioResampler("flt", "mono", RATE)
+    parts = [part.to_ndarray()[0] for frame in (*frames, None) for part in resampler.resample(frame)]
+    start = round((frames[0].time or 0.0) * RATE)
+    return np.concatenate([np.zeros(max(start, 0)), *parts])[max(-start, 0) :]
+
+
+def delay(before: np.ndarray, after: np.ndarray) -> float:
+    """The shift, in seconds, at which two sounds match best."""
+    size = len(before) + len(after)
+    best = int(np.fft.irfft(np.fft.rfft(after, size) * np.fft.rfft(before, size).conj(), size).argmax())
+    return min(best, size - best) / RATE
 
 
 def largest_difference(first: list[float], second: list[float]) -> float:
@@ -83,12 +93,16 @@ def check(source: Path, output: Path) -> bool:
         return "only sound" in str(error)
     before, after = measure(source), measure(output)
     time_error = largest_difference(before.times, after.times)
-    sound_error = largest_difference(before.sound, after.sound)
-    kept = time_error <= TIME_TOLERANCE and sound_error <= SOUND_TOLERANCE and before.shape == after.shape
+    end_error = largest_difference(
+        *([len(track) / RATE for track in facts.sound] for facts in (before, after))
+    )
+    sync_error = max(map(delay, before.sound, after.sound), default=0.0)
+    in_time = max(time_error, sync_error) <= TIME_TOLERANCE and end_error <= END_TOLERANCE
+    kept = in_time and before.shape == after.shape
     print(
         f"{'ok     ' if kept else 'FAILED '} {source.name}: {len(after.times)}/{len(before.times)} frames, "
         f"times off by {time_error * 1000:.1f} ms, {after.shape[0]}x{after.shape[1]}, "
-        f"sound {report.sound}, off by {sound_error * 1000:.1f} ms",
+        f"sound {report.sound}, off by {sync_error * 1000:.1f} ms, its end by {end_error * 1000:.1f} ms",
         *report.notes,
         sep="; ",
     )
