@@ -15,6 +15,7 @@ from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.evaluation.comparison import compare
 from dmf_plugins.recognition.embedders import dlib_embedder
 from dmf_plugins.shared.portraits import Portrait
+from dmf_plugins.shared.trackers import new_tracker
 
 PAIRS = 3  # of neighbouring frames in each clip; path tracing them all would take a quarter of an hour
 FACE = 1
@@ -27,7 +28,7 @@ def renderer_of(effect):
 
 def steadied(frames, settings):
     """Each frame with the first face, as the editor follows it."""
-    tracker = named("dmf_trackers", settings.tracker)()
+    tracker = new_tracker("numbered", settings.tracker)
     stabilizers = [named("dmf_stabilizers", name)() for name in settings.stabilizers]
     for frame in frames:
         face = next((face for face in tracker.track(frame) if face.number == FACE), None)

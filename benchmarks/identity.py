@@ -21,8 +21,8 @@ from dmf_plugins.media.photo.reader import read_photo
 from dmf_plugins.media.reading import read_frames
 from dmf_plugins.recognition.dlib_network import DlibNetwork
 from dmf_plugins.recognition.embedders import dlib_embedder
+from dmf_plugins.shared.trackers import new_tracker
 from dmf_plugins.tracker import networks
-from dmf_plugins.tracker.tracking import MeshTracker
 
 RATE = 25
 VIEWS = [
@@ -53,7 +53,7 @@ def some_pairs(items, count):
 
 
 def numbers(pictures):
-    tracker = MeshTracker()
+    tracker = new_tracker("numbered")
     return [{face.number for face in tracker.track(ArrayFrame(p, n / RATE))} for n, p in enumerate(pictures)]
 
 
@@ -78,7 +78,7 @@ def thresholds(data):
     for half, title in enumerate(("chosen on", "held out")):
         (people, shot), vectors = london(data, half), []
         for name in product(people, ("neutral", "smiling"), ("front", "left_3quarter", "right_3quarter")):
-            [face] = MeshTracker().track(ArrayFrame(shot(*name)))
+            [face] = new_tracker("all").track(ArrayFrame(shot(*name)))
             chip = warp(shot(*name), embedder.alignment(face.mesh), (embedder.side,) * 2)
             vectors.extend(embedder.embed([chip]))
         first, second = np.triu_indices(len(vectors), 1)
@@ -117,7 +117,7 @@ def crossings(data):
         heads = [
             cv2.resize(shot(p, "neutral", "front"), (200, 200), interpolation=cv2.INTER_AREA) for p in pair
         ]
-        tracker = MeshTracker()
+        tracker = new_tracker("numbered")
         for n, x in enumerate([*range(0, 200, 8), *[200] * RATE]):
             wall = np.full((200, 400, 3), 200, np.uint8)
             for head, left in zip(heads, (200 - x, x), strict=True):
@@ -147,7 +147,7 @@ def others(data):
 
 def clips(data):
     for path in sorted((data / "videos").iterdir()):
-        tracker = MeshTracker()
+        tracker = new_tracker("numbered")
         found = {face.number for frame in read_frames(path) for face in tracker.track(frame)}
         print(f"{path.name}: {len(found)} numbers", flush=True)
 

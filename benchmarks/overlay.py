@@ -12,14 +12,14 @@ import numpy as np
 from clips import decode, encode, size_of
 
 from dmf_core.frame import ArrayFrame
+from dmf_plugins.shared.trackers import new_tracker
 from dmf_plugins.tracker.networks import OUTER_EYE_CORNERS
-from dmf_plugins.tracker.tracking import MeshTracker
 
 STICKER = Path(__file__).parents[1] / "dmf_plugins" / "authoring" / "starter" / "ears.png"
 
 
 def overlaid(frames):
-    tracker = MeshTracker()
+    tracker = new_tracker("all")
     sticker = cv2.cvtColor(cv2.imread(STICKER, cv2.IMREAD_UNCHANGED), cv2.COLOR_BGRA2RGBA)
     eyes = np.array([[0.3, 1.4], [0.7, 1.4]]) * sticker.shape[1::-1]
     for frame in frames:

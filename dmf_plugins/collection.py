@@ -6,14 +6,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from dmf_core import DmfError, Settings
+from dmf_core import DmfError
 from dmf_core.face import Face
 from dmf_core.frame import ArrayFrame, Pixels, Rect
-from dmf_core.plugins import named
 from dmf_plugins.media.photo.formats import PHOTO_SUFFIXES
 from dmf_plugins.media.photo.reader import read_photo
 from dmf_plugins.shared.portraits import Portrait
 from dmf_plugins.shared.stages import StageProgress
+from dmf_plugins.shared.trackers import new_tracker
 
 MAX_FACE_WIDTH = 320  # pixels; a collection is held in memory
 SURROUNDINGS = 2.5  # face widths kept on every side
@@ -28,7 +28,7 @@ def list_photos(folder: Path) -> list[Path]:
 
 
 def largest_face(pixels: Pixels) -> Face | None:
-    faces = named("dmf_trackers", Settings().tracker)().track(ArrayFrame(pixels))
+    faces = new_tracker("largest").track(ArrayFrame(pixels))
     return max((face for face in faces if face.presence == 1), key=lambda face: face.pose.scale, default=None)
 
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dmf_core import Settings
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels
-from dmf_core.plugins import named
 from dmf_plugins.evaluation.pictures import Flow, Head, Step, Window
 from dmf_plugins.recognition.embedders import Embedder
+from dmf_plugins.shared.trackers import new_tracker
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Reference:
 
 def references(frames: Iterable[Frame], embedder: Embedder) -> Iterator[list[Reference]]:
     """For each frame, its faces that are fully in view."""
-    tracker = named("dmf_trackers", Settings().tracker)()
+    tracker = new_tracker("numbered")
 
     def aligned(frame: Frame) -> tuple[tuple[Frame, list[Face], list[Window]], list[Pixels]]:
         faces, size = (

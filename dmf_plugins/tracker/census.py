@@ -13,13 +13,13 @@ import numpy as np
 from dmf_core import OutputOptions, Settings
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels
-from dmf_core.interfaces import Progress, Tracker
-from dmf_core.plugins import named, with_defaults
+from dmf_core.interfaces import Progress
 from dmf_plugins.media.photo.reader import is_photo
 from dmf_plugins.media.reading import read_frames
 from dmf_plugins.media.timeline import Span
 from dmf_plugins.media.video.reader import VideoSource
 from dmf_plugins.shared.tiles import tiled
+from dmf_plugins.shared.trackers import new_tracker
 
 PORTRAIT_SIDE, PORTRAIT_FACE_WIDTHS = 160, 1.9
 PORTRAIT_CENTRE = np.array([0, 0.08, 0.2])
@@ -74,8 +74,7 @@ def _labelled(face: NumberedFace) -> Pixels:
 
 
 def _census(frames: Iterable[Frame], count: int, name: str, progress: Progress | None) -> list[NumberedFace]:
-    tracker = with_defaults(named("dmf_trackers", name)(), Tracker)
-    tracker.expect("numbered")
+    tracker = new_tracker("numbered", name)
     found: dict[int, NumberedFace] = {}
     best: dict[int, float] = {}
     for done, frame in enumerate(frames, 1):

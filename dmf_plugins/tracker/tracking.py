@@ -36,10 +36,10 @@ class MeshTracker(Tracker):
     def __init__(self) -> None:
         self._tracks, self._cuts = TrackAssociation(), CutDetector()
         self._time = self._now = 0.0  # the video's clock, and ours, which only runs forwards
-        self._selection, self._people = "numbered", Reidentifier()
+        self._selection, self._people = "all", Reidentifier()
 
     def expect(self, selection: Selection) -> None:
-        """Unless the user gave numbers, nobody is recognized, and each track has a number of its own."""
+        """Unless it is "numbered", nobody is recognized, and each track has a number of its own."""
         self._selection = selection
 
     def track(self, frame: Frame) -> list[Face]:

@@ -15,9 +15,10 @@ from dmf_plugins.collection import largest_face
 from dmf_plugins.evaluation.trials import write_clip
 from dmf_plugins.media.photo.reader import read_photo
 from dmf_plugins.media.reading import read_frames
-from dmf_plugins.recognition.embedders import Embedder
+from dmf_plugins.recognition.embedders import Embedder, dlib_embedder
 from dmf_plugins.shared.portraits import Portrait
 from dmf_plugins.shared.tiles import tiled
+from dmf_plugins.shared.trackers import new_tracker
 from dmf_plugins.tracker import networks, tracking
 from dmf_plugins.tracker.census import list_faces
 from dmf_plugins.tracker.tracking import MeshTracker
@@ -26,8 +27,7 @@ EYES = (128, 139)  # between them, in `photo()`
 
 
 def tracked(pictures, fps=30, selection="numbered"):
-    tracker = MeshTracker()
-    tracker.expect(selection)
+    tracker = new_tracker(selection)
     return [tracker.track(ArrayFrame(np.ascontiguousarray(p), n / fps)) for n, p in enumerate(pictures)]
 
 
@@ -156,6 +156,13 @@ def test_the_embedder_runs_only_where_numbers_matter_and_a_face_changes(monkeypa
     monkeypatch.setattr(Embedder, "embed", lambda *arguments: calls.append(1) or embed(*arguments))
     assert all(tracked([photo()] * 10 + [second()] * 10, selection=selection))
     assert len(calls) == runs
+
+
+def test_neither_an_untold_tracker_nor_a_collection_loads_the_embedder():
+    dlib_embedder.cache_clear()
+    tracker = MeshTracker()
+    assert all(tracker.track(ArrayFrame(p, n / 30)) for n, p in enumerate([photo(), photo(), relative()]))
+    assert largest_face(photo()) and not dlib_embedder.cache_info().currsize
 
 
 @pytest.mark.parametrize("choice", [["-e", GLASSES, "--faces", "1"], ["-e", f"{GLASSES}@1"]])
@@ -299,7 +306,7 @@ def test_a_turn_to_full_profile_fades_out_and_comes_back():
 @needs_shared
 @pytest.mark.parametrize(("clip", "people"), [("intel_three_people.mp4", 3), ("intel_asl_again.mkv", 1)])
 def test_real_clips_keep_one_track_for_each_person(clip, people):
-    tracker = MeshTracker()
+    tracker = new_tracker("numbered")
     for frame in read_frames(SHARED / "videos" / clip):
         assert [face.number for face in tracker.track(frame)] == list(range(1, people + 1))
 
