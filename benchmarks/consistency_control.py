@@ -43,7 +43,7 @@ def against_renderer(video, sources, editor, effect):
     own = [[source for source in faces if source.number == FACE] for faces in sources]
     followed = [index for index, faces in enumerate(own) if faces and faces[0].flow]
     seconds = [followed[round(place)] for place in np.linspace(0, len(followed) - 1, PAIRS)]
-    chosen = {index - 1: [replace(own[index - 1][0], flow=None, step=None)] for index in seconds}
+    chosen = {index - 1: [replace(own[index - 1][0], flow=None)] for index in seconds}
     chosen |= {index: own[index] for index in seconds}
     renderer = renderer_of(effect)
 

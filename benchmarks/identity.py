@@ -80,7 +80,7 @@ def thresholds(data):
         for name in product(people, ("neutral", "smiling"), ("front", "left_3quarter", "right_3quarter")):
             [face] = new_tracker("all").track(ArrayFrame(shot(*name)))
             chip = warp(shot(*name), embedder.alignment(face.mesh), (embedder.side,) * 2)
-            vectors.extend(embedder.embed([chip]))
+            vectors.append(embedder.embed(chip))
         first, second = np.triu_indices(len(vectors), 1)
         similarity, same = np.inner(vectors, vectors)[first, second], first // 6 == second // 6
         for threshold in (0.93, 0.94, 0.95, 0.96):

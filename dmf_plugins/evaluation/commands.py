@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -68,10 +67,8 @@ def _say_scores(evaluation: Evaluation) -> None:
         columns |= {f"Face {number}": faces[number] for number in evaluation.longest(MAX_COLUMNS)}
     rows = [["", *columns, ""]]
     for field, (label, form, meaning) in ROWS.items():
-        values = (getattr(scores, field) for scores in columns.values())
-        rows.append(
-            [label, *("-" if math.isnan(value) else format(value, form) for value in values), meaning]
-        )
+        values = (scores.as_dict()[field] for scores in columns.values())
+        rows.append([label, *("-" if value is None else format(value, form) for value in values), meaning])
     say_table(rows)
     if len(faces) > MAX_COLUMNS:
         say(f"--json gives all {len(faces)} faces.")

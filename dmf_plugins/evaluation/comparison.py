@@ -40,7 +40,7 @@ class _Record:
             edited is not None,
             head.sharpness(frame),
             *step,
-            *(source.step or _NO_STEP)[:2],
+            *(source.flow.in_source if source.flow else _NO_STEP)[:2],
         )
         self._values.extend(moment)
 
@@ -49,9 +49,9 @@ def compare(pairs: Iterable[tuple[Sequence[Reference], Frame]], embedder: Embedd
     """Each pair is the source's faces in a frame, and the edit's frame."""
     records: defaultdict[int, _Record] = defaultdict(_Record)
     previous = None
-    chips = (((sources, frame), [source.chip.of(frame) for source in sources]) for sources, frame in pairs)
-    for (sources, frame), embeddings in embedder.embed_all(chips):
-        for source, embedding in zip(sources, embeddings, strict=True):
+    for sources, frame in pairs:
+        for source in sources:
+            embedding = embedder.embed(source.chip.of(frame))
             records[source.number].add(source, embedding, frame, previous or frame)
         previous = frame
     moments = {number: records[number].moments for number in sorted(records)}

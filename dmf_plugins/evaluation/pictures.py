@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from dmf_core.face import Face
-from dmf_core.frame import Frame, Pixels, Rect, pixel_centres, remap
+from dmf_core.frame import Frame, Pixels, remap
+from dmf_plugins.shared.optical_flow import flow_origins
 
 HEAD_SIDE, HEAD_FACE_WIDTHS = 176, 2.2
 HEAD_CENTRE = np.array([0, -0.1, 0.2])
@@ -47,13 +48,13 @@ class Flow:
     """The source's motion from the previous frame."""
 
     def __init__(self, before: Pixels, after: Pixels) -> None:
-        dense = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-        dense.setFinestScale(1)
-        moves = dense.calc(_grey(after), _grey(before), None)  # type: ignore[call-overload]
-        self._origins = moves + pixel_centres(Rect(0, 0, HEAD_SIDE, HEAD_SIDE))
-        self._followed = _difference(remap(before, self._origins), after) <= FOLLOWED_LEVELS
+        self._origins = flow_origins(_grey(before), _grey(after))
+        errors = _difference(remap(before, self._origins), after)
+        self._followed = errors <= FOLLOWED_LEVELS
+        self.in_source = Step(float(_difference(before, after).mean()), _mean(errors, self._followed), np.nan)
 
-    def step(self, before: Pixels, after: Pixels, edited: np.ndarray | None = None) -> Step:
+    def step(self, before: Pixels, after: Pixels, edited: np.ndarray | None) -> Step:
+        """Between the same two views of an edit."""
         errors = _difference(remap(before, self._origins), after)
         in_effect = np.nan if edited is None else _mean(errors, self._followed & edited)
         return Step(float(_difference(before, after).mean()), _mean(errors, self._followed), in_effect)

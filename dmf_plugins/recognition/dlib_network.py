@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterator
-from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +18,7 @@ _PARAMETERS = re.compile(rb"(?:con_4|affine_|fc_2\x01\x80\x02\x00\x01)\x01\x02")
 
 
 class DlibNetwork:
-    """Activations are batch x height x width x channels."""
+    """Takes one face at a time, since a batch is no quicker. Activations are height x width x channels."""
 
     def __init__(self, path: Path) -> None:
         stored = _tensors(path.read_bytes())
@@ -30,28 +29,30 @@ class DlibNetwork:
             self._convolutions.append((np.ascontiguousarray(kernel), parameters[-width:] * gain + offset))
         self._projection = next(stored).reshape(BLOCK_WIDTHS[-1], -1)
 
-    def __call__(self, chips: Pixels) -> np.ndarray:
-        """128 numbers for each aligned face of 150x150."""
+    def __call__(self, chip: Pixels) -> np.ndarray:
+        """128 numbers for an aligned face of 150x150."""
         layers = iter(self._convolutions)
-        x = _convolved((chips - MEAN_COLOUR) / 256, *next(layers), stride=2).clip(min=0)
-        x = reduce(np.maximum, (_windows(x, 3, 2)[..., i, j, :] for i, j in np.ndindex(3, 3)))
+        x = _relu(_convolved((chip - MEAN_COLOUR) / 256, *next(layers), stride=2))
+        x = _windows(x, 3, 2).max((2, 3))
         for block in range(len(BLOCK_WIDTHS)):
             stride = 2 if block in HALVING_BLOCKS else 1
-            branch = _convolved(_convolved(x, *next(layers), stride).clip(min=0), *next(layers), stride=1)
-            x = (branch + x if stride == 1 else _padded_sum(branch, _windows(x, 2, 2).mean((3, 4)))).clip(
-                min=0
-            )
-        return x.mean((1, 2)) @ self._projection
+            branch = _convolved(_relu(_convolved(x, *next(layers), stride)), *next(layers), stride=1)
+            x = _relu(branch + x if stride == 1 else _padded_sum(branch, _windows(x, 2, 2).mean((2, 3))))
+        return x.mean((0, 1)) @ self._projection
+
+
+def _relu(x: np.ndarray) -> np.ndarray:
+    return np.maximum(x, 0, out=x)
 
 
 def _windows(x: np.ndarray, side: int, stride: int) -> np.ndarray:
-    """Batch x height x width x side x side x channels."""
-    return np.moveaxis(sliding_window_view(x, (side, side), (1, 2))[:, ::stride, ::stride], 3, -1)
+    """Height x width x side x side x channels."""
+    return np.moveaxis(sliding_window_view(x, (side, side), (0, 1))[::stride, ::stride], 2, -1)
 
 
 def _convolved(x: np.ndarray, kernel: np.ndarray, bias: np.ndarray, stride: int) -> np.ndarray:
     """dlib pads only where the stride is 1."""
-    padded = np.pad(x, ((0, 0), (1, 1), (1, 1), (0, 0))) if stride == 1 else x
+    padded = np.pad(x, ((1, 1), (1, 1), (0, 0))) if stride == 1 else x
     return np.tensordot(_windows(padded, len(kernel), stride), kernel, 3) + bias
 
 

@@ -1,11 +1,9 @@
 """Turns a face into a vector of unit length; the product of two says how alike the people are."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -15,9 +13,6 @@ from dmf_core.frame import Pixels
 from dmf_plugins.media.checks import check_input
 from dmf_plugins.recognition.dlib_network import DlibNetwork
 
-Item = TypeVar("Item")
-
-BATCH_FRAMES = 6
 DLIB_WEIGHTS = Path(__file__).with_name("models") / "dlib_face_recognition_resnet_model_v1.dat"
 DLIB_SIDE, DLIB_PADDING, ARCFACE_SIDE = 150, 0.25, 112
 # Points of the mesh, and where each model expects their mean: dlib in its unpadded square, ArcFace in pixels.
@@ -52,19 +47,10 @@ class Embedder:
         (turn, shift), *_ = np.linalg.lstsq(np.vander(self.places @ (1, 1j), 2), in_frame)
         return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
 
-    def embed(self, chips: Sequence[Pixels]) -> np.ndarray:
-        vectors = self.network(np.stack(chips))
-        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-
-    def embed_all(self, frames: Iterable[tuple[Item, Sequence[Pixels]]]) -> Iterator[tuple[Item, np.ndarray]]:
-        """Swaps each frame's faces for their vectors, a few frames at a time for speed."""
-        remaining = iter(frames)
-        while batch := list(islice(remaining, BATCH_FRAMES)):
-            chips = [chip for _, chips in batch for chip in chips]
-            vectors = self.embed(chips) if chips else np.zeros((0, 1))
-            for item, own in batch:
-                yield item, vectors[: len(own)]
-                vectors = vectors[len(own) :]
+    def embed(self, chip: Pixels) -> np.ndarray:
+        """From a face that `alignment` has cut out."""
+        vector = self.network(chip)
+        return vector / max(np.linalg.norm(vector), 1e-12)
 
 
 @cache
@@ -76,19 +62,16 @@ def dlib_embedder() -> Embedder:
 def arcface_embedder(path: Path) -> Embedder:
     """From an ONNX file that takes RGB of 112x112, from -1 to 1, as InsightFace's do."""
 
-    def network(chips: Pixels) -> np.ndarray:
-        vectors = []
-        for chip in chips:  # many files fix the batch at one
-            model.setInput(cv2.dnn.blobFromImage(chip, 1 / 127.5, mean=(127.5,) * 3))
-            vectors.append(model.forward().ravel())
-        return np.array(vectors)
+    def network(chip: Pixels) -> np.ndarray:
+        model.setInput(cv2.dnn.blobFromImage(chip, 1 / 127.5, mean=(127.5,) * 3))
+        return model.forward().ravel()
 
     check_input(path)
     logging = cv2.utils.logging
     level = logging.setLogLevel(logging.LOG_LEVEL_SILENT)
     try:
         model = cv2.dnn.readNetFromONNX(np.fromfile(path, np.uint8))
-        network(np.zeros((1, ARCFACE_SIDE, ARCFACE_SIDE, 3), np.uint8))
+        network(np.zeros((ARCFACE_SIDE, ARCFACE_SIDE, 3), np.uint8))
     except cv2.error as error:
         raise DmfError(f"{path} is not an ONNX model that takes one RGB face of 112x112.") from error
     finally:

@@ -18,6 +18,7 @@ from dmf_plugins.media.photo.reader import is_photo
 from dmf_plugins.media.reading import read_frames
 from dmf_plugins.media.timeline import Span
 from dmf_plugins.media.video.reader import VideoSource
+from dmf_plugins.shared.counting import counted
 from dmf_plugins.shared.tiles import tiled
 from dmf_plugins.shared.trackers import new_tracker
 
@@ -49,10 +50,10 @@ def list_faces(
     """Numbers count from `start`, so give the one that the edit will have."""
     path, span = Path(source), Span.of(OutputOptions(start=start, end=end))
     if is_photo(path):
-        return _census(read_frames(path), 1, tracker, progress)
+        return _census(counted(read_frames(path), 1, progress), tracker)
     video = VideoSource(path, span)
     with closing(video.frames()) as frames:
-        return _census(frames, video.frame_count, tracker, progress)
+        return _census(counted(frames, video.frame_count, progress), tracker)
 
 
 def faces_picture(faces: Sequence[NumberedFace]) -> Pixels:
@@ -73,11 +74,11 @@ def _labelled(face: NumberedFace) -> Pixels:
     return tile
 
 
-def _census(frames: Iterable[Frame], count: int, name: str, progress: Progress | None) -> list[NumberedFace]:
+def _census(frames: Iterable[Frame], name: str) -> list[NumberedFace]:
     tracker = new_tracker("numbered", name)
     found: dict[int, NumberedFace] = {}
     best: dict[int, float] = {}
-    for done, frame in enumerate(frames, 1):
+    for frame in frames:
         for face in tracker.track(frame):
             pose, number = face.pose, face.number
             merit = face.presence * pose.scale * pose.rotation[2, 2] ** 4
@@ -89,8 +90,6 @@ def _census(frames: Iterable[Frame], count: int, name: str, progress: Progress |
                 found[number].portrait, best[number] = _portrait(frame, face), merit
             found[number].last = frame.time
             found[number].frames += 1
-        if progress:
-            progress(done, max(done, count))
     return [found[number] for number in sorted(found)]
 
 

@@ -86,7 +86,7 @@ class Fit:
     @cached_property
     def embedding(self) -> np.ndarray:
         embedder = dlib_embedder()
-        return embedder.embed([warp(self.view, embedder.alignment(self.in_view), (embedder.side,) * 2)])[0]
+        return embedder.embed(warp(self.view, embedder.alignment(self.in_view), (embedder.side,) * 2))
 
     def colour_distance(self, other: "Fit") -> float:
         return float(np.abs(self.colours - other.colours).mean())

@@ -47,9 +47,9 @@ def test_our_embedding_and_alignment_agree_with_dlibs():
     models = distribution("face_recognition_models").locate_file("face_recognition_models/models")
     theirs, ours, picture = dlib.face_recognition_model_v1(str(DLIB_WEIGHTS)), dlib_embedder(), photo()
     chip = warp(picture, ours.alignment(largest_face(picture).mesh), (150, 150))
-    assert ours.network(chip[None])[0] == pytest.approx(list(theirs.compute_face_descriptor(chip)), abs=1e-4)
+    assert ours.network(chip) == pytest.approx(list(theirs.compute_face_descriptor(chip)), abs=1e-4)
     predictor = dlib.shape_predictor(str(models / "shape_predictor_5_face_landmarks.dat"))
     vector = np.array(
         theirs.compute_face_descriptor(picture, predictor(picture, dlib.rectangle(80, 110, 176, 206)))
     )
-    assert ours.embed([chip])[0] @ vector / np.linalg.norm(vector) > 0.99
+    assert ours.embed(chip) @ vector / np.linalg.norm(vector) > 0.99
