@@ -26,7 +26,7 @@ def renderer_of(effect):
     return Renderer.of_pack(read_pack(effect / "assets"), effect / "assets")
 
 
-def steadied(frames, settings):
+def smoothed(frames, settings):
     """Each frame with the first face, as the editor follows it."""
     tracker = new_tracker("numbered", settings.tracker)
     stabilizers = [named("dmf_stabilizers", name)() for name in settings.stabilizers]
@@ -52,7 +52,7 @@ def against_renderer(video, sources, editor, effect):
         phase = frame.time / renderer.period % 1 if renderer.period else 0.0
         return ArrayFrame(renderer.on_photo(portrait, Shot(next(iter(renderer.variants), None), phase=phase)))
 
-    tracked = enumerate(steadied(video.frames(), editor.settings))
+    tracked = enumerate(smoothed(video.frames(), editor.settings))
     edited = enumerate(editor.edit(video.frames()))
     edits = {
         "The renderer": [(chosen[index], rendered(*seen)) for index, seen in tracked if index in chosen],

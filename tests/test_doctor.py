@@ -30,6 +30,9 @@ def test_it_reports_on_this_installation(capfd):
     assert (status, out.splitlines()[-1]) == (0, "No problem found.")
     assert ["version", "av", version("av")] in rows and ["tracker", "mesh", "runs"] in rows
     assert {"device", "codecs", "extra", "plugin", "effect"} <= {row[0] for row in rows}
+    named = {row[1]: {word.strip(",") for word in row[2:]} for row in rows}
+    assert {"libx264", "libx265", "libvpx-vp9", "prores_aw", "ffv1", "aac"} <= named["encoders"]
+    assert "compact" in named["(trainers)"] and "PhotosAndVideos" in named["(media)"]
 
 
 def test_a_broken_plugin_effect_codec_and_device_are_each_named(site, doctor, monkeypatch):

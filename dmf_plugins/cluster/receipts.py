@@ -5,8 +5,9 @@ from pathlib import Path
 
 from dmf_core import DmfError, OutputOptions
 from dmf_core.effects.effect import file_sha256
+from dmf_core.errors import explained
 from dmf_core.files import hidden_prefix
-from dmf_plugins.media.checks import check_input, explained
+from dmf_plugins.media.checks import check_input
 
 
 class Receipt:

@@ -25,15 +25,11 @@ class Recipe:
     @classmethod
     def of(cls, editor: PortableEditor) -> "Recipe":
         installed = {listing.effect.folder for listing in list_effects() if listing.effect}
-        effects = [
-            (
-                choice.effect.name
-                if choice.effect.folder in installed
-                else str(choice.effect.folder.absolute())
-            )
-            + ("" if choice.face is None else f"@{choice.face}")
-            for choice in editor.choices
-        ]
+        effects = []
+        for choice in editor.choices:
+            folder = choice.effect.folder
+            reference = choice.effect.name if folder in installed else str(folder.absolute())
+            effects.append(reference if choice.face is None else f"{reference}@{choice.face}")
         return cls(tuple(effects), editor.choices[0].prompt, editor.settings, editor.fingerprint)
 
 

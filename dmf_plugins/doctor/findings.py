@@ -1,4 +1,4 @@
-"""What is installed, and whether it works. It must run where the rest does not, so each look is apart."""
+"""What is installed, and whether it works. It must run where the rest does not, so each check is apart."""
 
 import os
 import platform
@@ -9,13 +9,13 @@ from typing import NamedTuple
 from packaging.requirements import Requirement
 
 from dmf_core.effects.catalog import list_effects
-from dmf_core.plugins import ENTRY_POINT_GROUP, factories, plugin_manager
+from dmf_core.plugins import ENTRY_POINT_GROUP, call_each, factories, plugin_manager
 from dmf_plugins.shared.extras import install_command
 
 DISTRIBUTION = "dmf-core"
 _BUNDLES = ("all", "dev")
-_PARTS = ("backbones", "trackers", "occluders", "stabilizers")
-_DECODERS = ("h264", "hevc", "vp9", "libdav1d", "prores", "mjpeg", "aac", "opus", "mp3")
+_PARTS = ("backbones", "trainers", "trackers", "occluders", "stabilizers")
+_DECODERS = ("h264", "hevc", "vp9", "libvpx-vp9", "libdav1d", "prores", "ffv1", "mjpeg", "aac", "opus", "mp3")
 
 
 class Finding(NamedTuple):
@@ -29,7 +29,7 @@ _Row = tuple[str, str, bool]
 
 
 def examine() -> list[Finding]:
-    looks = {
+    checks = {
         "version": _versions,
         "device": _device,
         "codecs": _codecs,
@@ -40,9 +40,9 @@ def examine() -> list[Finding]:
         "effect": _effects,
     }
     findings = []
-    for topic, look in looks.items():
+    for topic, check in checks.items():
         try:
-            for row in look():
+            for row in check():
                 findings.append(Finding(topic, *row))
         except Exception as error:
             findings.append(Finding(topic, "check", repr(error), True))
@@ -67,10 +67,11 @@ def _device() -> Iterator[_Row]:
 def _codecs() -> Iterator[_Row]:
     import av
 
-    from dmf_plugins.media.formats import VIDEO_OUTPUTS
+    from dmf_plugins.media.formats import ALPHA_CODECS, CODECS, EDITING_CODECS, VIDEO_OUTPUTS
 
     yield "ffmpeg", av.ffmpeg_version_info, False
-    encoders = {name for f in VIDEO_OUTPUTS.values() for name in (f.codec.encoder, f.sound_encoder) if name}
+    encoders = {codec.encoder for table in (CODECS, EDITING_CODECS, ALPHA_CODECS) for codec in table.values()}
+    encoders |= {output.sound_encoder for output in VIDEO_OUTPUTS.values() if output.sound_encoder}
     for kind, names in (("encoders", sorted(encoders)), ("decoders", _DECODERS)):
         missing = [name for name in names if name not in av.codecs_available]
         advice = f"PyAV lacks {', '.join(missing)}; install PyAV's own wheel"
@@ -81,9 +82,10 @@ def _tracker() -> Iterator[_Row]:
     import numpy as np
 
     from dmf_core.frame import ArrayFrame
+    from dmf_plugins.shared.trackers import new_tracker
 
-    for name, factory in factories("dmf_trackers").items():
-        factory().track(ArrayFrame(np.zeros((64, 64, 3), np.uint8)))
+    for name in factories("dmf_trackers"):
+        new_tracker("all", name).track(ArrayFrame(np.zeros((64, 64, 3), np.uint8)))
         yield name, "runs", False
 
 
@@ -113,6 +115,7 @@ def _plugins() -> Iterator[_Row]:
         yield entry.name, origin if loaded else f"It does not load ({origin}); see stderr", not loaded
     for part in _PARTS:
         yield f"({part})", ", ".join(sorted(factories(f"dmf_{part}"))) or "none", False
+    yield "(media)", ", ".join(call_each("dmf_media", lambda media: type(media).__name__)) or "none", False
 
 
 def _effects() -> Iterator[_Row]:

@@ -1,4 +1,4 @@
-"""A cheap look at a face that was clear, to tell whether the network needs to see it again."""
+"""Tells cheaply whether a face that was clear has changed, so that the network must see it again."""
 
 from dataclasses import dataclass
 
@@ -21,6 +21,8 @@ _FACE = cv2.ellipse(np.zeros((CELLS, CELLS), np.uint8), ((11.5, 12), (19, 24), 0
 
 @dataclass(frozen=True)
 class ChangeDetector:
+    """Holds a thumbnail of the face, as the network last saw it."""
+
     time: float
     cells: np.ndarray
 
@@ -28,8 +30,8 @@ class ChangeDetector:
     def of(cls, frame: Frame, face: Face) -> "ChangeDetector":
         return cls(frame.time, frame.view(window_of(face, CELLS, SPAN), (CELLS, CELLS)))
 
-    def vouches_for(self, later: "ChangeDetector") -> bool:
-        """Whether the later view shows no colour that was not in or beside the same cell before."""
+    def matches(self, later: "ChangeDetector") -> bool:
+        """Whether the later view is recent, and shows no colour that was not in or beside the same cell."""
         if not 0 <= later.time - self.time < VALID_SECONDS:
             return False
         brighter = cv2.subtract(later.cells, cv2.dilate(self.cells, _NEIGHBOURS))

@@ -9,13 +9,13 @@ from dmf_core.face import Face
 from dmf_core.frame import Frame
 from dmf_core.occlusion import Occlusion
 from dmf_plugins.occlusion.change_detector import ChangeDetector
-from dmf_plugins.occlusion.regions import MIN_ON_FACE, believed, occlusion_of
+from dmf_plugins.occlusion.regions import MIN_ON_FACE, kept_regions, occlusion_of
 from dmf_plugins.occlusion.segmenter import Segmenter
 from dmf_plugins.occlusion.smoothing import smoothed
 from dmf_plugins.occlusion.window import Window
 
 
-class _Suspect(NamedTuple):
+class _Segmented(NamedTuple):
     """A face that something hides, or may be about to."""
 
     window: Window
@@ -26,26 +26,26 @@ class _Suspect(NamedTuple):
 class Front:
     def __init__(self) -> None:
         self._segmenter = Segmenter()
-        self._states: dict[int, ChangeDetector | _Suspect] = {}
+        self._states: dict[int, ChangeDetector | _Segmented] = {}
 
     def find(self, frame: Frame, faces: Sequence[Face]) -> Mapping[int, Occlusion]:
         self._states = {face.number: self._next_state(frame, face) for face in faces}
         return {
             number: occlusion_of(state.logits, state.regions, state.window)
             for number, state in self._states.items()
-            if isinstance(state, _Suspect) and state.regions is not None
+            if isinstance(state, _Segmented) and state.regions is not None
         }
 
-    def _next_state(self, frame: Frame, face: Face) -> ChangeDetector | _Suspect:
+    def _next_state(self, frame: Frame, face: Face) -> ChangeDetector | _Segmented:
         state = None if face.fresh else self._states.get(face.number)
-        if isinstance(state, _Suspect):
-            return self._examine(frame, face, state) or ChangeDetector.of(frame, face)
+        if isinstance(state, _Segmented):
+            return self._segment(frame, face, state) or ChangeDetector.of(frame, face)
         detector = ChangeDetector.of(frame, face)
-        if state and state.vouches_for(detector):
+        if state and state.matches(detector):
             return state
-        return self._examine(frame, face, None) or detector
+        return self._segment(frame, face, None) or detector
 
-    def _examine(self, frame: Frame, face: Face, last: _Suspect | None) -> _Suspect | None:
+    def _segment(self, frame: Frame, face: Face, last: _Segmented | None) -> _Segmented | None:
         window = Window.of(frame, face)
         logits, before = self._segmenter.logits(window), last.regions if last else None
         if before is None and np.count_nonzero(logits[window.face_area] > 0) < MIN_ON_FACE:
@@ -53,4 +53,4 @@ class Front:
         logits = (logits + self._segmenter.logits(window, mirrored=True)) / 2
         if last:
             logits = smoothed(logits, window, last.logits, last.window)
-        return _Suspect(window, logits, believed(logits, window, before))
+        return _Segmented(window, logits, kept_regions(logits, window, before))

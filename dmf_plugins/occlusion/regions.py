@@ -1,4 +1,4 @@
-"""From the network's logits to a mask: which regions to believe, and their soft edges."""
+"""From the network's logits to a mask: which regions to keep, and their soft edges."""
 
 import cv2
 import numpy as np
@@ -18,7 +18,7 @@ RIM = 6  # pixels of the window, over which the mask fades out
 _OUTLINE = np.ones((5, 5), np.uint8)
 
 
-def believed(logits: np.ndarray, window: Window, before: np.ndarray | None) -> np.ndarray | None:
+def kept_regions(logits: np.ndarray, window: Window, before: np.ndarray | None) -> np.ndarray | None:
     """The regions that convince and lie over the face, and those that go on from the ones `before`."""
     count, labels = cv2.connectedComponents((logits > SHOWN).view(np.uint8))
 

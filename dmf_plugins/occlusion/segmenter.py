@@ -15,7 +15,7 @@ class Segmenter:
         self._network = cv2.dnn.readNetFromONNX(np.fromfile(MODEL, np.uint8))
 
     def logits(self, window: Window, mirrored: bool = False) -> np.ndarray:
-        """The logits that each pixel is in front of the face. A mirrored look is a second opinion."""
+        """A logit for each pixel, high in front of the face. The mirror image gives a second opinion."""
         across = np.s_[..., :: -1 if mirrored else 1]
         planes = network_input(window.pixels, window.mesh, window.filmed).transpose(2, 0, 1)
         self._network.setInput(np.ascontiguousarray(planes[across])[None])

@@ -35,7 +35,7 @@ def requested_mentions(reading: Reading, installed: Collection[str]) -> list[Men
         names = [mention.effect.name for mention in group]
         if group[0] not in clear and any(mention.effect.name in names for mention in clear):
             continue  # "a man in glasses wearing half-frame glasses"
-        _refuse_doubt(words, group, clear, list(installed))
+        _refuse_unclear(words, group, clear, list(installed))
         mentions.append(group[0])
     if not mentions:
         content = " ".join(word for word in words if word not in PEOPLE | colours_of(words) | LINKS)
@@ -62,7 +62,9 @@ def ignored_phrases(prompt: str, reading: Reading, mentions: list[Mention]) -> t
     return tuple(dict.fromkeys(phrases))
 
 
-def _refuse_doubt(words: list[str], group: list[Mention], clear: list[Mention], installed: list[str]) -> None:
+def _refuse_unclear(
+    words: list[str], group: list[Mention], clear: list[Mention], installed: list[str]
+) -> None:
     mention, names = group[0], sorted(mention.effect.name for mention in group)
     before = words[mention.start - 1] if mention.start else "."
     qualified = not (

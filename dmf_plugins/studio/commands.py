@@ -51,8 +51,8 @@ def studio(
     from dmf_plugins.studio.server import open_studio
 
     # However we are told to go, the uploads must be deleted first.
-    for stop in signal.valid_signals():
-        if getattr(stop, "name", "") in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) == signal.SIG_DFL:
+    for stop in signal.Signals:
+        if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) == signal.SIG_DFL:
             signal.signal(stop, signal.default_int_handler)
     say("Loading the effects...")
     with open_studio(options) as running, suppress(KeyboardInterrupt):

@@ -49,7 +49,7 @@ class Footage:
         """The picture at that second, at a preview's size."""
         still = self._still
         if moment != still[0]:
-            with closing(VideoSource(self.path, Span(moment, WHOLE.end)).frames()) as frames:
+            with closing(VideoSource(self.path, Span(moment)).frames()) as frames:
                 still = self._still = moment, reduced(next(frames))
         return still[1]
 

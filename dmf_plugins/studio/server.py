@@ -79,7 +79,7 @@ def _listening(options: StudioOptions) -> socket.socket:
     try:
         listener = socket.create_server((options.host, options.port), family=family)
     except (OSError, TypeError) as error:
-        reason = str(getattr(error, "strerror", error)).partition(" (")[0]
+        reason = str(error.strerror if isinstance(error, OSError) else error).partition(" (")[0]
         raise DmfError(
             f"Cannot listen on port {options.port} of {options.host}: {reason}. See --port and --host."
         ) from error
@@ -116,8 +116,9 @@ def _app(studio: Studio) -> ASGIApp:
         task.cancel()
 
     def refuse(_: Request, error: Exception) -> Response:
-        text = getattr(error, "detail", None) or for_page(error, studio.visits.folder)
-        return PlainTextResponse(text, getattr(error, "status_code", 422))
+        if isinstance(error, HTTPException):
+            return PlainTextResponse(error.detail, error.status_code)
+        return PlainTextResponse(for_page(error, studio.visits.folder), 422)
 
     app = FastAPI(routes=Routes(studio).all(), lifespan=sweeping, openapi_url=None)
     for refusal in (DmfError, OSError, HTTPException):

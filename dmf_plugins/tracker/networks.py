@@ -110,7 +110,7 @@ def fit_mesh(frame: Frame, crop: Crop, within: float = FITTING_DISTANCE) -> Fit:
     """A mesh is only accurate from a crop that fits it, so after a jump it is taken again."""
     for _ in range(MAX_FITS):
         fit = _fit_once(frame, crop)
-        enough = within if fit.logit > SURE_LOGIT else 2 * within  # a doubtful mesh never quite settles
+        enough = within if fit.logit > SURE_LOGIT else 2 * within  # an unsure mesh never quite settles
         if fit.logit < HOPELESS_LOGIT or fit.crop.distance(crop) < enough:
             break
         crop = fit.crop

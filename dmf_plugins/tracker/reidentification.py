@@ -63,19 +63,19 @@ class Reidentifier:
     def __init__(self) -> None:
         self._people: list[Gallery] = []
         self._claims: WeakKeyDictionary[Track, _Claim] = WeakKeyDictionary()
-        self._doubted: WeakKeyDictionary[Track, float] = WeakKeyDictionary()  # the share of the wait
+        self._unverified: WeakKeyDictionary[Track, float] = WeakKeyDictionary()  # share of the wait
         self._numbers = count(1)
 
     def faces(self, tracks: Sequence[Track], now: float, elapsed: float, cut: bool) -> list[Face]:
-        """The tracks' faces, under their people's numbers. A face in doubt is left out."""
+        """The tracks' faces, under their people's numbers. An unverified face is left out."""
         seen = [track for track in tracks if track.seen == now]
         self._verify(seen, now, elapsed, cut)
-        unknown = [track for track in seen if track in self._doubted and not track.in_profile]
+        unknown = [track for track in seen if track in self._unverified and not track.in_profile]
         if unknown:
             self._identify(unknown, now, cut)
         faces = []
         for track in tracks:
-            if track in self._claims and track not in self._doubted:
+            if track in self._claims and track not in self._unverified:
                 number = self._claims[track].person.number
                 faces.append(replace(track.face, number=number, fresh=track.face.fresh or track in unknown))
             else:
@@ -87,11 +87,13 @@ class Reidentifier:
         absent = [person for person in self._people if person not in present]
         for track in tracks:
             claim = self._claims.get(track)
-            if claim and claim.holds(track.fit, now, cut or track in self._doubted, absent):
-                self._doubted.pop(track, None)
+            if claim and claim.holds(track.fit, now, cut or track in self._unverified, absent):
+                self._unverified.pop(track, None)
             else:
                 wait = WAIT_SECONDS if track.fit.logit > SURE_LOGIT else UNSURE_WAIT_SECONDS
-                self._doubted[track] = self._doubted.get(track, 0) + (not track.in_profile) * elapsed / wait
+                self._unverified[track] = (
+                    self._unverified.get(track, 0) + (not track.in_profile) * elapsed / wait
+                )
 
     def _identify(self, tracks: list[Track], now: float, cut: bool) -> None:
         """Gives each the likeliest absent person, or a new one, unless a better view is worth the wait."""
@@ -99,12 +101,12 @@ class Reidentifier:
         absent = [person for person in self._people if person.seen < now]
         pairs = [(person.similarity(track.fit), track, person) for track in tracks for person in absent]
         for similarity, track, person in sorted(pairs, key=lambda pair: -pair[0]):
-            if similarity >= SAME_PERSON and track in self._doubted and person.seen < now:
+            if similarity >= SAME_PERSON and track in self._unverified and person.seen < now:
                 self._claim(track, person, now)
         final = cut or all(person.seen == now for person in absent)
         for track in sorted(tracks, key=lambda track: track.fit.crop.centre[0]):
             telling = final or (track.fit.logit >= TELLING_LOGIT and not track.crowded)
-            if track in self._doubted and (telling or self._doubted[track] >= 1):
+            if track in self._unverified and (telling or self._unverified[track] >= 1):
                 self._people.append(Gallery(next(self._numbers), track.fit, now))
                 self._claim(track, self._people[-1], now)
 
@@ -112,4 +114,4 @@ class Reidentifier:
         for other in [other for other, claim in self._claims.items() if claim.person is person]:
             del self._claims[other]
         self._claims[track] = _Claim(person, track.fit, now)
-        del self._doubted[track]
+        del self._unverified[track]

@@ -15,7 +15,7 @@ VELOCITY_SECONDS, CROWDED_VELOCITY_SECONDS = 0.03, 0.4
 # The mesh slides off a face in profile. It is let go and taken back at different angles, so that a head
 # held at the limit neither blinks nor wears a ghost.
 PROFILE_DEGREES, RETURN_DEGREES, TURN_SECONDS = 64, 57, 0.07
-KEPT_LOGIT, DOUBTFUL_REACH, REACH_PER_LOGIT = -1.0, 0.13, 0.02
+KEPT_LOGIT, UNSURE_REACH, REACH_PER_LOGIT = -1.0, 0.13, 0.02
 FAR, COST_OF_A_CROP = 2.5, 0.05  # weigh distance against colours
 
 
@@ -41,10 +41,10 @@ class Track:
         return fit.colour_distance(self._alone) + COST_OF_A_CROP * distance
 
     def believes(self, fit: Fit, now: float) -> bool:
-        """The less sure a mesh is, the nearer it must be: a doubtful one wanders off on a passing arm."""
+        """The less sure a mesh is, the nearer it must be: an unsure one wanders off on a passing arm."""
         if fit.logit < KEPT_LOGIT:
             return False
-        reach = DOUBTFUL_REACH + REACH_PER_LOGIT * fit.logit
+        reach = UNSURE_REACH + REACH_PER_LOGIT * fit.logit
         return fit.logit > SURE_LOGIT or self.distance(fit.crop, now) < reach
 
     def follow(self, fit: Fit, now: float, *, crowded: bool) -> None:
@@ -88,7 +88,7 @@ class Track:
         return now - self.seen <= HOLD_SECONDS and not hidden and 0 < x < frame.width and 0 < y < frame.height
 
     def _faces_us(self, elapsed: float) -> bool:
-        # The mesh understates a turn that it doubts, by about a degree for each step of its logit.
+        # The mesh understates a turn when it is unsure, by about a degree for each step of its logit.
         turn = abs(math.degrees(self.face.pose.yaw)) + max(SURE_LOGIT - self.fit.logit, 0)
         self._turn += -math.expm1(-elapsed / TURN_SECONDS) * (turn - self._turn)
         self.in_profile = self._turn > (RETURN_DEGREES if self.in_profile else PROFILE_DEGREES)

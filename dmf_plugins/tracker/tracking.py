@@ -96,8 +96,8 @@ def _follow(fits: dict[Track, Fit], now: float) -> None:
 
 def _is_behind(fit: Fit, taken: list[Crop]) -> bool:
     """Whether it is one of these faces over again, or a guess at one that they mostly hide."""
-    doubtful = fit.logit < SURE_LOGIT
-    return any(fit.crop.overlaps(crop) or (doubtful and fit.crop.gap(crop) < BEHIND_GAP) for crop in taken)
+    unsure = fit.logit < SURE_LOGIT
+    return any(fit.crop.overlaps(crop) or (unsure and fit.crop.gap(crop) < BEHIND_GAP) for crop in taken)
 
 
 def _faces_changed(frame: Frame, fits: dict[Track, Fit]) -> bool:

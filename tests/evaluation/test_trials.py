@@ -11,8 +11,8 @@ def editor():
 
 
 def test_the_effect_stands_still_in_sensor_noise_thanks_to_the_stabilizers(editor):
-    unsteady = Editor(GLASSES, settings=Settings(stabilizers=()))
-    assert shimmer(editor, photo(), frames=30) <= 1.5 < shimmer(unsteady, photo(), frames=30)
+    unsmoothed = Editor(GLASSES, settings=Settings(stabilizers=()))
+    assert shimmer(editor, photo(), frames=30) <= 1.5 < shimmer(unsmoothed, photo(), frames=30)
 
 
 @pytest.mark.parametrize("fps", [12, 30])

@@ -95,7 +95,7 @@ def test_the_mask_comes_and_goes_on_the_same_frame_as_the_thing(fps):
     assert masks[4][on_face()].mean() < 0.02
 
 
-def test_memory_steadies_the_mask_under_noise():
+def test_the_mask_is_smoothed_under_noise():
     front, pictures = Front(), [noisy(with_hand()[0], seed) for seed in range(10)]
     smoothed = [hidden(picture, front, i / 30) for i, picture in enumerate(pictures)]
     alone = [hidden(picture) for picture in pictures]
@@ -109,13 +109,11 @@ def test_a_fresh_face_has_no_past():
 
 
 def test_the_network_rests_while_a_face_stays_clear(monkeypatch):
-    looks, logits, front = [], Segmenter.logits, Front()
-    monkeypatch.setattr(
-        Segmenter, "logits", lambda self, window: looks.append(window) or logits(self, window)
-    )
+    runs, logits, front = [], Segmenter.logits, Front()
+    monkeypatch.setattr(Segmenter, "logits", lambda self, window: runs.append(window) or logits(self, window))
     for index in range(30):
         hidden(noisy(photo(), index), front, index / 30)
-    assert 2 <= len(looks) <= 4
+    assert 2 <= len(runs) <= 4
 
 
 def test_each_face_has_its_own_mask():
