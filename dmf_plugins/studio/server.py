@@ -1,10 +1,9 @@
 """Runs the studio."""
 
-import asyncio
 import socket
 import threading
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -59,7 +58,12 @@ def open_studio(options: StudioOptions | None = None) -> Iterator[Running]:
             finally:
                 stopped.set()
 
-        threading.Thread(target=serve, name="dmf-studio", daemon=True).start()
+        def sweep() -> None:
+            while not stopped.wait(SWEEP_SECONDS):
+                studio.visits.end_idle(options.limits.idle_seconds)
+
+        for work in (serve, sweep):
+            threading.Thread(target=work, name="dmf-studio", daemon=True).start()
         try:
             while not server.started:
                 if stopped.wait(0.02):
@@ -104,23 +108,12 @@ def _app(studio: Studio) -> ASGIApp:
 
     from dmf_plugins.studio.page import mount_page
 
-    async def sweep() -> None:
-        while True:
-            await asyncio.sleep(SWEEP_SECONDS)
-            await asyncio.to_thread(studio.visits.end_idle, studio.options.limits.idle_seconds)
-
-    @asynccontextmanager
-    async def sweeping(_: FastAPI) -> AsyncIterator[None]:
-        task = asyncio.create_task(sweep())
-        yield
-        task.cancel()
-
     def refuse(_: Request, error: Exception) -> Response:
         if isinstance(error, HTTPException):
             return PlainTextResponse(error.detail, error.status_code)
         return PlainTextResponse(for_page(error, studio.visits.folder), 422)
 
-    app = FastAPI(routes=Routes(studio).all(), lifespan=sweeping, openapi_url=None)
+    app = FastAPI(routes=Routes(studio).all(), openapi_url=None)
     for refusal in (DmfError, OSError, HTTPException):
         app.add_exception_handler(refusal, refuse)
     gradio = mount_page(app, studio)

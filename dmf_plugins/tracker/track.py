@@ -21,7 +21,7 @@ FAR, COST_OF_A_CROP = 2.5, 0.05  # weigh distance against colours
 
 class Track:
     def __init__(self, number: int, fit: Fit, now: float) -> None:
-        self.number, self.fit, self.seen = number, fit, now
+        self.fit, self.seen = fit, now
         self.face = Face(fit.mesh, number, presence=0.0)
         self.crowded = self.in_profile = False
         self.covered = False  # by another face
@@ -72,7 +72,7 @@ class Track:
         """Bring `face` up to this frame."""
         before = self.face.presence
         # Mostly the presence stays, and then this face, with its pose worked out, is the one given.
-        self.face = Face(self.fit.mesh + np.append(self._coasted(now), 0), self.number, before)
+        self.face = Face(self.fit.mesh + np.append(self._coasted(now), 0), self.face.number, before)
         step = 1 if cut else elapsed / (COVERED_FADE_SECONDS if self.covered else FADE_SECONDS)
         if self.seen == now:
             change = step if self._faces_us(math.inf if cut else elapsed) else -step

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import numpy as np
 import pytest
 from PIL import Image
-from samples import changed, photo
+from samples import FIRE, changed, photo
 from studio.browsing import PATIENCE, eventually, save_clip, save_photo, stored
 
 from dmf_plugins.studio import guard
@@ -166,3 +166,16 @@ def test_a_password_guards_every_route_and_guessing_is_slowed():
         for guess in range(guard.GUESSES_A_MINUTE):
             assert client.get("/", auth=("anyone", str(guess))).status_code == 401
         assert client.get("/", auth=right).status_code == 429
+
+
+def test_the_server_ends_idle_visits_by_itself(monkeypatch):
+    pytest.importorskip("gradio", reason='needs the extra "studio"')
+    from dmf_plugins.studio import server
+
+    monkeypatch.setattr(server, "SWEEP_SECONDS", 0.05)
+    with server.open_studio(StudioOptions(0, (FIRE,))) as running:
+        idle, busy = map(running.studio.visits.of, ("ada-1", "bob-1"))
+        folder = idle.folder
+        idle.last_used -= running.studio.options.limits.idle_seconds
+        eventually(lambda: not folder.exists())
+        assert busy.folder.exists()
