@@ -100,15 +100,17 @@ class EditActions(Tab):
             Editor.of(editor.choices, replace(editor.settings, faces="all")) if numbered else editor
         )
         left_out = note(" ".join(f"Note: {line}." for line in editor.notes))
+        notes = {page.notes: left_out, page.camera_notes: left_out, page.hint: note()}
         if not (footage := visit.footage):
-            return {page.hint: left_out}
+            return notes
         moment = min(event.number(page.moment), footage.last_moment)
         after, edited = preview(editor, footage, moment, job)
         pictures = {"before": footage.still(moment), "after": after}
         missing = "No face was found here." if footage.is_photo else "No face to edit at this second."
         return {
+            **notes,
             page.viewer: {role: visit.offer_picture(role, pixels) for role, pixels in pictures.items()},
-            page.hint: left_out if edited else note(missing, problem=True),
+            page.hint: note() if edited else note(missing, problem=True),
         }
 
     def _editor(self, event: Event) -> Editor:

@@ -20,6 +20,7 @@ class EditLayout:
                     self._file(limits)
                 with gr.Tab("Camera", id="camera"):
                     self.camera = widget("camera", seconds=limits.seconds)
+                    self.camera_notes = widget("note", note(), name="camera-notes")
             with gr.Column(scale=4, min_width=320):
                 self._controls()
 
@@ -28,6 +29,7 @@ class EditLayout:
             f"{limits.seconds:g} seconds" if limits.seconds < 600 else f"{limits.seconds // 60:g} minutes"
         )
         self.viewer = widget("viewer", unedited="")
+        self.notes = widget("note", note(), name="notes")
         self.moment = gr.Slider(0, 1, 0, step=0.1, label="Preview at second", visible=False, elem_id="moment")
         self.drop = widget(
             "drop",

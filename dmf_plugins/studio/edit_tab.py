@@ -45,7 +45,7 @@ class EditTab(RenderActions):
         action = self.action(
             self.show_preview,
             [*self._look, page.moment],
-            [page.viewer],
+            [page.viewer, page.notes, page.camera_notes],
             page.hint,
             queue="preview",
             at_once=PREVIEWS_AT_ONCE,

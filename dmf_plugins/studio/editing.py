@@ -25,7 +25,7 @@ def preview(editor: Editor, footage: Footage, moment: float, job: Job) -> tuple[
 
 def write_unedited(source: Path, output: Path, end: float | None, progress: Progress) -> None:
     """A copy that any browser plays in step with the result, whatever the upload's format."""
-    options = OutputOptions(allow_no_face=True, quality="medium", end=end)
+    options = OutputOptions(allow_no_face=True, quality="medium", end=end, codec="h264")
     edit_file(_Unedited(), source, output, options, progress)
 
 

@@ -8,6 +8,7 @@ from PIL import Image
 
 from dmf_core import DmfError
 from dmf_core.frame import ArrayFrame, Frame, Pixels, Rect
+from dmf_core.interfaces import CodecName
 from dmf_plugins.media.photo.reader import is_photo
 from dmf_plugins.media.reading import read_frames
 from dmf_plugins.media.timeline import WHOLE, Span
@@ -44,6 +45,11 @@ class Footage:
         if not self.is_photo:
             return ".mp4"
         return self.path.suffix if self.path.suffix.lower() in BROWSER_PHOTOS else ".jpg"
+
+    @property
+    def result_codec(self) -> CodecName | None:
+        """By default VP9 with alpha would stay VP9, which not every browser plays from an MP4."""
+        return None if self.is_photo else "h264"
 
     def still(self, moment: float) -> Pixels:
         """The picture at that second, at a preview's size."""

@@ -20,8 +20,9 @@ class RenderActions(EditActions):
         visit, footage, editor = event.visit, footage_of(event), self._editor(event)
         progress = self._progress(event, visit.rendering, "Rendering")
         output = visit.new_file(f"{footage.path.stem}-{editor.label}{footage.result_suffix}")
+        options = OutputOptions(end=None if footage.is_photo else self._end, codec=footage.result_codec)
         with visit.discarding_on_error(output):
-            report = editor.apply_file(footage.path, output, OutputOptions(end=self._end), progress)
+            report = editor.apply_file(footage.path, output, options, progress)
         link = visit.offer("result", output)
         before = visit.offer_picture("before", footage.still(0)) if footage.is_photo else None
         return {

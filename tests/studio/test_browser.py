@@ -7,6 +7,7 @@ import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from io import BytesIO
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -19,12 +20,24 @@ from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.publishing import release
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
+SECRET = (0, 255, 0)
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
 
 
 def looks_like(wanted):
     """But for the JPEG that carries it."""
     return lambda shown: shown.shape == wanted.shape and changed(shown, wanted, 50).sum() < 30
+
+
+def cut_out():
+    """The portrait, with a green stripe under clear alpha."""
+    pixels = np.dstack([photo(), np.full(photo().shape[:2], 255, np.uint8)])
+    pixels[:, :24] = (*SECRET, 0)
+    return pixels
+
+
+def shows_secret(picture):
+    return (np.abs(picture.astype(int) - SECRET).max(2) < 80).any()
 
 
 def test_a_video_is_previewed_rendered_compared_and_downloaded(owner, visit, tmp_path):
@@ -115,6 +128,7 @@ def test_two_visitors_at_once_get_their_own_results_which_go_when_they_do(audien
         assert not changed(result, Editor("burning-fire", colour).apply_image(sources[colour]), 8).any()
 
     blue, green = visitors.values()
+    expect(blue.page.locator("#status p")).to_have_text("Edited the photo.")
     link = blue.page.locator("#status a").evaluate("link => link.href")
     assert (blue.context.request.get(link).status, green.context.request.get(link).status) == (200, 404)
     assert green.page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
@@ -131,7 +145,7 @@ def test_the_audience_sees_words_as_text_and_only_what_is_served(audience, visit
     expect(page.locator(".variants span")).to_have_text(MARKUP)
     expect(page.locator("#prompt input")).to_have_attribute("placeholder", MARKUP)
     assert (page.locator(".card").count(), page.get_by_role("tab", name="Create").count()) == (1, 0)
-    visitor.ask(f"black-full-frame-glasses {MARKUP[:20]}")
+    visitor.ask("black-full-frame-glasses <marquee>")
     expect(page.locator("#hint")).to_contain_text("The prompt names no effect that is here. Try: rude-torch.")
 
     large = {"name": f"{MARKUP}.png", "mimeType": "image/png", "buffer": bytes(1_000_001)}
@@ -247,3 +261,54 @@ def test_a_creator_places_trains_tries_and_downloads(owner, visit, tmp_path, mon
     visitor.press("Try it")
     expect(page.locator(".card.on span")).to_have_text("Green nose")
     expect(page.locator("#viewer img.before")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "pix_fmt"),
+    [
+        ("prores.mov", "prores_ks", "yuva444p10le"),
+        ("ffv1.mkv", "ffv1", "bgra"),
+        ("vp9.webm", "libvpx-vp9", "yuva420p"),
+    ],
+)
+def test_an_editing_format_comes_back_playable_and_hides_what_its_alpha_hid(
+    owner, visit, tmp_path, name, codec, pix_fmt
+):
+    visitor = visit(owner)
+    visitor.upload(save_clip(tmp_path / name, 3, cut_out(), codec=codec, pix_fmt=pix_fmt))
+    visitor.wait_for_preview(lambda shown: changed(shown[:, 32:], photo()[:, 32:], 60).sum() > 100)
+    shown = [visitor.picture(f"#viewer img.{side}") for side in ("before", "after")]
+    visitor.press("Render")
+    result = visitor.download("Download", tmp_path)
+    for side in ("before", "after"):
+        visitor.page.wait_for_function(f"document.querySelector('#viewer video.{side}')?.readyState >= 2")
+    shown.append(np.asarray(Image.open(BytesIO(visitor.page.locator("#viewer").screenshot())).convert("RGB")))
+    assert not any(map(shows_secret, [*shown, *frames_of(result)]))
+    with av.open(result) as container:
+        picture = container.streams.video[0].codec_context
+        assert (result.suffix, picture.name, picture.pix_fmt) == (".mp4", "h264", "yuv420p")
+
+
+@pytest.mark.parametrize("name", ["me.png", "me.tiff"])
+def test_a_photo_shows_nothing_that_its_alpha_hides(owner, visit, tmp_path, name):
+    visitor = visit(owner)
+    visitor.upload(save_photo(tmp_path / name, cut_out()))
+    visitor.wait_for_preview(lambda shown: changed(shown[:, 32:], photo()[:, 32:], 60).sum() > 100)
+    shown = [visitor.picture(f"#viewer img.{side}") for side in ("before", "after")]
+    visitor.press("Render")
+    result = Image.open(visitor.download("Download", tmp_path)).convert("RGBA")
+    shown.append(np.asarray(Image.alpha_composite(Image.new("RGBA", result.size, "white"), result))[..., :3])
+    assert not any(map(shows_secret, shown))
+
+
+def test_words_that_were_not_understood_are_named_under_the_preview(owner, visit, tmp_path):
+    visitor = visit(owner)
+    page = visitor.page
+    visitor.upload(save_photo(tmp_path / "me.png"))
+    visitor.ask("blue fire and a unicorn horn")
+    note = page.locator("#notes").get_by_text("not understood in the prompt, and left out: unicorn horn")
+    expect(note).to_be_in_viewport()
+    viewer, place = page.locator("#viewer").bounding_box(), note.bounding_box()
+    assert place["y"] >= viewer["y"] + viewer["height"] and place["x"] < viewer["x"] + viewer["width"]
+    visitor.press("Burning fire")
+    expect(note).to_have_count(0)
