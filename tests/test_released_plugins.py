@@ -46,7 +46,7 @@ class White:
         return [1.0] * steps
 
     def denoisers(self, view):
-        white = lambda latent, sigma: torch.ones_like(latent) * (torch.arange(9) < 4)
+        white = lambda latent, sigma: torch.ones_like(latent) * torch.tensor([1, 1, 1, 1, 0, 0, 0, 0, 0.01])
         return Denoisers(text=white, image=white, blind=white)
 
     def decode(self, latent, view):

@@ -14,6 +14,7 @@ from dmf_plugins.tracker.networks import Crop
 CUT_LEVELS, SURROUNDINGS_LEVELS, JOLT_LEVELS = 24, 4, 2
 TIMES_RECENT = 2.5
 RECENT_SECONDS = 0.2
+BACKDROP_SHARE, BACKDROP_LEVELS, BAR_LEVEL = 0.3, 6, 20
 
 
 class Change(Enum):
@@ -38,12 +39,13 @@ class CutDetector:
     def __init__(self) -> None:
         self._scene: Pixels | None = None
         self._size = (0, 0)
+        self._before: Pixels | None = None
         self._whole, self._around = _Spikes(JOLT_LEVELS), _Spikes(SURROUNDINGS_LEVELS)
 
     def change(self, frame: Frame, scene: Pixels, faces: Iterable[Crop], elapsed: float) -> Change:
-        before, size = self._scene, self._size
+        self._before = before = self._scene if self._size == (frame.width, frame.height) else None
         self._scene, self._size = scene, (frame.width, frame.height)
-        if before is None or size != self._size:
+        if before is None:
             return Change.CUT
         change = cv2.absdiff(before, scene)
         whole = self._whole.excess(sum(cv2.mean(change)) / 3, elapsed)
@@ -52,6 +54,15 @@ class CutDetector:
         if self._around.excess(sum(cv2.mean(change)) / 3, elapsed) > 0 or whole > CUT_LEVELS:
             return Change.CUT
         return Change.JOLT if whole > 0 else Change.MOTION
+
+    @property
+    def kept_backdrop(self) -> bool:
+        """Whether a good part of the last picture, black bars apart, is as in the one before."""
+        if self._before is None or self._scene is None:
+            return False
+        lit = np.maximum(self._before, self._scene).max(2) > BAR_LEVEL
+        kept = cv2.absdiff(self._before, self._scene).max(2) <= BACKDROP_LEVELS
+        return bool((kept & lit).sum() >= BACKDROP_SHARE * lit.sum())
 
 
 def cells_of(frame: Frame, scene: np.ndarray, crop: Crop, sides: float = 1.0) -> Rect:

@@ -49,13 +49,14 @@ class MeshTracker(Tracker):
         scene = scene_of(frame)
         change = self._cuts.change(frame, scene, (track.fit.crop for track in shown), elapsed)
         fits = {track: fit_mesh(frame, track.expected(now)) for track in shown}
-        self.at_cut = cut = change is Change.CUT or (change is Change.JOLT and _faces_changed(frame, fits))
-        if cut:
+        if cut := change is Change.CUT or (change is Change.JOLT and _faces_changed(frame, fits)):
             self._schedule = DetectionSchedule(frame, scene, now)
             self._tracks.start_shot(_all_faces(frame, fits), now)
         else:
             _follow(fits, now)
             self._detect(frame, scene, now)
+        # A head that snaps to profile or back restarts the tracks, but the shot goes on.
+        self.at_cut = cut and (bool(shown and self._tracks.seen(now)) or not self._cuts.kept_backdrop)
         if self._selection == "all" and (count := len(self._tracks.seen(now))) > MAX_FACES:
             raise FootageError(
                 f"The picture has {count} faces, and at most {MAX_FACES} are edited at once. "

@@ -51,6 +51,15 @@ def test_a_filter_fades_in_when_its_face_appears_within_a_shot(monkeypatch):
     assert np.divide(changes, changes[-1]) == pytest.approx([0, 0, 0.5, 1, 1], abs=0.03)
 
 
+def test_a_head_that_goes_at_once_keeps_the_filter_but_another_scene_does_not():
+    gone = photo()
+    gone[50:230, 50:210] = np.random.default_rng(0).integers(0, 80, 3)
+    pictures = [photo(), photo(), gone, gone, 255 - gone]
+    first, *_, held, other = Editor(BEARD).apply_frames((n / 10, p) for n, p in enumerate(pictures))
+    assert changed(photo(), first)[CORNER].any() and (held[CORNER] == first[CORNER]).all()
+    assert (other == pictures[-1]).all()
+
+
 def test_a_stream_that_ends_without_a_numbered_face_says_so(caplog):
     list(Editor([f"{GLASSES}@1", f"{GLASSES}@2"]).apply_frames([(0, photo())]))
     assert caplog.messages == ["No face numbered 2 was found."]
