@@ -200,3 +200,9 @@ def test_an_effects_run_outlives_other_settings_and_its_adapter_outlives_an_impo
     assert load_effect(project).manifest.adapters != trained
     Project(project).restore(2)
     assert load_effect(project).manifest.adapters == trained and draw_trial(project).exists()
+
+
+def test_the_score_is_drawn_with_the_image_model_that_is_given(tmp_path, folders, monkeypatch):
+    monkeypatch.setenv("DMF_SD_IMAGE_MODEL", str(tmp_path / "nowhere"))
+    project, recipe = create_project("toy", tmp_path), TEXT_CONTROL.but(steps=1, mixed_precision="no")
+    assert train_text_adapter(project, recipe, image_model=folders.image, views=1, size=SIZE).score

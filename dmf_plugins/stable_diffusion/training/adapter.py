@@ -35,12 +35,14 @@ def train_text_adapter(
     recipe: Recipe = TEXT_CONTROL,
     *,
     model: str | Path | None = None,
+    image_model: str | Path | None = None,
     views: int | None = None,
     size: int | None = None,
     **others: Any,
 ) -> TrainingReport | None:
-    """`train_project` for this backbone."""
-    options = asdict(recipe) | {"model": model and str(model), "views": views, "size": size}
+    """`train_project` for this backbone. The `image_model` draws for the score and the preview."""
+    models = {"model": model and str(model), "image_model": image_model and str(image_model)}
+    options = asdict(recipe) | models | {"views": views, "size": size}
     return train_project(folder, NAME, options, **others)
 
 
