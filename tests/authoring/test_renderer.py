@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 import trimesh
 from authoring.packs import ME, WIDTH, centre_of_change, pixel_at, render, renderer, square
+from media.photo_files import tag_colours
 from PIL import Image, ImageCms, ImageDraw
 from samples import changed
 
@@ -12,10 +13,14 @@ from dmf_plugins.authoring.faces import turned
 from dmf_plugins.authoring.fitting import fit_chart
 from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.rendering.canvas import Shot
+from dmf_plugins.authoring.rendering.pictures import Frames
 from dmf_plugins.authoring.template import on_template
+from dmf_plugins.media.photo.profiles import cicp_profile
+from dmf_plugins.media.photo.reader import read_photo
 from dmf_plugins.shared.portraits import Portrait
 
 NOSE, CHEEK, FOREHEAD = 4, 205, 151
+P3, SRGB_TRANSFER = 12, 13
 
 
 def test_a_sticker_sits_at_its_key_point_with_its_width(tmp_path):
@@ -131,3 +136,25 @@ def test_art_with_a_colour_profile_keeps_its_look(tmp_path):
     Image.new("RGBA", (16, 16), "red").save(tmp_path / "a.png", icc_profile=swapped)
     picture = render(tmp_path, sticker=[{"file": "a.png", "at": "nose-tip", "width": 0.3}])
     assert pixel_at(picture, NOSE).argmax() == 2
+
+
+def test_an_animation_with_a_colour_profile_keeps_its_look(tmp_path):
+    frames = [Image.new("RGBA", (16, 16), (200, 80, 60, alpha)) for alpha in (255, 128)]
+    frames[0].save(tmp_path / "a.png", icc_profile=(profile := cicp_profile(P3, SRGB_TRANSFER)))
+    frames[0].save(tmp_path / "b.png", icc_profile=profile, save_all=True, append_images=frames[1:])
+    assert colour_of(tmp_path / "b.png") == colour_of(tmp_path / "a.png") != [200, 80, 60, 255]
+
+
+def test_art_has_the_colours_of_a_photo_with_the_same_tags(tmp_path):
+    path = tag_colours(tmp_path / square(tmp_path / "a.png", (200, 80, 60, 255)), P3, SRGB_TRANSFER)
+    assert colour_of(path)[:3] == read_photo(path)[8, 8].tolist() != [200, 80, 60]
+
+
+def test_a_phones_jpeg_with_a_second_picture_is_a_still(tmp_path):
+    pictures = Image.new("RGB", (16, 16), "white"), Image.new("RGB", (8, 8))
+    pictures[0].save(tmp_path / "a.jpg", "MPO", save_all=True, append_images=pictures[1:])
+    assert colour_of(tmp_path / "a.jpg") == [255] * 4
+
+
+def colour_of(path):
+    return (Frames(path.parent, path.name).at(np.full((1, 1, 2), 0.5), 16)[0, 0] * 255).round().tolist()

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from io import BytesIO
 from pathlib import Path
@@ -16,7 +17,8 @@ from dmf_core.effects.effect import file_inside
 from dmf_core.frame import remap
 from dmf_core.layer import ALPHA, COLOUR, TINT, Layer, empty_layer
 from dmf_plugins.authoring.pack import Blend, Picture
-from dmf_plugins.media.photo.frame import SRGB
+from dmf_plugins.media.photo.frame import Photo, eight_bit
+from dmf_plugins.media.photo.reader import open_photo
 
 FORMATS = ("PNG", "WEBP", "GIF", "JPEG")
 MAX_PIXELS = 500_000_000  # over all frames
@@ -76,11 +78,14 @@ def _read_frames(assets: Path, path: Path) -> Iterator[tuple[np.ndarray, float]]
     for file in files:
         try:
             with Image.open(file, formats=FORMATS) as image:
-                pixels += image.width * image.height * getattr(image, "n_frames", 1)
+                count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)  # a phone's JPEG
+                pixels += image.width * image.height * count
                 if pixels > MAX_PIXELS:
                     raise DmfError(f"{path}: more than the limit of {MAX_PIXELS:,} pixels")
-                for frame in ImageSequence.Iterator(image):
-                    yield _premultiplied(frame), frame.info.get("duration", 0) / 1000
+                moves = count > 1 or image.format == "GIF"
+                for frame in ImageSequence.Iterator(image) if moves else [image]:
+                    photo = _frame_as_photo(frame) if moves else open_photo(file)
+                    yield _premultiplied(photo), frame.info.get("duration", 0) / 1000
         except (OSError, ValueError, SyntaxError, ImageCms.PyCMSError, Image.DecompressionBombError) as error:
             raise DmfError(f"{file}: not a whole PNG, WebP, GIF or JPEG picture ({error})") from error
 
@@ -89,19 +94,15 @@ def _is_frame(path: Path) -> bool:
     return Image.registered_extensions().get(path.suffix.lower()) in FORMATS and not path.name.startswith(".")
 
 
-def _in_8_bits(image: Image.Image) -> Image.Image:
-    """Pillow clips 16-bit grey when it converts it."""
-    return (
-        Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)) if image.mode.startswith("I;16") else image
-    )
+def _frame_as_photo(frame: Image.Image) -> Photo:
+    profile = frame.info.get("icc_profile") if frame.mode in ("RGB", "RGBA", "P") else None
+    return Photo(texture_pixels(ImageOps.exif_transpose(frame)), profile)
 
 
-def _premultiplied(frame: Image.Image) -> np.ndarray:
-    frame = _in_8_bits(frame)
-    picture = ImageOps.exif_transpose(frame).convert("RGBA")
-    if (profile := frame.info.get("icc_profile")) and frame.mode in ("RGB", "RGBA", "P"):
-        ImageCms.profileToProfile(picture, BytesIO(profile), SRGB, inPlace=True)
-    picture = picture.convert("RGBa")
+def _premultiplied(photo: Photo) -> np.ndarray:
+    colours = replace(photo, stored=photo.stored[..., :3]).read(photo.whole)
+    picture = Image.fromarray(np.dstack([colours, eight_bit(photo.stored)[..., 3:]]))
+    picture = picture.convert("RGBA").convert("RGBa")
     picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.BOX)
     return np.asarray(picture)
 
@@ -115,7 +116,9 @@ def open_texture(content: bytes) -> Image.Image:
 
 def texture_pixels(image: Image.Image) -> np.ndarray:
     """RGBA as it is stored: glTF has colour profiles ignored."""
-    return np.asarray(_in_8_bits(image).convert("RGBA"))
+    if image.mode.startswith("I;16"):  # Pillow clips 16-bit grey when it converts it
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    return np.asarray(image.convert("RGBA"))
 
 
 def blended(rgba: np.ndarray, part: Picture) -> Layer:
