@@ -68,7 +68,7 @@ class Judge:
             variant = variants[index % len(variants)]
             effect = self._load(variant)
             # Not every backbone draws a filter.
-            renderer = data.renderer if effect.lut else replace(data.renderer, grade=None)
+            renderer = data.renderer if effect.lut else replace(data.renderer, lut=None)
             trials.append(try_on(portrait, renderer, effect, index / len(portraits)))
         return trials
 

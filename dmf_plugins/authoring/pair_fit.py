@@ -1,4 +1,4 @@
-"""Finds the one layer, and the grade, that turn every before into its after when composited."""
+"""Finds the one layer, and the LUT, that turn every before into its after when composited."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from dmf_core.layer import ALPHA, COLOUR, DISPLACEMENT, DISPLACEMENT_UNIT, TINT,
 from dmf_plugins.authoring.pair_files import Pair
 
 NOISE = 0.03  # a change this small is what saving a JPEG does
-MIN_SHIFT = 0.006  # face widths
+MIN_DISPLACEMENT = 0.006  # face widths
 MIN_PATCH = 0.0004  # square face widths; smaller specks are noise
 
 
@@ -29,7 +29,7 @@ class _Seen(NamedTuple):
 def fit_layer(pairs: Sequence[Pair], spec: ChartSpec, warps: bool) -> Layer:
     layer = empty_layer(*spec.size)
     if warps:
-        layer[..., DISPLACEMENT] = _fit_shift(pairs, spec)
+        layer[..., DISPLACEMENT] = _fit_displacement(pairs, spec)
     seen = _through(pairs, [applied(p, spec, layer) for p in pairs], spec)
     gain, colour = _regress(seen)
     change = np.abs((gain - 1) * seen.before + colour).max(3, keepdims=True)
@@ -54,7 +54,7 @@ def misfit(pair: Pair, spec: ChartSpec, layer: Layer) -> float:
     return float(np.maximum(error - NOISE / 2, 0).sum() / pair.before.face.pose.scale**2)
 
 
-def fit_grade(pairs: Sequence[Pair]) -> np.ndarray | None:
+def fit_lut(pairs: Sequence[Pair]) -> np.ndarray | None:
     """A colour change that most of every picture shares, if there is one."""
     small = [
         [cv2.resize(p, (64, 64), interpolation=cv2.INTER_AREA) for p in (q.before.pixels, q.after)]
@@ -141,15 +141,17 @@ def _drawn_part(change: np.ndarray, spec: ChartSpec) -> np.ndarray:
     return clear[labels.astype(np.intp)] * np.clip((change - NOISE / 2) / (NOISE / 2), 0, 1)
 
 
-def _fit_shift(pairs: Sequence[Pair], spec: ChartSpec) -> np.ndarray:
+def _fit_displacement(pairs: Sequence[Pair], spec: ChartSpec) -> np.ndarray:
     """The optical flow from after to before that the pairs agree on."""
-    flow, shifts, insides = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM), [], []
+    flow, displacements, insides = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM), [], []
     for before, after in pairs:
         greys = [cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) for pixels in (after, before.pixels)]
         points = place_chart(spec, before.face).frame_points()
         moves = remap(flow.calc(*greys, None), points)  # type: ignore[call-overload]
-        shifts.append(moves @ np.linalg.inv(before.face.pose.screen_axes).T)
+        displacements.append(moves @ np.linalg.inv(before.face.pose.screen_axes).T)
         insides.append(_in_photo(points, after))
-    shift = cv2.GaussianBlur(_median(np.stack(shifts), np.stack(insides)), (0, 0), 0.012 * spec.size[0])
-    length = np.linalg.norm(shift, axis=2, keepdims=True)
-    return shift * np.clip(length / MIN_SHIFT - 0.5, 0, 1) / DISPLACEMENT_UNIT
+    displacement = cv2.GaussianBlur(
+        _median(np.stack(displacements), np.stack(insides)), (0, 0), 0.012 * spec.size[0]
+    )
+    length = np.linalg.norm(displacement, axis=2, keepdims=True)
+    return displacement * np.clip(length / MIN_DISPLACEMENT - 0.5, 0, 1) / DISPLACEMENT_UNIT

@@ -10,11 +10,11 @@ from dmf_core import DmfError
 from dmf_core.charts import place_chart
 from dmf_core.effects.manifest import Anchor, ChartSpec
 from dmf_core.frame import Rect, remap
-from dmf_core.layer import COLOUR, Layer
+from dmf_core.layer import ALPHA, COLOUR, Layer
 from dmf_core.light import WHITE
 from dmf_plugins.authoring.fitting import box_around, sized_chart
 from dmf_plugins.authoring.pair_files import Pair
-from dmf_plugins.authoring.pair_fit import fit_grade, fit_layer, misfit
+from dmf_plugins.authoring.pair_fit import fit_layer, fit_lut, misfit
 from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.authoring.scoring import graded
@@ -49,20 +49,20 @@ def learn_from_pairs(
     pairs: Sequence[Pair], progress: StageProgress, notify: Notify
 ) -> tuple[Renderer, ChartSpec]:
     """What to teach the adapter, and the chart to teach it in."""
-    grade = fit_grade(pairs)
-    # The grade goes on last, but fitting it first differs only in the effect's own colours.
-    ungraded = [Pair(replace(before, pixels=graded(before.pixels, grade)), after) for before, after in pairs]
-    rough = _best_fit(ungraded[:PROBE_PAIRS], progress)
+    lut = fit_lut(pairs)
+    # The LUT goes on last, but fitting it first differs only in the effect's own colours.
+    filtered = [Pair(replace(before, pixels=graded(before.pixels, lut)), after) for before, after in pairs]
+    rough = _best_fit(filtered[:PROBE_PAIRS], progress)
     probe, drawn = rough.spec, rough.drawn
-    if not drawn.any() and grade is None:
+    if not drawn.any() and lut is None:
         raise DmfError("The pairs share no change. Each after must have the same effect in the same place.")
     box = box_around(drawn, probe) if drawn.any() else (-0.5, -0.5, 0.5, 0.5)
     spec = sized_chart(probe.anchor, box, probe.centre, 256)
-    layer = fit_layer(ungraded, spec, rough.warps)
+    layer = fit_layer(filtered, spec, rough.warps)
     white = np.mean([pair.before.light[WHITE] for pair in pairs], 0)
-    layer[..., COLOUR] = np.minimum(_before_grade(layer, grade) / white, layer[..., 3:4])
+    layer[..., COLOUR] = np.minimum(_before_lut(layer, lut) / white, layer[..., ALPHA])
     notify(f"From {len(pairs)} pairs: anchor {spec.anchor}, box {list(spec.box)}.")
-    return Renderer([FittedLayer(spec, layer)], grade), spec
+    return Renderer([FittedLayer(spec, layer)], lut), spec
 
 
 class _Fit(NamedTuple):
@@ -101,12 +101,12 @@ def _best_fit(pairs: Sequence[Pair], progress: StageProgress) -> _Fit:
     return min([best, *closer], key=lambda found: found.error)
 
 
-def _before_grade(layer: Layer, grade: np.ndarray | None) -> np.ndarray:
-    """The layer's colour as it must be for the grade to turn it into what the pairs show."""
-    if grade is None:
+def _before_lut(layer: Layer, lut: np.ndarray | None) -> np.ndarray:
+    """The layer's colour as it must be for the LUT to turn it into what the pairs show."""
+    if lut is None:
         return layer[..., COLOUR]
-    alpha = layer[..., 3:4] + 1e-6
+    alpha = layer[..., ALPHA] + 1e-6
     wanted = colour = layer[..., COLOUR] / alpha
     for _ in range(6):
-        colour = np.clip(colour + wanted - graded((colour * 255).round().astype(np.uint8), grade) / 255, 0, 1)
+        colour = np.clip(colour + wanted - graded((colour * 255).round().astype(np.uint8), lut) / 255, 0, 1)
     return colour * alpha

@@ -20,7 +20,7 @@ REFERENCE_FINENESS = 2  # traced at a photo's own size, wires and highlights cha
 
 class Trial(NamedTuple):
     portrait: Portrait
-    background: Pixels  # the photo with the grade alone, which would otherwise count as inside everywhere
+    background: Pixels  # the photo with the LUT alone, which would otherwise count as inside everywhere
     rendered: Pixels
     drawn: Pixels
 
@@ -44,7 +44,7 @@ def try_on(
         portrait, Shot(effect.choice.variant, phase, samples=samples, fineness=REFERENCE_FINENESS)
     )
     drawn = drawn_on(portrait, effect, time)
-    return Trial(portrait, graded(portrait.pixels, renderer.grade), rendered, drawn)
+    return Trial(portrait, graded(portrait.pixels, renderer.lut), rendered, drawn)
 
 
 def psnr_inside(
@@ -62,8 +62,8 @@ def psnr_inside(
     return float(10 * np.log10(255**2 / np.mean(error**2))) if error.any() else float("inf")
 
 
-def graded(pixels: Pixels, table: np.ndarray | None) -> Pixels:
+def graded(pixels: Pixels, lut: np.ndarray | None) -> Pixels:
     frame = ArrayFrame(pixels.copy())
-    if table is not None:
-        frame.apply_lut(Lut(table))
+    if lut is not None:
+        frame.apply_lut(Lut(lut))
     return frame.pixels

@@ -66,7 +66,7 @@ class CreatorData:
                 )
                 for before, after in sides
             ]
-        renderer = replace(self.renderer, grade=None)  # a filter for the whole frame is no part of a layer
+        renderer = replace(self.renderer, lut=None)  # a filter for the whole frame is no part of a layer
         variants, portraits, examples = self.variants or (None,), self.faces or varied_portraits(count, 0), []
         for index in range(count):
             self._progress("Rendering", index / count)

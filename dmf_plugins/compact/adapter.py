@@ -1,4 +1,4 @@
-"""An effect's weights: a LoRA under peft's key names, token embeddings, and perhaps a colour grade."""
+"""An effect's weights: a LoRA under peft's key names, token embeddings, and perhaps a LUT."""
 
 import copy
 from dataclasses import dataclass
@@ -36,13 +36,13 @@ class Adapter:
     identifier: Tensor  # TOKEN_WIDTH
     variants: Tensor  # one row for each variant word, and one if there is none
     channels: Tensor  # for each of a layer's channels, 1 if the effect uses it and 0 if not
-    grade: Tensor | None = None
+    lut: Tensor | None = None  # stored as `grade`
     mask: ConditioningMask = UNMASKED
 
     def save(self, path: Path) -> None:
         named = {"identifier": self.identifier, "variants": self.variants, "channels": self.channels}
         named["senses"] = torch.tensor(self.mask)
-        tensors = self.lora | named | ({} if self.grade is None else {"grade": self.grade})
+        tensors = self.lora | named | ({} if self.lut is None else {"grade": self.lut})
         halves = {name: tensor.detach().half().contiguous().cpu() for name, tensor in tensors.items()}
         path.write_bytes(save(halves, {"lora_config": msgspec.json.encode(self.shape).decode()}))
 
@@ -103,7 +103,7 @@ def _read(path: Path) -> tuple[LoraShape, dict[str, Tensor]]:
 
 
 def _expected_shapes(
-    shape: LoraShape, base: Denoiser, variants: int, graded: bool
+    shape: LoraShape, base: Denoiser, variants: int, has_lut: bool
 ) -> dict[str, tuple[int, ...]]:
     weights = adaptable_layers(base)
     if unknown := sorted(set(shape.target_modules) - set(weights)):
@@ -120,7 +120,7 @@ def _expected_shapes(
         (outputs, *inputs), rank = weights[name].shape, shape.rank_pattern.get(name, shape.r)
         down, up = lora_keys(name)
         expected |= {down: (rank, *inputs), up: (outputs, rank, *[1] * (len(inputs) - 1))}
-    return expected | ({"grade": (LUT_SIDE,) * 3 + (3,)} if graded else {})
+    return expected | ({"grade": (LUT_SIDE,) * 3 + (3,)} if has_lut else {})
 
 
 def _check(tensors: dict[str, Tensor], expected: dict[str, tuple[int, ...]]) -> None:

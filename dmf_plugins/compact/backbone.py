@@ -88,7 +88,7 @@ class CompactPainter(Painter):
 
     def __init__(self, backbone: CompactBackbone, adapter: Adapter, chart: ChartSpec, variant: int) -> None:
         self.chart = chart
-        self.grade = None if adapter.grade is None else adapter.grade.numpy()
+        self.grade = None if adapter.lut is None else adapter.lut.numpy()
         self.latent_shape = (1, layer.CHANNELS, chart.size[1], chart.size[0])
         self.reads_source = adapter.mask.source
         self.batch_size = 1 if backbone.device.type == "cpu" else GPU_BATCH

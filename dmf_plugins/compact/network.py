@@ -16,9 +16,8 @@ LATENT_SCALE = 2.0  # a latent is a layer times this, channels first
 SIGMA_MAX, SIGMA_MIN = 80.0, 1e-4
 TOKEN_WIDTH = 64
 WAVES = 80
-_SHARP = (
-    layer.DISPLACEMENT.start
-)  # channels drawn at full resolution; a shift is smooth, so one a patch will do
+# The channels drawn at full resolution. A displacement is smooth, so one a patch will do.
+_SHARP = layer.DISPLACEMENT.start
 PATCH_CHANNELS = _SHARP * PATCH**2 + 2
 _ANGLE_FREQUENCIES = (1, 2, 4, 8, 16)
 _PHASE_HARMONICS = 16
@@ -138,16 +137,18 @@ def _scalar_features(condition: Condition) -> Tensor:
 
 
 def _to_patches(latent: Tensor) -> Tensor:
-    sharp, shift = latent.split([_SHARP, 2], 1)
-    return torch.cat([functional.pixel_unshuffle(sharp, PATCH), functional.avg_pool2d(shift, PATCH)], 1)
+    sharp, displacement = latent.split([_SHARP, 2], 1)
+    return torch.cat(
+        [functional.pixel_unshuffle(sharp, PATCH), functional.avg_pool2d(displacement, PATCH)], 1
+    )
 
 
 def _from_patches(raw: Tensor) -> Tensor:
-    sharp, shift = raw.contiguous().split([_SHARP * PATCH**2, 2], 1)
+    sharp, displacement = raw.contiguous().split([_SHARP * PATCH**2, 2], 1)
     colour, alpha, tint = functional.pixel_shuffle(sharp, PATCH).split([3, 1, 3], 1)
     alpha = _unit(alpha - 2)
-    shift = functional.interpolate(_zeroable(shift), scale_factor=PATCH, mode="bilinear")
-    return torch.cat([_unit(colour) * alpha, alpha, _zeroable(tint), shift], 1)
+    displacement = functional.interpolate(_zeroable(displacement), scale_factor=PATCH, mode="bilinear")
+    return torch.cat([_unit(colour) * alpha, alpha, _zeroable(tint), displacement], 1)
 
 
 def _unit(raw: Tensor) -> Tensor:

@@ -17,7 +17,7 @@ from dmf_plugins.shared.portraits import Portrait
 STARTER = STARTER_ASSETS / "ears.png"
 POINTS = {name: head.POINTS[list(indices)].mean(0) for name, indices in KEY_POINTS.items()}
 # Above the hairline the skull curves away, and a sticker there belongs on top of it.
-SKULL_SLOPE, SKULL_DEPTH = 1.45, 0.55
+SKULL_GRADIENT, SKULL_DEPTH = 1.45, 0.55
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Placement:
 
     def as_part(self) -> dict[str, object]:
         at = min(POINTS, key=lambda name: np.hypot(*(POINTS[name][:2] - (self.x, self.y))))
-        behind = np.clip(SKULL_SLOPE * (POINTS["hairline"][1] - self.y), 0, SKULL_DEPTH)
+        behind = np.clip(SKULL_GRADIENT * (POINTS["hairline"][1] - self.y), 0, SKULL_DEPTH)
         offset = self.x - POINTS[at][0], self.y - POINTS[at][1], behind + self.depth
         rounded = [round(float(length), 3) for length in offset]
         return {

@@ -46,7 +46,7 @@ class Canvas:
 
     @property
     def rim(self) -> np.ndarray | float:
-        """How far paint on the skin fades out at each point; see `dmf_core.folds`."""
+        """How far paint on the skin fades out at each point."""
         return self._skin_map[1]
 
     @cached_property

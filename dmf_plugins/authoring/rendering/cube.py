@@ -12,7 +12,7 @@ MAX_BYTES = 80_000_000
 
 
 def read_cube(path: Path) -> np.ndarray:
-    """A 1D or 3D table, resampled as a grade."""
+    """A 1D or 3D table, resampled as a LUT."""
     if not path.is_file() or path.stat().st_size > MAX_BYTES:
         raise DmfError(f"{path}: not a file within the limit of {MAX_BYTES:,} bytes")
     keys, rows = {}, []
@@ -34,10 +34,10 @@ def read_cube(path: Path) -> np.ndarray:
             keys[words[0].upper()] = values
         else:
             rows.append(values)
-    return _as_grade(path, keys, np.array(rows))
+    return _as_lut(path, keys, np.array(rows))
 
 
-def _as_grade(path: Path, keys: dict[str, list[float]], rows: np.ndarray) -> np.ndarray:
+def _as_lut(path: Path, keys: dict[str, list[float]], rows: np.ndarray) -> np.ndarray:
     dimensions = [n for n in (1, 3) if f"LUT_{n}D_SIZE" in keys]
     if len(dimensions) != 1:
         raise DmfError(f"{path}: it must give either LUT_3D_SIZE or LUT_1D_SIZE")

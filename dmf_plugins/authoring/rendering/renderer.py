@@ -28,7 +28,7 @@ from dmf_plugins.shared.portraits import Portrait
 @dataclass(frozen=True)
 class Renderer:
     parts: Sequence[Drawable]
-    grade: np.ndarray | None = None
+    lut: np.ndarray | None = None
     period: float = 0.0
     reads_source: bool = False  # whether a layer depends on the photo's pixels, beyond their light
     path_traced: bool = False
@@ -49,13 +49,13 @@ class Renderer:
             raise DmfError(
                 f"{assets / PACK_NAME}: its animations must be equally long, not {periods} seconds"
             )
-        grade = None
+        lut = None
         if pack.filter:
             change = read_cube(asset(assets, pack.filter.file)) - identity_table()
-            grade = identity_table() + pack.filter.opacity * change
+            lut = identity_table() + pack.filter.opacity * change
         reads_source = any(part.shading or part.avoid_teeth for part in pack.makeup)
         parts: list[Drawable] = [*map(WarpDrawer, pack.warp), *makeup, *models, *stickers]
-        return cls(parts, grade, float(sum(periods)), reads_source, bool(models), pack.symmetric)
+        return cls(parts, lut, float(sum(periods)), reads_source, bool(models), pack.symmetric)
 
     @property
     def variants(self) -> tuple[str, ...]:
@@ -85,8 +85,8 @@ class Renderer:
         )
         lit = layer[0].permute(1, 2, 0).contiguous().numpy()
         composite_flat(frame, rect, face, lit, measure_black_level(frame, face))
-        if self.grade is not None:
-            frame.apply_lut(Lut(self.grade))
+        if self.lut is not None:
+            frame.apply_lut(Lut(self.lut))
         return frame.pixels
 
     def _draw(self, canvas: Canvas, shot: Shot) -> np.ndarray:

@@ -81,7 +81,7 @@ class _AdaptedModel(nn.Module):
 
 def train_adapter(
     examples: Examples,
-    grade: Tensor | None,
+    lut: Tensor | None,
     budget: Budget,
     checkpoint: Path,
     progress: StageProgress,
@@ -107,7 +107,7 @@ def train_adapter(
     for group in (PAINT, TINT, DISPLACEMENT):
         channels[group] = float(examples.layers[:, group].any())
     adapted.cpu()
-    return Adapter(*adapted.lora.stored(), adapted.identifier, adapted.variants, channels, grade, mask), steps
+    return Adapter(*adapted.lora.stored(), adapted.identifier, adapted.variants, channels, lut, mask), steps
 
 
 def _condition(examples: Examples, mask: ConditioningMask, rows: Tensor) -> Condition:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from dmf_core.light import SIDE
+from dmf_core.light import COLOURFULNESS, SIDE
 from dmf_plugins.authoring.lighting import lit, luma
 from dmf_plugins.compact.network import Condition
 from dmf_plugins.compact.training.draws import Draws
@@ -35,7 +35,7 @@ def random_layers(recipes: Tensor, variant: Tensor, condition: Condition) -> Ten
     alpha = alpha + heat * (1 - alpha)
 
     tint = _recoloured(_stains(x, y, pixel, source, draw), variant)
-    tint = torch.lerp(luma(tint), tint, condition.light[:, 3:4, None, None])
+    tint = torch.lerp(luma(tint), tint, condition.light[:, COLOURFULNESS, None, None])
     return torch.cat([colour, alpha, tint * (1 - shadow) - 1, _bulges(x, y, draw)], 1)
 
 

@@ -45,7 +45,7 @@ class CompactTrainer:
             with atomic_write(path) as draft:
                 torch.save(rendered, draft)
         examples, checkpoint = Examples(*rendered["examples"]), job.checkpoints / "checkpoint.pt"
-        adapter, steps = train_adapter(examples, rendered["grade"], budget, checkpoint, job.progress, start)
+        adapter, steps = train_adapter(examples, rendered["lut"], budget, checkpoint, job.progress, start)
         return TrainedAdapter(BASE_ID, adapter.save, steps, len(examples.layers), rendered["manifest"])
 
     def train_base(
@@ -62,7 +62,7 @@ class CompactTrainer:
 
 
 def _render(job: TrainingJob, budget: Budget) -> dict[str, Any]:
-    """The examples, with the grade and the manifest's keys that belong to them."""
+    """The examples, with the LUT and the manifest's keys that belong to them."""
     data, views = cast(CreatorData, job.data), job.options["views"]
     if data.pairs:
         renderer, chart = learn_from_pairs(data.pairs, job.progress, job.notify)
@@ -75,6 +75,6 @@ def _render(job: TrainingJob, budget: Budget) -> dict[str, Any]:
     table = {k: v for k, v in msgspec.to_builtins(chart).items() if v is not None and v is not False}
     return {
         "examples": tuple(examples),
-        "grade": None if renderer.grade is None else torch.from_numpy(renderer.grade),
+        "lut": None if renderer.lut is None else torch.from_numpy(renderer.lut),
         "manifest": {"variants": list(renderer.variants), "period": renderer.period, "chart": table},
     }
