@@ -29,7 +29,7 @@ from dmf_plugins.authoring.sheets import head_tile, save_sheet
 from dmf_plugins.collection import list_photos, read_portrait
 from dmf_plugins.evaluation.files import evaluate
 from dmf_plugins.media.photo.reader import read_photo
-from dmf_plugins.publishing.project import read_project
+from dmf_plugins.publishing.distribution import Distribution
 from dmf_plugins.stable_diffusion.backbone import StableDiffusionBackbone
 
 BACKBONE = "--backbone", "stable-diffusion"
@@ -66,7 +66,7 @@ def train(work, photos, share):
         if not (project / "dist").exists():
             options = "--faces", faces, "--size", SIZE, "--steps", steps(400), "--learning-rate", 5e-3
             dmf("effects", "train", project, *BACKBONE, *TRAINING, *options)
-            read_project(project).pack(project / "dist")  # `build` refuses a low score
+            Distribution(project).pack(project / "dist")  # `build` refuses a low score
     return projects
 
 

@@ -20,11 +20,11 @@ TRAINED_KEYS = ("variants", "period", "chart", "adapters")  # the rest of a mani
 
 
 class Project:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path | str) -> None:
         self.effect = load_effect(folder)
-        self.package = self.effect.folder
-        self.assets = self.package.parent / "assets"
-        self.work = self.package.parent / ".training"
+        self.package, self.folder = self.effect.folder, self.effect.folder.parent
+        self.assets = self.folder / "assets"
+        self.work = self.folder / ".training"
         self.replaced: int | None = None  # the version that holds what the last change replaced
 
     def versions(self) -> dict[int, Path]:

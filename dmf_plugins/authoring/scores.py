@@ -40,10 +40,10 @@ class Score(msgspec.Struct, frozen=True):
 
 
 def read_scores(project: Project) -> dict[str, Score]:
-    path = project.package.parent / SCORES_NAME
+    path = project.folder / SCORES_NAME
     return read_toml(path, dict[str, Score]) if path.exists() else {}
 
 
 def write_scores(project: Project, scores: dict[str, Score]) -> None:
-    with atomic_write(project.package.parent / SCORES_NAME) as draft:
+    with atomic_write(project.folder / SCORES_NAME) as draft:
         draft.write_text(tomlkit.dumps(msgspec.to_builtins(scores)), "utf-8")

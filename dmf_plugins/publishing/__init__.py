@@ -8,8 +8,8 @@ from dmf_plugins.publishing.commands import COMMANDS
 
 @hookimpl
 def dmf_commands(effects: typer.Typer) -> None:
-    for name, command in COMMANDS.items():
-        effects.command(name)(command)
+    for command in COMMANDS:
+        effects.command()(command)
 
 
 @hookimpl

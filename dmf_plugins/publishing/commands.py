@@ -1,7 +1,6 @@
 """The publishing commands. Each imports what it needs when it runs, to keep `dmf --help` quick."""
 
 import shlex
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -136,6 +135,4 @@ def index(
     say(f"{registry} lists: {', '.join(entry.name for entry in entries) or 'no effect'}")
 
 
-COMMANDS: dict[str, Callable[..., None]] = {
-    command.__name__: command for command in (search, install, uninstall, new, check, build, index)
-}
+COMMANDS = search, install, uninstall, new, check, build, index

@@ -8,9 +8,9 @@ from packaging.version import Version
 
 from dmf_core import DmfError
 from dmf_core.effects.effect import file_inside, file_sha256
+from dmf_plugins.publishing.distribution import Distribution
 from dmf_plugins.publishing.download import download
 from dmf_plugins.publishing.installer import download_wheel
-from dmf_plugins.publishing.project import read_project
 from dmf_plugins.publishing.registry import Entry, Registry
 from dmf_plugins.publishing.wheel import MAX_WHEEL_BYTES
 
@@ -42,7 +42,7 @@ def _from_path(name: str, path: str, base: Path | str | None, folder: Path) -> P
     source = file_inside(base, path)
     if not source.exists():
         raise DmfError(f"The registry says that {name} is at {source}, and nothing is there.")
-    return source if is_wheel else read_project(source).pack(folder)
+    return source if is_wheel else Distribution(source).pack(folder)
 
 
 def _from_url(url: str, folder: Path) -> Path:

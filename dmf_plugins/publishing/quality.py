@@ -1,7 +1,6 @@
 """Keeps an effect that failed to learn from being published."""
 
 import shlex
-from pathlib import Path
 
 from dmf_core import DmfError
 from dmf_core.effects.effect import DEFAULT_BACKBONE
@@ -11,10 +10,9 @@ from dmf_plugins.authoring.training_options import need_author_extra
 from dmf_plugins.shared.stages import Notify
 
 
-def check_learning(folder: Path, notify: Notify) -> None:
+def check_learning(project: Project, notify: Notify) -> None:
     """Give each adapter's score, or why it has none, and raise a DmfError for one that failed."""
-    project, quoted = Project(folder), shlex.quote(str(folder))
-    scores = read_scores(project)
+    scores, quoted = read_scores(project), shlex.quote(str(project.folder))
     for backbone, adapter in project.effect.manifest.adapters.items():
         try:
             score = scores.get(adapter.sha256) or _measure(project, backbone)

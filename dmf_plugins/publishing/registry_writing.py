@@ -8,7 +8,8 @@ import tomlkit
 
 from dmf_core import DmfError
 from dmf_core.effects.effect import load_effect
-from dmf_plugins.publishing.project import read_project
+from dmf_core.files import atomic_write
+from dmf_plugins.publishing.distribution import Distribution
 from dmf_plugins.publishing.registry import Entry, Source, open_registry
 
 HEADER = "# Published effects. `dmf effects index` writes the entries whose source is a path.\nformat = 1\n"
@@ -19,9 +20,8 @@ def update_registry(registry: Path, folder: Path) -> list[Entry]:
     if not folder.is_dir():
         raise DmfError(f"{folder} is not a folder. Give the one that holds the effects' project folders.")
     entries = _wanted_entries(registry, folder)
-    unfinished = registry.with_name(f".{registry.name}.part")
-    unfinished.write_text(f"{HEADER}\n{entries_as_toml(entries)}".rstrip() + "\n", encoding="utf-8")
-    unfinished.replace(registry)
+    with atomic_write(registry) as draft:
+        draft.write_text(f"{HEADER}\n{entries_as_toml(entries)}".rstrip() + "\n", encoding="utf-8")
     return entries
 
 
@@ -61,7 +61,7 @@ def _wanted_entries(registry: Path, folder: Path) -> list[Entry]:
     for pyproject in sorted(folder.glob("*/pyproject.toml")):
         if not load_effect(pyproject.parent).manifest.adapters:
             continue
-        entry = read_project(pyproject.parent).entry(
+        entry = Distribution(pyproject.parent).entry(
             Source(path=pyproject.parent.relative_to(root).as_posix())
         )
         if any(other.name == entry.name for other in entries):

@@ -9,8 +9,8 @@ from dmf_core import DmfError
 from dmf_core.effects.effect import Effect, distribution_name, file_sha256, read_package
 from dmf_core.files import atomic_write, convert_table
 from dmf_core.plugins import backbone_named
+from dmf_plugins.publishing.distribution import Distribution
 from dmf_plugins.publishing.installer import install_wheel
-from dmf_plugins.publishing.project import Project, read_project
 from dmf_plugins.publishing.quality import check_learning
 from dmf_plugins.publishing.registry import Entry, Source
 from dmf_plugins.publishing.wheel import verify_wheel
@@ -25,7 +25,7 @@ class Release:
 
 def check_project(folder: Path | str, notify: Notify = lambda _: None) -> Effect:
     """Raise a DmfError, naming the file or key at fault, unless the project is ready to publish."""
-    project = read_project(folder)
+    project = Distribution(folder)
     with TemporaryDirectory() as scratch:
         _proven_wheel(project, Path(scratch), notify)
     return project.effect
@@ -33,7 +33,7 @@ def check_project(folder: Path | str, notify: Notify = lambda _: None) -> Effect
 
 def build_project(folder: Path | str, url: str | None = None, notify: Notify = lambda _: None) -> Release:
     """Check the project and put its wheel in `dist/`. `url` is where it will be, if not on an index."""
-    project = read_project(folder)
+    project = Distribution(folder)
     with TemporaryDirectory() as scratch:
         wheel = _proven_wheel(project, Path(scratch), notify)
         source = _web_source(url, wheel) if url else Source(index=distribution_name(project.effect.name))
@@ -44,17 +44,17 @@ def build_project(folder: Path | str, url: str | None = None, notify: Notify = l
     return Release(dist / wheel.name, project.entry(source))
 
 
-def _proven_wheel(project: Project, scratch: Path, notify: Notify) -> Path:
+def _proven_wheel(project: Distribution, scratch: Path, notify: Notify) -> Path:
     """A wheel that `install` accepts, and whose adapters have learnt and load from a clean place."""
     if project.effect.preview is None:
-        raise DmfError(f"{project.effect.folder} has no preview.jpg. `dmf effects train` writes one.")
+        raise DmfError(f"{project.package} has no preview.jpg. `dmf effects train` writes one.")
     wheel = project.pack(scratch / "dist")
     verify_wheel(wheel, scratch / "unpacked")
     install_wheel(wheel, "--target", scratch / "site")
-    installed = read_package(scratch / "site" / project.effect.folder.name, project.effect.version)
+    installed = read_package(scratch / "site" / project.package.name, project.effect.version)
     for backbone in installed.manifest.adapters:
         backbone_named(backbone).check(installed)
-    check_learning(project.folder, notify)
+    check_learning(project, notify)
     return wheel
 
 

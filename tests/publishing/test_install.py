@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from dmf_core import DmfError
 from dmf_core.effects.effect import file_sha256
 from dmf_plugins.publishing import install, registry
-from dmf_plugins.publishing.project import read_project
+from dmf_plugins.publishing.distribution import Distribution
 from dmf_plugins.publishing.registry import PublishedAdapter, Source
 from dmf_plugins.publishing.registry_writing import entries_as_toml
 
@@ -66,11 +66,11 @@ def test_install_upgrade_and_uninstall(maker, make_project, web, tmp_path, monke
     before = set(packages.iterdir())
     weights = packages / "dmf_effect_toy_ears" / "toy.safetensors"
 
-    first = read_project(make_project(parent=tmp_path / "first", weights=b"toy 1"))
+    first = Distribution(make_project(parent=tmp_path / "first", weights=b"toy 1"))
     run("install", "toy-ears", "--registry", publish(web, url_entry(web, first)))
     assert weights.read_bytes() == b"toy 1"
 
-    second = read_project(make_project(parent=tmp_path / "second", version="0.2.0", weights=b"toy 2"))
+    second = Distribution(make_project(parent=tmp_path / "second", version="0.2.0", weights=b"toy 2"))
     second.pack(web.folder / "simple" / "dmf-effect-toy-ears")
     monkeypatch.delenv("PIP_NO_INDEX")
     monkeypatch.setenv("PIP_INDEX_URL", f"{web.url}/simple")
@@ -125,7 +125,7 @@ def test_bundled_paths_lead_into_the_checkout_that_dmf_came_from(
 
 
 def test_a_wheel_file_or_a_wheel_beside_a_web_registry_installs(installed, make_project, web):
-    project = read_project(make_project())
+    project = Distribution(make_project())
     wheel = project.pack(web.folder)
     install.install_effect(wheel)
     install.install_effect("toy-ears", publish(web, project.entry(Source(path=wheel.name))))
@@ -149,14 +149,14 @@ def test_a_wheel_file_or_a_wheel_beside_a_web_registry_installs(installed, make_
 def test_a_wheel_that_the_registry_does_not_vouch_for_is_not_installed(
     installed, make_project, web, change, reason
 ):
-    entry = change(url_entry(web, read_project(make_project())))
+    entry = change(url_entry(web, Distribution(make_project())))
     with pytest.raises(DmfError, match=reason):
         install.install_effect(entry.name, publish(web, entry))
     assert installed == []
 
 
 def test_a_name_outside_the_registry_fetches_nothing(installed, make_project, web):
-    address = publish(web, url_entry(web, read_project(make_project())))
+    address = publish(web, url_entry(web, Distribution(make_project())))
     with pytest.raises(DmfError, match=r"no effect named 'toy-eras'\. Did you mean toy-ears"):
         install.install_effect("toy-eras", address)
     assert (installed, web.requests) == ([], ["/registry.toml"])

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from dmf_core import DmfError
 from dmf_core.effects.catalog import published_names
-from dmf_plugins.publishing.project import read_project
+from dmf_plugins.publishing.distribution import Distribution
 from dmf_plugins.publishing.registry import open_registry, search_effects
 from dmf_plugins.publishing.registry_writing import check_registry
 from dmf_plugins.publishing.wheel import verify_wheel
@@ -45,7 +45,7 @@ def test_our_registry_matches_our_effects():
 @pytest.mark.parametrize("name", [entry.name for entry in open_registry().entries if entry.source.path])
 def test_each_of_our_wheels_is_data_only_and_at_most_5_mb(site, tmp_path, name):
     site.add_distribution("compact", "dmf.plugins", {"compact": "dmf_plugins.compact"})
-    wheel = read_project(ROOT / open_registry().entry(name).source.path).pack(tmp_path / "dist")
+    wheel = Distribution(ROOT / open_registry().entry(name).source.path).pack(tmp_path / "dist")
     assert verify_wheel(wheel, tmp_path / "unpacked").name == name
     assert wheel.stat().st_size <= 5_000_000
 

@@ -6,7 +6,7 @@ import pytest
 from dmf_core import DmfError
 from dmf_core.effects.effect import file_sha256
 from dmf_core.files import parse_toml
-from dmf_plugins.publishing.project import read_project
+from dmf_plugins.publishing.distribution import Distribution
 from dmf_plugins.publishing.registry import RegistryFile
 from dmf_plugins.publishing.release import build_project
 
@@ -34,13 +34,13 @@ def test_build_makes_a_wheel_without_art_and_prints_its_entry(dmf, make_project)
 
 def test_packing_runs_no_build_hook_and_takes_a_bom(make_project, tmp_path):
     project = make_project()
-    clean = file_sha256(read_project(project).pack(tmp_path / "clean"))
+    clean = file_sha256(Distribution(project).pack(tmp_path / "clean"))
     (project / "hatch_build.py").write_text("raise SystemExit('ran')")
     (project / "hatch.toml").write_text("[build.hooks.custom]\n")
     pyproject = project / "pyproject.toml"
     text = pyproject.read_text() + "[tool.hatch.build.hooks.custom]\n"
     pyproject.write_bytes(codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode())
-    assert file_sha256(read_project(project).pack(tmp_path / "hooked")) == clean
+    assert file_sha256(Distribution(project).pack(tmp_path / "hooked")) == clean
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from dmf_core import DmfError
 from dmf_plugins.publishing import wheel as wheel_module
-from dmf_plugins.publishing.project import read_project
+from dmf_plugins.publishing.distribution import Distribution
 from dmf_plugins.publishing.wheel import verify_wheel
 
 PACKAGE = "dmf_effect_toy_ears"
@@ -19,7 +19,7 @@ INFO = f"{PACKAGE}-0.1.0.dist-info"
 
 @pytest.fixture
 def wheel(make_project, tmp_path):
-    return read_project(make_project()).pack(tmp_path / "dist")
+    return Distribution(make_project()).pack(tmp_path / "dist")
 
 
 def append_to(wheel, name, extra):

@@ -1,7 +1,6 @@
-"""An effect's project folder: reading it, and packing it into a wheel without running anything in it."""
+"""A project as a distribution: its `pyproject.toml`, and packing a wheel without running anything in it."""
 
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
@@ -12,18 +11,11 @@ from msgspec import Meta, Struct
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from dmf_core import DmfError
-from dmf_core.effects.effect import (
-    DEFAULT_BACKBONE,
-    Effect,
-    distribution_name,
-    file_inside,
-    load_effect,
-    package_name,
-    project_folder,
-)
+from dmf_core.effects.effect import DEFAULT_BACKBONE, distribution_name, file_inside, package_name
 from dmf_core.effects.manifest import Line
+from dmf_core.errors import DmfError, explained
 from dmf_core.files import convert_table, read_toml
+from dmf_plugins.authoring.project import Project
 from dmf_plugins.publishing.registry import Entry, Source, published_adapters
 from dmf_plugins.publishing.wheel import package_files
 
@@ -55,12 +47,23 @@ class PyProject(Struct):
     project: Metadata
 
 
-@dataclass(frozen=True)
-class Project:
-    folder: Path
-    effect: Effect
-    metadata: Metadata
-    table: dict[str, Any]  # all of `[project]`
+class Distribution(Project):
+    """A trained project whose manifest, adapters and `pyproject.toml` agree with each other."""
+
+    def __init__(self, folder: Path | str) -> None:
+        super().__init__(folder)
+        if not (path := self.folder / "pyproject.toml").is_file():
+            raise DmfError(f"{self.folder} has no pyproject.toml. `dmf effects new` makes a whole project.")
+        table, manifest = read_toml(path, dict[str, Any]), self.effect.manifest
+        self.metadata, self._table = convert_table(table, PyProject, str(path)).project, table["project"]
+        if canonicalize_name(self.metadata.name) != (name := distribution_name(manifest.name)):
+            raise DmfError(f"{path}: `project.name` must be {name}, after the manifest's name.")
+        if self.package.name != (name := package_name(manifest.name)):
+            raise DmfError(f"{self.package} must be called {name}, after the manifest's name.")
+        if self.metadata.license not in (None, manifest.license):
+            raise DmfError(f"{path}: `project.license` must be {manifest.license!r}, as in the manifest.")
+        for backbone in manifest.adapters or [DEFAULT_BACKBONE]:
+            self.effect.intact_adapter_file(backbone)
 
     def entry(self, source: Source) -> Entry:
         """What a registry says about this project."""
@@ -73,20 +76,17 @@ class Project:
 
     def pack(self, destination: Path) -> Path:
         """Write the wheel into `destination`, and return its path."""
-        package = self.effect.folder.name
         # Only `[project]` and a copy of the data reach hatchling, so no build hook of a stranger's can run.
-        build = {"ignore-vcs": True, "targets": {"wheel": {"packages": [package]}}}
-        config = {"project": self.table, "tool": {"hatch": {"build": build}}}
+        build = {"ignore-vcs": True, "targets": {"wheel": {"packages": [self.package.name]}}}
+        config = {"project": self._table, "tool": {"hatch": {"build": build}}}
         with TemporaryDirectory() as scratch:
             self._copy_data(Path(scratch))
             Path(scratch, "hatch.toml").touch()  # or hatchling looks for one in the folders above
-            try:
+            with explained(f"Could not build from {self.folder / 'pyproject.toml'}", TypeError, ValueError):
                 return Path(next(WheelBuilder(scratch, config=config).build(directory=str(destination))))
-            except (TypeError, ValueError, OSError) as error:
-                raise DmfError(f"Could not build from {self.folder / 'pyproject.toml'}: {error}") from error
 
     def _copy_data(self, stage: Path) -> None:
-        package, allowed = self.effect.folder, package_files(self.effect.manifest)
+        package, allowed = self.package, package_files(self.effect.manifest)
         (stage / package.name).mkdir()
         for path in sorted(package.iterdir()):
             if path.name in allowed:
@@ -99,29 +99,3 @@ class Project:
         for pattern in filter(None, (self.metadata.readme, *self.metadata.license_files)):
             for path in self.folder.glob(pattern):
                 shutil.copyfile(file_inside(self.folder, path.name), stage / path.name)
-
-
-def read_project(folder: Path | str) -> Project:
-    """A trained project whose manifest, adapters and `pyproject.toml` agree with each other."""
-    effect = load_effect(folder)
-    root = project_folder(effect.folder)
-    if root is None:
-        raise DmfError(
-            f"{effect.folder.parent} has no pyproject.toml. `dmf effects new` makes a whole project."
-        )
-    path = root / "pyproject.toml"
-    table = read_toml(path, dict[str, Any])
-    metadata = convert_table(table, PyProject, str(path)).project
-    if canonicalize_name(metadata.name) != distribution_name(effect.name):
-        raise DmfError(
-            f"{path}: `project.name` must be {distribution_name(effect.name)}, after the manifest's name."
-        )
-    if effect.folder.name != package_name(effect.name):
-        raise DmfError(
-            f"{effect.folder} must be called {package_name(effect.name)}, after the manifest's name."
-        )
-    if metadata.license not in (None, effect.manifest.license):
-        raise DmfError(f"{path}: `project.license` must be {effect.manifest.license!r}, as in the manifest.")
-    for backbone in effect.manifest.adapters or [DEFAULT_BACKBONE]:
-        effect.intact_adapter_file(backbone)
-    return Project(root, effect, metadata, table["project"])
