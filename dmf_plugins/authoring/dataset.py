@@ -78,12 +78,10 @@ def make_dataset(
         used += 1
         for name in missing:
             assert portrait
-            record = _render_record(split, key, name, renderers[name], portrait, captioner) | {
-                "mirrored": mirrored
-            }
+            record = _render_record(split, key, name, renderers[name], portrait, captioner)
             with (split / "metadata.jsonl").open("a", encoding="utf-8") as file:
-                file.write(json.dumps(record) + "\n")
-            done.add(str(record["edited_file_name"]))
+                file.write(json.dumps(record | {"mirrored": mirrored}) + "\n")
+            done.add(record["edited_file_name"])
     if not done:
         raise DmfError(f"{faces} holds no photo of a face.")
     return DatasetReport(len(done), len(done) - before, unusable)

@@ -11,9 +11,9 @@ from dmf_core.effects.manifest import Anchor, ChartSpec, ShellSpec
 from dmf_core.face import head
 from dmf_core.frame import remap
 from dmf_core.interfaces import MAX_ANGLES
-from dmf_core.layer import ALPHA, CHANNELS, TINT
+from dmf_core.layer import ALPHA, TINT
 from dmf_plugins.authoring.faces import posed
-from dmf_plugins.authoring.pack import Model, Pack, Sticker
+from dmf_plugins.authoring.pack import Model, Sticker
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.authoring.rendering.stickers import StickerDrawer, centre_of
@@ -26,8 +26,8 @@ ON_LIDS_AND_LIPS = [27, 257, 12, 15]  # points of the mesh
 LEAST_COVERED = 0.9
 
 
-def fit_chart(pack: Pack, renderer: Renderer) -> ChartSpec:
-    hints = pack.chart
+def fit_chart(renderer: Renderer) -> ChartSpec:
+    pack, hints = renderer.pack, renderer.pack.chart
     props: list[Sticker | Model] = [*pack.sticker, *pack.model]
     anchor: Anchor = "skin"
     if props and not (pack.makeup or pack.warp):
@@ -80,9 +80,8 @@ def _bend(renderer: Renderer, centre: tuple) -> tuple[float, float]:
     for part in renderer.parts:
         if isinstance(part, StickerDrawer) and part.part.upright:
             foot = centre_of(part.part)[1] + part.height / 2 - centre[1]
-            return round(float(np.clip(foot, -8, 8)), 3), round(
-                min(part.part.upright / part.height / 2, 50), 4
-            )
+            curve = min(part.part.upright / part.height / 2, 50)
+            return round(float(np.clip(foot, -8, 8)), 3), round(curve, 4)
     return 0.0, 0.0
 
 
@@ -97,6 +96,8 @@ def sized_chart(anchor: Anchor, box: tuple, centre: tuple, resolution: int, wing
 
 def box_around(drawn: np.ndarray, probe: ChartSpec) -> tuple[float, ...]:
     """The box of the true pixels of a mask in the chart `probe`, with a margin."""
+    if not drawn.any():  # as with a filter alone
+        return -0.5, -0.5, 0.5, 0.5
     rows, columns = np.nonzero(drawn)
     low, high = np.reshape(probe.box, (2, 2))
     corners = np.array([[columns.min() - 1, rows.min() - 1], [columns.max() + 2, rows.max() + 2]])
@@ -108,15 +109,12 @@ def _drawn_box(renderer: Renderer, spec: ChartSpec) -> tuple[float, ...]:
     """Draw the effect small, from the extreme angles, and see how far it reaches."""
     drawn = np.zeros((PROBE_SIDE,) * 2, bool)
     for index, corner in enumerate(itertools.product((-1, 0, 1), (-1, 0, 1), (-1, 1))):
-        for layer in _small_views(renderer, spec, np.multiply(corner, MAX_ANGLES), index / 18):
-            drawn |= np.abs(layer[..., :CHANNELS]).max(2) > VISIBLE
-    return box_around(drawn, spec) if drawn.any() else (-0.5, -0.5, 0.5, 0.5)
+        layers = _small_views(renderer, spec, np.multiply(corner, MAX_ANGLES), index / 18)
+        drawn |= np.abs(layers).max((0, 3)) > VISIBLE
+    return box_around(drawn, spec)
 
 
-def _small_views(
-    renderer: Renderer, spec: ChartSpec, angles: np.ndarray, phase: float = 0
-) -> list[np.ndarray]:
+def _small_views(renderer: Renderer, spec: ChartSpec, angles: np.ndarray, phase: float = 0) -> np.ndarray:
     """A quick layer of each variant, on a grey face."""
     chart, grey = place_chart(spec, posed(head.POINTS, angles, 100)), np.full((8, 8, 3), 128, np.uint8)
-    shots = (Shot(variant, phase, samples=4) for variant in renderer.variants or [None])
-    return [renderer.in_chart(chart, shot, grey, grey[0, 0] / 255) for shot in shots]
+    return renderer.in_each_variant(chart, Shot(phase=phase, samples=4), grey, grey[0, 0] / 255)

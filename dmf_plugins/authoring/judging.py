@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -30,54 +31,46 @@ SAME_PLACE = 0.06  # face widths
 class Judge:
     def __init__(self, effect: Effect, backbone: str, options: Options) -> None:
         models = {name: options[name] for name in ("model", "image_model") if options.get(name)}
-        self._effect, self._backbone = effect, named("dmf_backbones", backbone)("auto", **models)
-        self._sampling = Settings(backbone=backbone).sampling
-        self._loaded: dict[str | None, LoadedEffect] = {}
+        model = named("dmf_backbones", backbone)("auto", **models)
+        self._manifest, sampling = effect.manifest, Settings(backbone=backbone).sampling
+        self._is_slow = sampling.steps > 1
+        self._load = cache(lambda variant: LoadedEffect(Choice(effect, variant), model, sampling))
 
     def preview(self) -> Pixels:
         """Never of the creator's photos: a preview is published."""
-        model = turned(bundled_portrait(), np.array(bundled_portrait().face.pose.angles))
-        return head_tile(
-            drawn_on(model, self._load(next(iter(self._effect.manifest.variants), None))), model.face
-        )
+        portrait = turned(bundled_portrait(), np.array(bundled_portrait().face.pose.angles))
+        effect = self._load(next(iter(self._manifest.variants), None))
+        return head_tile(drawn_on(portrait, effect), portrait.face)
 
     def score(
         self, data: CreatorData, progress: StageProgress, sheet: Path | None = None, few: bool = False
     ) -> Score:
-        count = FEW_FACES if few or self._sampling.steps > 1 else SCORED_FACES
+        count = FEW_FACES if few or self._is_slow else SCORED_FACES
         if data.pairs:
             pairs = (data.held_out_pairs or data.pairs)[:count]
             trials = [
                 Trial(p.before, p.before.pixels, p.after, drawn_on(p.before, self._load(None))) for p in pairs
             ]
-            what = "after photo", "held-out" if data.held_out_pairs else "training"
+            what = "held-out after photo" if data.held_out_pairs else "training after photo"
         else:
             trials = self._against_art(data, count, progress)
-            what = "face" if data.held_out_faces else "pose", "held-out"
+            what = "held-out face" if data.held_out_faces else "held-out pose"
         if sheet:
             save_sheet(
                 [head_tile(p, t.portrait.face) for t in trials for p in (t.rendered, t.drawn)], 6, sheet
             )
-        return score_of(trials, f"{len(trials)} {what[1]} {what[0]}{'s' * (len(trials) > 1)}")
+        return score_of(trials, f"{len(trials)} {what}{'s' * (len(trials) > 1)}")
 
     def _against_art(self, data: CreatorData, count: int, progress: StageProgress) -> list[Trial]:
-        faces, variants, trials = data.held_out_faces, data.variants or (None,), []
+        faces, trials = data.held_out_faces, []
         portraits = faces[:: max(1, len(faces) // count)][:count] or varied_portraits(count, 1)
         for index, portrait in enumerate(portraits):
             progress("Scoring", index / len(portraits))
-            variant = variants[index % len(variants)]
-            effect = self._load(variant)
+            effect = self._load(data.renderer.variant_for(index))
             # Not every backbone draws a filter.
             renderer = data.renderer if effect.lut else replace(data.renderer, lut=None)
             trials.append(try_on(portrait, renderer, effect, index / len(portraits)))
         return trials
-
-    def _load(self, variant: str | None) -> LoadedEffect:
-        if variant not in self._loaded:
-            self._loaded[variant] = LoadedEffect(
-                Choice(self._effect, variant), self._backbone, self._sampling
-            )
-        return self._loaded[variant]
 
 
 def score_of(trials: Sequence[Trial], measured_on: str) -> Score:
@@ -92,7 +85,7 @@ def score_of(trials: Sequence[Trial], measured_on: str) -> Score:
 def score_against_art(project: Project) -> Score:
     """For a default adapter that has no recorded score. A DmfError says why there can be none."""
     data, manifest = CreatorData(project.assets), project.effect.manifest
-    own, fitted = manifest.chart, fit_chart(data.pack, data.renderer)
+    own, fitted = manifest.chart, fit_chart(data.renderer)
     if not (
         own
         and (own.anchor, manifest.variants) == (fitted.anchor, data.variants)

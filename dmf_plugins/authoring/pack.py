@@ -17,6 +17,7 @@ MAX_PARTS, MAX_VARIANTS = 64, 24
 Share = Annotated[float, Meta(ge=0, le=1)]
 Length = Annotated[float, Meta(ge=0.01, le=6)]
 Offset = Annotated[float, Meta(ge=-3, le=3)]
+Move = Annotated[float, Meta(ge=-0.25, le=0.25)]
 Degrees = Annotated[float, Meta(ge=-360, le=360)]
 Blend = Literal["normal", "multiply", "screen", "overlay"]
 
@@ -70,10 +71,7 @@ class Warp(Part, frozen=True, kw_only=True):
     at: str
     radius: Annotated[float, Meta(ge=0.03, le=1)]
     offset: tuple[Offset, Offset] = (0.0, 0.0)
-    move: tuple[Annotated[float, Meta(ge=-0.25, le=0.25)], Annotated[float, Meta(ge=-0.25, le=0.25)]] = (
-        0.0,
-        0.0,
-    )
+    move: tuple[Move, Move] = (0.0, 0.0)
     scale: Annotated[float, Meta(ge=0.5, le=2)] = 1.0
 
 

@@ -86,12 +86,8 @@ def _through(pairs: Sequence[Pair], befores: Sequence[np.ndarray], spec: ChartSp
         ]
         (x_down, y_down), (x_across, y_across) = np.moveaxis(np.gradient(points, axis=(0, 1)), 3, 1)
         area = (x_across * y_down - y_across * x_down)[..., None] / chart.magnification**2
-        rows.append(
-            [
-                *(remap(pixels, points * scale, cubic=True) for pixels, scale in views),
-                area * _in_photo(points, before),
-            ]
-        )
+        in_chart = (remap(pixels, points * scale, cubic=True) for pixels, scale in views)
+        rows.append([*in_chart, area * _in_photo(points, before)])
     before, after, area = map(np.stack, zip(*rows, strict=True))
     # Skin that one photo sees edge-on is smeared there, so it is learnt from the others.
     return _Seen(before, after, area > 0.5 * np.clip(np.quantile(area, 0.85, axis=0), 0, 1))
@@ -112,10 +108,8 @@ def _regress(seen: _Seen) -> tuple[np.ndarray, np.ndarray]:
         total = weights.sum(0) + 1e-6
         before_mean, after_mean = ((weights * values).sum(0) / total for values in seen[:2])
         before, after = seen.before - before_mean, seen.after - after_mean
-        spread, shared = (
-            (weights * before**2).sum(0) / total + 1e-6,
-            (weights * before * after).sum(0) / total + 1e-6,
-        )
+        spread = (weights * before**2).sum(0) / total + 1e-6
+        shared = (weights * before * after).sum(0) / total + 1e-6
         near = [cv2.GaussianBlur(values.mean(2), (0, 0), 0.7)[..., None] for values in (shared, spread)]
         gain = np.clip((shared + 5e-4 * near[0] / near[1]) / (spread + 5e-4), 0, 2)
         gain = np.minimum(gain, (after_mean + 1e-4) / (before_mean + 1e-4))
@@ -150,8 +144,7 @@ def _fit_displacement(pairs: Sequence[Pair], spec: ChartSpec) -> np.ndarray:
         moves = remap(flow.calc(*greys, None), points)  # type: ignore[call-overload]
         displacements.append(moves @ np.linalg.inv(before.face.pose.screen_axes).T)
         insides.append(_in_photo(points, after))
-    displacement = cv2.GaussianBlur(
-        _median(np.stack(displacements), np.stack(insides)), (0, 0), 0.012 * spec.size[0]
-    )
+    agreed = _median(np.stack(displacements), np.stack(insides))
+    displacement = cv2.GaussianBlur(agreed, (0, 0), 0.012 * spec.size[0])
     length = np.linalg.norm(displacement, axis=2, keepdims=True)
     return displacement * np.clip(length / MIN_DISPLACEMENT - 0.5, 0, 1) / DISPLACEMENT_UNIT

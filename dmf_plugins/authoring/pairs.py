@@ -53,11 +53,9 @@ def learn_from_pairs(
     # The LUT goes on last, but fitting it first differs only in the effect's own colours.
     filtered = [Pair(replace(before, pixels=graded(before.pixels, lut)), after) for before, after in pairs]
     rough = _best_fit(filtered[:PROBE_PAIRS], progress)
-    probe, drawn = rough.spec, rough.drawn
-    if not drawn.any() and lut is None:
+    if not rough.drawn.any() and lut is None:
         raise DmfError("The pairs share no change. Each after must have the same effect in the same place.")
-    box = box_around(drawn, probe) if drawn.any() else (-0.5, -0.5, 0.5, 0.5)
-    spec = sized_chart(probe.anchor, box, probe.centre, 256)
+    spec = sized_chart(rough.spec.anchor, box_around(rough.drawn, rough.spec), rough.spec.centre, 256)
     layer = fit_layer(filtered, spec, rough.warps)
     white = np.mean([pair.before.light[WHITE] for pair in pairs], 0)
     layer[..., COLOUR] = np.minimum(_before_lut(layer, lut) / white, layer[..., ALPHA])

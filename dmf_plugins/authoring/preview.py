@@ -19,8 +19,8 @@ def preview_pack(assets: Path, output: Path, faces: Sequence[Portrait] = ()) -> 
     """A sheet of the renderer's pictures, going through the variants and the animation."""
     renderer = Renderer.of_pack(read_pack(assets), assets)
     portraits = faces or [turned(bundled_portrait(), np.radians(angles)) for angles in ANGLES]
-    variants, tiles = renderer.variants or (None,), []
+    tiles = []
     for index, portrait in enumerate(portraits):
-        shot = Shot(variants[index % len(variants)], phase=index / len(portraits))
+        shot = Shot(renderer.variant_for(index), phase=index / len(portraits))
         tiles.append(head_tile(renderer.on_photo(portrait, shot), portrait.face))
     save_sheet(tiles, 3 if len(tiles) == len(ANGLES) else 4, output)

@@ -1,4 +1,4 @@
-"""Contact sheets."""
+"""Contact sheets and previews."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +12,7 @@ from dmf_plugins.shared.tiles import tiled
 
 TILE = 384
 TILE_FACE_WIDTHS = 2.9
+QUALITY = 92
 
 
 def head_tile(pixels: Pixels, face: Face) -> Pixels:
@@ -24,4 +25,11 @@ def head_tile(pixels: Pixels, face: Face) -> Pixels:
 
 def save_sheet(tiles: Sequence[Pixels], columns: int, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(tiled(tiles, columns)).save(path, quality=92)
+    Image.fromarray(tiled(tiles, columns)).save(path, quality=QUALITY)
+
+
+def save_preview(pixels: Pixels, package: Path) -> None:
+    """Small, and without the metadata of the photo that it came from: it is published."""
+    picture = Image.fromarray(pixels)
+    picture.thumbnail((TILE, TILE))
+    picture.save(package / "preview.jpg", quality=QUALITY)

@@ -8,6 +8,7 @@ from dmf_core.face import KEY_POINTS, OUTLINES, head
 TEMPLATE_CORNER = np.array([-0.9, -0.65], np.float32)
 TEMPLATE_WIDTH = 1.8  # face widths; it is square
 _SUBPIXEL_BITS = 4
+_BLUE = 20, 90, 200
 
 
 def on_template(flat_points: np.ndarray, side: int) -> np.ndarray:
@@ -26,15 +27,7 @@ def draw_template(side: int = 1024) -> np.ndarray:
     cv2.polylines(picture, outlines, True, (70, 60, 60), 1, cv2.LINE_AA, _SUBPIXEL_BITS)
     for name, indices in KEY_POINTS.items():
         x, y = np.round(points[list(indices)].mean(0)).astype(int).tolist()
-        cv2.circle(picture, (x, y), 3, (20, 90, 200), -1, cv2.LINE_AA)
-        cv2.putText(
-            picture,
-            name,
-            (x - 3 * len(name), y + 15),
-            cv2.FONT_HERSHEY_SIMPLEX,
-            0.4,
-            (20, 90, 200),
-            1,
-            cv2.LINE_AA,
-        )
+        cv2.circle(picture, (x, y), 3, _BLUE, -1, cv2.LINE_AA)
+        corner = x - 3 * len(name), y + 15
+        cv2.putText(picture, name, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.4, _BLUE, 1, cv2.LINE_AA)
     return picture

@@ -15,7 +15,7 @@ from dmf_plugins.authoring.judging import Judge
 from dmf_plugins.authoring.project import Project, add_adapter
 from dmf_plugins.authoring.runs import open_run
 from dmf_plugins.authoring.scores import Score, read_scores, write_scores
-from dmf_plugins.authoring.sheets import save_sheet
+from dmf_plugins.authoring.sheets import save_preview
 from dmf_plugins.authoring.training_data import CreatorData
 from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.authoring.training_options import given_options
@@ -99,7 +99,7 @@ def train_project(
             judge = Judge(effect, backbone, options)
             score = judge.score(data, progress, sheet)
             if backbone == DEFAULT_BACKBONE or not effect.preview:
-                save_sheet([judge.preview()], 1, draft / "preview.jpg")
+                save_preview(judge.preview(), draft)
             write_scores(project, scores | {effect.manifest.adapters[backbone].sha256: score})
         except DmfError as error:  # as when a second model can't be downloaded
             notify(f"The adapter loads, but it has no score and no new preview. {error}")

@@ -12,8 +12,8 @@ from dmf_core.frame import Pixels
 from dmf_core.interfaces import Example
 from dmf_plugins.authoring.dataset import SAMPLES
 from dmf_plugins.authoring.faces import varied_portraits
-from dmf_plugins.authoring.pack import Pack, read_pack
-from dmf_plugins.authoring.pair_files import read_pairs
+from dmf_plugins.authoring.pack import read_pack
+from dmf_plugins.authoring.pair_files import Pair, read_pairs
 from dmf_plugins.authoring.project import art_digest, digest
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
@@ -48,32 +48,26 @@ class CreatorData:
         self.variants = () if pairs else self.renderer.variants
 
     @cached_property
-    def pack(self) -> Pack:
-        return read_pack(self.assets)
-
-    @cached_property
     def renderer(self) -> Renderer:
-        return Renderer.of_pack(self.pack, self.assets)
+        return Renderer.of_pack(read_pack(self.assets), self.assets)
 
     def examples(self, count: int, size: int) -> list[Example]:
         if self.pairs:
             chosen = np.unique(np.linspace(0, len(self.pairs) - 1, count).round().astype(int))
-            # The befores show where the face is, which the effect may hide.
-            sides = ((self.pairs[i].before, self.pairs[i].after) for i in chosen)
-            return [
-                Example(
-                    levelled(before, size).pixels, levelled(replace(before, pixels=after), size).pixels, None
-                )
-                for before, after in sides
-            ]
+            return [_levelled_pair(self.pairs[index], size) for index in chosen]
         renderer = replace(self.renderer, lut=None)  # a filter for the whole frame is no part of a layer
-        variants, portraits, examples = self.variants or (None,), self.faces or varied_portraits(count, 0), []
+        portraits, examples = self.faces or varied_portraits(count, 0), []
         for index in range(count):
             self._progress("Rendering", index / count)
             portrait = levelled(portraits[index * len(portraits) // count], size)
-            shot = Shot(variants[index % len(variants)], index / count, samples=SAMPLES)
+            shot = Shot(renderer.variant_for(index), index / count, samples=SAMPLES)
             examples.append(Example(portrait.pixels, renderer.on_photo(portrait, shot), shot.variant))
         return examples
+
+
+def _levelled_pair(pair: Pair, size: int) -> Example:
+    after = replace(pair.before, pixels=pair.after)  # the before shows where the face is, which may be hidden
+    return Example(levelled(pair.before, size).pixels, levelled(after, size).pixels, None)
 
 
 def _digest(photos: Iterable[Pixels]) -> str:

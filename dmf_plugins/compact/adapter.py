@@ -61,10 +61,8 @@ class Adapter:
     @classmethod
     def _of(cls, shape: LoraShape, tensors: dict[str, Tensor]) -> "Adapter":
         lora = {name: tensor for name, tensor in tensors.items() if name.startswith(PREFIX)}
-        tokens, mask = (
-            (tensors["identifier"], tensors["variants"]),
-            ConditioningMask(*tensors["senses"].bool().tolist()),
-        )
+        tokens = tensors["identifier"], tensors["variants"]
+        mask = ConditioningMask(*tensors["senses"].bool().tolist())
         return cls(shape, lora, *tokens, tensors["channels"], tensors.get("grade"), mask)
 
     def factors(self, name: str) -> tuple[Tensor, Tensor]:

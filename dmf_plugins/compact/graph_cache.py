@@ -5,8 +5,7 @@ import io
 import json
 import os
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -46,15 +45,15 @@ def load_graph(path: Path) -> TextModel | None:
 def save_graph(path: Path, drawer: Drawer, inputs: tuple[Tensor, ...], tolerance: Tolerance) -> TextModel:
     """The model as `load_graph` will give it, also where the cache cannot be written."""
     try:
-        with _quietly(), torch.no_grad():
+        # Tracing warns that sizes become constants, which they are. `torch.export` loads too slowly.
+        with warnings.catch_warnings(action="ignore"), torch.no_grad():
             graph = torch.jit.freeze(torch.jit.trace(drawer.eval(), inputs, check_trace=False))
             content = graph.save_to_buffer(
                 _extra_files={_TOLERANCE: json.dumps(np.array(tolerance).tolist())}
             )
         model = _model_of(content)
-    except (
-        Exception
-    ):  # torch promises nothing of TorchScript from Python 3.14 on, and a graph only saves time
+    except Exception:
+        # torch promises nothing of TorchScript from Python 3.14 on, and a graph only saves time.
         return TextModel(drawer, tolerance)
     with suppress(OSError):
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
@@ -71,7 +70,7 @@ def _digest(path: Path, content: bytes) -> bytes:
 
 def _model_of(content: bytes) -> TextModel:
     extras = {_TOLERANCE: ""}
-    with _quietly():
+    with warnings.catch_warnings(action="ignore"):
         graph = torch.jit.load(io.BytesIO(content), _extra_files=extras)
 
     def run(*inputs: Tensor) -> Tensor:
@@ -79,10 +78,3 @@ def _model_of(content: bytes) -> TextModel:
             return graph(*inputs)
 
     return TextModel(run, Tolerance(*np.array(json.loads(extras[_TOLERANCE]))))
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Tracing warns that sizes become constants, which they are. `torch.export` loads too slowly."""
-    with warnings.catch_warnings(action="ignore"):
-        yield

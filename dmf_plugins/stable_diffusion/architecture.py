@@ -14,9 +14,9 @@ UNET = {"sample_size": 64, "cross_attention_dim": 768}
 TEXT_ENCODER = {"hidden_size": 768, "intermediate_size": 3072, "num_attention_heads": 12}
 
 
-def check_fit(lora: Lora, model: str | Path | None = None) -> None:
+def check_fit(lora: Lora) -> None:
     """Against the model's own configs if it is a folder, and else against those of 1.x."""
-    name = model_name(model)
+    name = model_name()
     local = Path(name).is_dir()
     with reading(name, "unet"), torch.device("meta"):
         config = UNet2DConditionModel.load_config(name, subfolder="unet") if local else UNET

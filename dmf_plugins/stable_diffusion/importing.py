@@ -3,17 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
-
 from dmf_core import DmfError
 from dmf_core.effects.effect import Effect
 from dmf_core.files import convert_table
 from dmf_plugins.authoring.project import Project, add_adapter
+from dmf_plugins.authoring.sheets import save_preview
 from dmf_plugins.media.photo.reader import read_photo
 from dmf_plugins.stable_diffusion.architecture import check_fit
 from dmf_plugins.stable_diffusion.lora_files import Usage, read_lora
 from dmf_plugins.stable_diffusion.names import BASE_ID, NAME
-from dmf_plugins.stable_diffusion.previews import save_preview
 
 
 def import_lora(
@@ -27,16 +25,16 @@ def import_lora(
 ) -> Effect:
     """`lora` is a safetensors file or the folder that diffusers or peft wrote; `token` calls it up."""
     project = Project(folder)
-    usage = convert_table({"identifier": token, "size": size}, Usage, "--token and --size")
+    convert_table({"identifier": token, "size": size}, Usage, "--token and --size")
     if not overwrite and NAME in project.effect.manifest.adapters:
         raise DmfError(f"{project.effect.name} has an adapter for {NAME}. To replace it, add --overwrite.")
     if not overwrite and preview and project.effect.preview:
         raise DmfError(f"{project.effect.preview} exists. To replace it, add --overwrite.")
     picture = read_photo(preview) if preview else None
-    adapter = replace(read_lora(lora, str(lora), token), **msgspec.structs.asdict(usage))
+    adapter = replace(read_lora(lora, str(lora), token), identifier=token, size=size)
     check_fit(adapter)
     with project.changing() as draft:
         add_adapter(draft, NAME, BASE_ID, adapter.save, {})
         if picture is not None:
-            save_preview(picture, draft / "preview.jpg")
+            save_preview(picture, draft)
     return project.effect

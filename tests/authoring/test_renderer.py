@@ -11,7 +11,6 @@ from dmf_core.face import OUTLINES, head
 from dmf_core.light import WHITE
 from dmf_plugins.authoring.faces import turned
 from dmf_plugins.authoring.fitting import fit_chart
-from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.pictures import Frames
 from dmf_plugins.authoring.template import on_template
@@ -116,7 +115,7 @@ def test_the_chart_is_fitted_to_the_art(tmp_path, facing, anchor):
     drawn = renderer(
         tmp_path, sticker=[{"file": square(tmp_path / "a.png"), "at": "chin", "width": 0.5, "facing": facing}]
     )
-    chart = fit_chart(read_pack(tmp_path), drawn)
+    chart = fit_chart(drawn)
     assert (chart.anchor, chart.size) == (anchor, (256, 256))
     assert chart.centre == pytest.approx(head.POINTS[152], abs=1e-3)
     assert all(0.25 < abs(edge) < 0.36 for edge in chart.box)

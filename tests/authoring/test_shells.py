@@ -14,7 +14,6 @@ from dmf_core.frame import ArrayFrame
 from dmf_core.light import SIDE
 from dmf_plugins.authoring.fitting import fit_chart
 from dmf_plugins.authoring.lighting import lit_layers
-from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.scoring import psnr_inside
 from dmf_plugins.compact.training.examples import render_examples
@@ -34,7 +33,7 @@ def fitted(assets, line=LINE, rows=ROWS, **tables):
     trimesh.creation.icosphere(2).export(assets / "ball.glb")
     chart = {"size": [64, 64], "box": [-0.5, -0.4, 0.5, 0.8], "shell": {"line": line, "rows": rows}}
     drawer = renderer(assets, model=[BALL], chart=chart, **tables)
-    return drawer, fit_chart(read_pack(assets), drawer)
+    return drawer, fit_chart(drawer)
 
 
 def test_a_layer_on_a_shell_composites_to_the_renderers_picture(tmp_path):

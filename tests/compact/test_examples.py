@@ -11,7 +11,6 @@ from samples import mannequin
 from dmf_core import DmfError
 from dmf_core.charts import place_chart
 from dmf_plugins.authoring.fitting import fit_chart
-from dmf_plugins.authoring.pack import read_pack
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.compact.conditioning import ConditioningMask
 from dmf_plugins.compact.training.examples import render_examples
@@ -22,7 +21,7 @@ STICKER = {"file": "a.png", "at": "forehead", "width": 0.5, "facing": "camera"}
 def examples_of(assets, views=2, **tables):
     square(assets / "a.png", (120, 120, 120, 255))
     drawer = renderer(assets, chart={"resolution": 64}, **tables)
-    chart = fit_chart(read_pack(assets), drawer)
+    chart = fit_chart(drawer)
     return drawer, chart, render_examples(drawer, chart, [ME], views, math.inf, lambda *_: None)
 
 

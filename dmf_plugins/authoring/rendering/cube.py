@@ -7,17 +7,17 @@ from scipy.ndimage import map_coordinates
 
 from dmf_core import DmfError
 from dmf_core.frame import identity_table
+from dmf_plugins.authoring.rendering.pictures import read_within
 
 MAX_BYTES = 80_000_000
 
 
 def read_cube(path: Path) -> np.ndarray:
     """A 1D or 3D table, resampled as a LUT."""
-    if not path.is_file() or path.stat().st_size > MAX_BYTES:
-        raise DmfError(f"{path}: not a file within the limit of {MAX_BYTES:,} bytes")
     keys, rows = {}, []
     # Only titles and comments can hold other than ASCII, and they are not used.
-    for number, line in enumerate(path.read_text("utf-8-sig", errors="replace").splitlines(), 1):
+    text = read_within(path, MAX_BYTES).decode("utf-8-sig", errors="replace")
+    for number, line in enumerate(text.splitlines(), 1):
         words = line.partition("#")[0].split()
         if not words or words[0].upper() == "TITLE":
             continue

@@ -30,7 +30,8 @@ class MakeupDrawer:
         if self.frames.width != self.frames.height:
             size = f"{self.frames.width}x{self.frames.height}"
             raise DmfError(f"{assets / part.file}: make-up must be square like the face template, not {size}")
-        self._surface = _surface(Frames(assets, part.relief) if part.relief else None)
+        if part.relief or part.gloss:
+            self._surface = _surface(Frames(assets, part.relief) if part.relief else None)
 
     def draw(self, canvas: Canvas, shot: Shot) -> Layer:
         part, places = self.part, on_template(canvas.template, 1)

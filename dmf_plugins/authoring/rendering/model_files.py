@@ -10,7 +10,7 @@ from dmf_core import DmfError
 from dmf_plugins.authoring.pack import Model
 from dmf_plugins.authoring.rendering.gltf import read_gltf
 from dmf_plugins.authoring.rendering.meshes import FROM_GLTF, Mesh
-from dmf_plugins.authoring.rendering.pictures import asset
+from dmf_plugins.authoring.rendering.pictures import asset, read_within
 from dmf_plugins.authoring.rendering.stickers import centre_of
 from dmf_plugins.authoring.rendering.wavefront import read_obj
 
@@ -25,10 +25,10 @@ def load_model(part: Model, assets: Path) -> list[Mesh]:
         raise DmfError(f"{path}: a model must be one of {', '.join(READERS)}")
 
     def linked_file(name: str) -> bytes:
-        return _content(asset(assets, str(path.parent.absolute() / name.strip())))
+        return read_within(asset(assets, str(path.parent.absolute() / name.strip())), MAX_BYTES)
 
     try:
-        meshes = READERS[path.suffix.lower()](_content(path), linked_file)
+        meshes = READERS[path.suffix.lower()](read_within(path, MAX_BYTES), linked_file)
     except DmfError:
         raise
     except KeyError as error:
@@ -47,9 +47,3 @@ def load_model(part: Model, assets: Path) -> list[Mesh]:
         )
         for m in meshes
     ]
-
-
-def _content(path: Path) -> bytes:
-    if not path.is_file() or path.stat().st_size > MAX_BYTES:
-        raise DmfError(f"{path}: not a file within the limit of {MAX_BYTES:,} bytes")
-    return path.read_bytes()

@@ -21,10 +21,8 @@ SHADOW_DENSITY = 48  # pixels in a face width; shadows are soft
 FAINTEST_SHADOW = 0.07  # without a floor, any prop would dim the whole face a little
 _PATHS = {"type": "path", "max_depth": 4, "hide_emitters": True}
 _DIRECT = {"type": "direct", "hide_emitters": True, "emitter_samples": 4, "bsdf_samples": 0}
-_BLACK_MIRROR = {
-    "type": "conductor",
-    "specular_reflectance": 0.0,
-}  # unlike black paint, it ends a path at once
+# Unlike black paint, it ends a path at once.
+_BLACK_MIRROR = {"type": "conductor", "specular_reflectance": 0.0}
 _SEEN_LIGHT = {"type": "path", "max_depth": 1}
 _WHITE = {"type": "rgb", "value": 1.0}
 

@@ -16,7 +16,7 @@ from dmf_core import DmfError
 from dmf_core.effects.effect import file_inside
 from dmf_core.frame import remap
 from dmf_core.layer import ALPHA, COLOUR, TINT, Layer, empty_layer
-from dmf_plugins.authoring.pack import Blend, Picture
+from dmf_plugins.authoring.pack import Picture
 from dmf_plugins.media.photo.frame import Photo, eight_bit
 from dmf_plugins.media.photo.reader import open_photo
 
@@ -33,6 +33,12 @@ def asset(assets: Path, name: str) -> Path:
     if not (os.path.isfile(path) or os.path.isdir(path)):  # noqa: PTH112, PTH113 (Path raises on long names)
         raise DmfError(f"{path}: no such file")
     return path
+
+
+def read_within(path: Path, max_bytes: int) -> bytes:
+    if not path.is_file() or path.stat().st_size > max_bytes:
+        raise DmfError(f"{path}: not a file within the limit of {max_bytes:,} bytes")
+    return path.read_bytes()
 
 
 class Frames:
@@ -125,13 +131,12 @@ def blended(rgba: np.ndarray, part: Picture) -> Layer:
     """The layer that puts premultiplied RGBA on the picture as a paint program's blend mode would."""
     colour, alpha = rgba[..., :3] * (part.rgb * part.opacity), rgba[..., 3:] * part.opacity
     layer = empty_layer(*rgba.shape[1::-1])
-    blend: Blend = part.blend
-    if blend == "normal":
+    if part.blend == "normal":
         layer[..., COLOUR], layer[..., ALPHA] = colour, alpha
-    elif blend == "screen":
+    elif part.blend == "screen":
         # Screen dims each channel by its own amount and alpha dims all alike; the tint makes up the rest.
         layer[..., COLOUR], layer[..., ALPHA] = colour, colour.max(2, keepdims=True)
         layer[..., TINT] = np.minimum((1.001 - colour) / (1.001 - layer[..., ALPHA]) - 1, 1)
     else:
-        layer[..., TINT] = colour * (2 if blend == "overlay" else 1) - alpha
+        layer[..., TINT] = colour * (2 if part.blend == "overlay" else 1) - alpha
     return layer

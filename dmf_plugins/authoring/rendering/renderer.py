@@ -24,15 +24,15 @@ from dmf_plugins.authoring.rendering.stickers import StickerDrawer
 from dmf_plugins.authoring.rendering.warps import WarpDrawer
 from dmf_plugins.shared.portraits import Portrait
 
+NO_PACK = Pack(1)  # of an effect that was learnt from pairs
+
 
 @dataclass(frozen=True)
 class Renderer:
     parts: Sequence[Drawable]
     lut: np.ndarray | None = None
     period: float = 0.0
-    reads_source: bool = False  # whether a layer depends on the photo's pixels, beyond their light
-    path_traced: bool = False
-    symmetric: bool = False
+    pack: Pack = NO_PACK
 
     @classmethod
     def of_pack(cls, pack: Pack, assets: Path) -> "Renderer":
@@ -53,13 +53,26 @@ class Renderer:
         if pack.filter:
             change = read_cube(asset(assets, pack.filter.file)) - identity_table()
             lut = identity_table() + pack.filter.opacity * change
-        reads_source = any(part.shading or part.avoid_teeth for part in pack.makeup)
         parts: list[Drawable] = [*map(WarpDrawer, pack.warp), *makeup, *models, *stickers]
-        return cls(parts, lut, float(sum(periods)), reads_source, bool(models), pack.symmetric)
+        return cls(parts, lut, float(sum(periods)), pack)
 
     @property
     def variants(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(part.variant for part in self.parts if part.variant))
+
+    @property
+    def reads_source(self) -> bool:
+        """Whether a layer depends on the photo's pixels, beyond their light."""
+        return any(part.shading or part.avoid_teeth for part in self.pack.makeup)
+
+    def variant_for(self, index: int) -> str | None:
+        """Goes round the variants, if there are any."""
+        return self.variants[index % len(self.variants)] if self.variants else None
+
+    def in_each_variant(self, chart: Chart, shot: Shot, source: Pixels, skin: np.ndarray) -> np.ndarray:
+        """An unlit layer for each."""
+        shots = [replace(shot, variant=variant) for variant in self.variants] or [shot]
+        return np.stack([self.in_chart(chart, each, source, skin)[..., :CHANNELS] for each in shots])
 
     def in_chart(self, chart: Chart, shot: Shot, source: Pixels, skin: np.ndarray) -> np.ndarray:
         """An unlit layer with one more channel: how far each pixel glows."""

@@ -2,7 +2,7 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from io import BytesIO
 from typing import Any
 
@@ -38,7 +38,7 @@ def read_obj(content: bytes, linked_file: Callable[[str], bytes]) -> list[Mesh]:
     meshes = [m for m in scene.geometry.values() if isinstance(m, trimesh.Trimesh) and len(m.faces)]
     check_size(sum(len(mesh.faces) for mesh in meshes))
     picture = cache(lambda name: open_texture(linked_file(name)))
-    return list(map(partial(_mesh, picture), meshes))
+    return [_mesh(picture, mesh) for mesh in meshes]
 
 
 def _mesh(picture: Callable[[str], Any], mesh: Any) -> Mesh:

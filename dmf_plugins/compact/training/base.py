@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -14,7 +15,7 @@ from dmf_core.effects.manifest import ChartSpec
 from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.compact.network import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH, Condition, Denoiser
 from dmf_plugins.compact.training.draws import Draws
-from dmf_plugins.compact.training.lighting import relight
+from dmf_plugins.compact.training.lighting import random_light, relit_light, relit_source
 from dmf_plugins.compact.training.loop import fit, training_device
 from dmf_plugins.compact.training.losses import denoising_loss
 from dmf_plugins.compact.training.random_layers import RECIPE_LENGTH, random_layers
@@ -40,9 +41,7 @@ class Sources:
         for portrait in portraits:
             for spec in CHARTS:
                 box = np.array(spec.box) * rng.uniform(0.7, 1.15) + np.tile(rng.uniform(-0.15, 0.15, 2), 2)
-                chart = place_chart(
-                    ChartSpec(spec.anchor, tuple(box), spec.size, spec.centre, spec.wings), portrait.face
-                )
+                chart = place_chart(msgspec.structs.replace(spec, box=tuple(box)), portrait.face)
                 rows.append((chart.source(portrait.frame), portrait.light))
         self.pixels, self.lights = (
             torch.from_numpy(np.stack(part)).to(device) for part in zip(*rows, strict=True)
@@ -50,7 +49,9 @@ class Sources:
 
     def draw(self, count: int) -> Condition:
         rows = torch.randint(len(self.pixels), (count,), device=self.pixels.device)
-        source, light = relight(self.pixels[rows].permute(0, 3, 1, 2) / 255, self.lights[rows])
+        change = random_light(rows)
+        source = relit_source(self.pixels[rows].permute(0, 3, 1, 2) / 255, *change)
+        light = relit_light(self.lights[rows], *change)
         draw = Draws.fresh(source)
         angles = torch.cat([draw(-1.1, 1.1), draw(-0.6, 0.6), draw(-0.7, 0.7)], 1).flatten(1)
         return Condition(source, light, angles, draw(0, 1).flatten(1), draw.chance(0.92).flatten(1))

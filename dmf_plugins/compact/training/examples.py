@@ -14,7 +14,6 @@ from dmf_core.layer import CHANNELS, DISPLACEMENT
 from dmf_plugins.authoring.faces import posed, random_angles
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
-from dmf_plugins.authoring.rendering.stickers import StickerDrawer
 from dmf_plugins.compact.conditioning import ConditioningMask
 from dmf_plugins.compact.training.adapter import Examples
 from dmf_plugins.shared.portraits import Portrait
@@ -68,7 +67,9 @@ def render_examples(
         mask=torch.tensor(_conditioning_mask(renderer, spec, sources[0], chosen[0].skin)),
         seen=None if seen is None else seen[: len(rows)].clone(),
     )
-    return _with_mirror_images(examples) if renderer.symmetric and not renderer.reads_source else examples
+    return (
+        _with_mirror_images(examples) if renderer.pack.symmetric and not renderer.reads_source else examples
+    )
 
 
 def _conditioning_mask(
@@ -78,13 +79,10 @@ def _conditioning_mask(
 
     def layers(angles: tuple[float, float, float], side: float) -> np.ndarray:
         chart = place_chart(spec, posed(head.POINTS, np.array(angles), 100))
-        shots = [Shot(variant, phase=0.3, side=side) for variant in renderer.variants or (None,)]
-        return np.stack([renderer.in_chart(chart, shot, source, skin)[..., :CHANNELS] for shot in shots])
+        return renderer.in_each_variant(chart, Shot(phase=0.3, side=side), source, skin)
 
-    if renderer.path_traced:  # its noise would pass for change, and its lamps roll with the head
-        return ConditioningMask(
-            renderer.reads_source, roll=any(isinstance(p, StickerDrawer) for p in renderer.parts)
-        )
+    if renderer.pack.model:  # path tracing's noise would pass for change, and its lamps roll with the head
+        return ConditioningMask(renderer.reads_source, roll=bool(renderer.pack.sticker))
     usual = layers((0, 0, 0), 0)
     others = layers((0.7, 0.3, 0), 0), layers((0, 0, 0.7), 0), layers((0, 0, 0), 0.9)
     return ConditioningMask(

@@ -9,12 +9,6 @@ from dmf_plugins.authoring.lighting import luma
 from dmf_plugins.compact.training.draws import Draws
 
 
-def relight(source: Tensor, light: Tensor) -> tuple[Tensor, Tensor]:
-    """The source as a dimmer, tinted, grey, soft or noisy camera would see it, and its light then."""
-    change = random_light(light)
-    return relit_source(source, *change), relit_light(light, *change)
-
-
 def random_light(batch: Tensor) -> tuple[Tensor, Tensor]:
     """For each row, a gain for red, green and blue, and how much colour is kept."""
     draw = Draws.fresh(batch)
@@ -24,6 +18,7 @@ def random_light(batch: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def relit_source(source: Tensor, gain: Tensor, colourfulness: Tensor) -> Tensor:
+    """The source as a dimmer, tinted, grey, soft or noisy camera would see it."""
     draw = Draws.fresh(source)
     source = source ** draw.log(0.75, 1.4) * gain
     source = torch.lerp(luma(source), source, colourfulness)

@@ -67,9 +67,9 @@ def _render(job: TrainingJob, budget: Budget) -> dict[str, Any]:
     if data.pairs:
         renderer, chart = learn_from_pairs(data.pairs, job.progress, job.notify)
     else:
-        renderer, chart = data.renderer, fit_chart(data.pack, data.renderer)
+        renderer, chart = data.renderer, fit_chart(data.renderer)
     portraits = [*(data.faces or varied_portraits(STAND_INS, 0)), *(pair.before for pair in data.pairs)]
-    seconds = 60 * budget.minutes * TRACING_SHARE if renderer.path_traced and not views else math.inf
+    seconds = 60 * budget.minutes * TRACING_SHARE if renderer.pack.model and not views else math.inf
     examples = render_examples(renderer, chart, portraits, views or DEFAULT_VIEWS, seconds, job.progress)
     # Keys that are not needed stay out: TOML has no null, and a release before 0.3 would refuse them.
     table = {k: v for k, v in msgspec.to_builtins(chart).items() if v is not None and v is not False}

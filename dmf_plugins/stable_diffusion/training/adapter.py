@@ -104,7 +104,7 @@ def _name_limits(data: CreatorData, notify: Notify) -> None:
         )
     if not data.pairs and not data.faces:
         notify("Without --faces every picture shows one person, whose looks the effect will learn too.")
-    if not data.pairs and (data.pack.filter or data.renderer.period):
+    if not data.pairs and (data.renderer.pack.filter or data.renderer.period):
         notify("This backbone draws neither a pack's filter nor an animation's loop.")
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
-from dmf_core import DmfError
 from dmf_core.effects.effect import file_sha256
+from dmf_core.errors import DmfError, explained
 from dmf_core.frame import Pixels
 from dmf_plugins.media.photo.reader import read_photo
 from dmf_plugins.stable_diffusion.training.loop import Example
@@ -30,10 +30,8 @@ class Records(Sequence[Example]):
             raise DmfError(f"{dataset} has no train/metadata.jsonl. Make a dataset with: dmf dataset")
         self.digest, self._records = file_sha256(path), []
         for number, line in enumerate(path.read_bytes().removeprefix(BOM_UTF8).splitlines(), 1):
-            try:
+            with explained(f"{path}, line {number}", msgspec.MsgspecError, UnicodeDecodeError):
                 self._records += [msgspec.json.decode(line, type=_Record)] if line.strip() else []
-            except (msgspec.MsgspecError, UnicodeDecodeError) as error:
-                raise DmfError(f"{path}, line {number}: {error}") from error
         if not self._records:
             raise DmfError(f"{path} holds no record.")
         names = {name for r in self._records for name in (r.source_file_name, r.edited_file_name)}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from dmf_plugins.authoring.judging import Judge
 from dmf_plugins.authoring.project import Project
-from dmf_plugins.authoring.sheets import save_sheet
+from dmf_plugins.authoring.sheets import save_preview, save_sheet
 from dmf_plugins.stable_diffusion.names import NAME
 
 
@@ -15,5 +15,5 @@ def draw_trial(folder: Path, model: str | Path | None = None, image_model: str |
     save_sheet([drawn], 1, trial := project.work / f"{NAME}-trial.jpg")
     if not project.effect.preview:
         with project.changing() as draft:
-            save_sheet([drawn], 1, draft / "preview.jpg")
+            save_preview(drawn, draft)
     return trial
