@@ -15,7 +15,7 @@ import cv2
 from dmf_core import Editor, Settings
 from dmf_core.frame import Rect
 from dmf_core.pipeline import LoadedEffect, stages
-from dmf_plugins.authoring.scoring import graded, psnr_inside
+from dmf_plugins.authoring.scoring import psnr_inside, with_lut
 from dmf_plugins.media.timeline import Span
 from dmf_plugins.media.video.reader import VideoSource
 
@@ -74,7 +74,7 @@ def main():
         reference = pictures(frame for frame, _ in plain.edit(frames()))
         seconds.clear(), calls.clear()
         edited = pictures(frame for frame, _ in quick.edit(frames()))
-        backgrounds = (graded(source, quick.effects[0].painter.grade) for source in sources)
+        backgrounds = (with_lut(source, quick.effects[0].painter.grade) for source in sources)
         trials = list(zip(backgrounds, reference, edited, strict=True))
         count = calls["track"] - 1  # the last call finds no frame
         cells = [

@@ -11,7 +11,7 @@ from dmf_core.sampling import PRESETS
 __all__ = ["dmf", "site"]
 
 SHOWS_SETTINGS = """
-from dmf_core.cli.editor_options import with_editor
+from dmf_plugins.shared.editor_options import with_editor
 from dmf_core.hooks import hookimpl
 
 def slow(device): ...

@@ -17,7 +17,7 @@ from dmf_plugins.authoring.pair_files import Pair
 from dmf_plugins.authoring.pair_fit import fit_layer, fit_lut, misfit
 from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
-from dmf_plugins.authoring.scoring import graded
+from dmf_plugins.authoring.scoring import with_lut
 from dmf_plugins.shared.stages import Notify, StageProgress
 
 PROBE_PAIRS = 16
@@ -51,7 +51,7 @@ def learn_from_pairs(
     """What to teach the adapter, and the chart to teach it in."""
     lut = fit_lut(pairs)
     # The LUT goes on last, but fitting it first differs only in the effect's own colours.
-    filtered = [Pair(replace(before, pixels=graded(before.pixels, lut)), after) for before, after in pairs]
+    filtered = [Pair(replace(before, pixels=with_lut(before.pixels, lut)), after) for before, after in pairs]
     rough = _best_fit(filtered[:PROBE_PAIRS], progress)
     if not rough.drawn.any() and lut is None:
         raise DmfError("The pairs share no change. Each after must have the same effect in the same place.")
@@ -106,5 +106,5 @@ def _before_lut(layer: Layer, lut: np.ndarray | None) -> np.ndarray:
     alpha = layer[..., ALPHA] + 1e-6
     wanted = colour = layer[..., COLOUR] / alpha
     for _ in range(6):
-        colour = np.clip(colour + wanted - graded((colour * 255).round().astype(np.uint8), lut) / 255, 0, 1)
+        colour = np.clip(colour + wanted - with_lut((colour * 255).round().astype(np.uint8), lut) / 255, 0, 1)
     return colour * alpha

@@ -44,7 +44,7 @@ def try_on(
         portrait, Shot(effect.choice.variant, phase, samples=samples, fineness=REFERENCE_FINENESS)
     )
     drawn = drawn_on(portrait, effect, time)
-    return Trial(portrait, graded(portrait.pixels, renderer.lut), rendered, drawn)
+    return Trial(portrait, with_lut(portrait.pixels, renderer.lut), rendered, drawn)
 
 
 def psnr_inside(
@@ -62,7 +62,7 @@ def psnr_inside(
     return float(10 * np.log10(255**2 / np.mean(error**2))) if error.any() else float("inf")
 
 
-def graded(pixels: Pixels, lut: np.ndarray | None) -> Pixels:
+def with_lut(pixels: Pixels, lut: np.ndarray | None) -> Pixels:
     frame = ArrayFrame(pixels.copy())
     if lut is not None:
         frame.apply_lut(Lut(lut))

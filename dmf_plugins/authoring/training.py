@@ -11,9 +11,9 @@ from dmf_core import DmfError
 from dmf_core.effects.effect import DEFAULT_BACKBONE
 from dmf_core.interfaces import Options, TrainingJob
 from dmf_core.plugins import named
-from dmf_plugins.authoring.judging import Judge
 from dmf_plugins.authoring.project import Project, add_adapter
 from dmf_plugins.authoring.runs import open_run
+from dmf_plugins.authoring.scorer import Scorer
 from dmf_plugins.authoring.scores import Score, read_scores, write_scores
 from dmf_plugins.authoring.sheets import save_preview
 from dmf_plugins.authoring.training_data import CreatorData
@@ -96,10 +96,10 @@ def train_project(
     with project.changing() as draft:
         effect = add_adapter(draft, backbone, trained.base, trained.save, {**keys, **trained.manifest})
         try:
-            judge = Judge(effect, backbone, options)
-            score = judge.score(data, progress, sheet)
+            scorer = Scorer(effect, backbone, options)
+            score = scorer.score(data, progress, sheet)
             if backbone == DEFAULT_BACKBONE or not effect.preview:
-                save_preview(judge.preview(), draft)
+                save_preview(scorer.preview(), draft)
             write_scores(project, scores | {effect.manifest.adapters[backbone].sha256: score})
         except DmfError as error:  # as when a second model can't be downloaded
             notify(f"The adapter loads, but it has no score and no new preview. {error}")
@@ -111,7 +111,7 @@ def train_project(
 
 def score_project(project: Project, backbone: str, data: CreatorData, progress: StageProgress) -> Score:
     """Score the stored adapter again, and record that."""
-    judge = Judge(project.effect, backbone, {})
-    score = judge.score(data, progress, project.work / SHEET_NAME)
+    scorer = Scorer(project.effect, backbone, {})
+    score = scorer.score(data, progress, project.work / SHEET_NAME)
     write_scores(project, read_scores(project) | {project.effect.manifest.adapters[backbone].sha256: score})
     return score

@@ -90,10 +90,18 @@ def check(folder: ProjectFolder) -> None:
     \b
     dmf effects check dmf-effect-cat-ears
     """
+    from dmf_plugins.publishing.quality import NOT_SCORED
     from dmf_plugins.publishing.release import check_project
 
-    effect = check_project(folder, say)
-    say(f"{effect.name} {effect.version} is ready to publish.")
+    lines: list[str] = []
+    effect = check_project(folder, lines.append)
+    verdict = (
+        "is well formed, but score it before you publish"
+        if NOT_SCORED in str(lines)
+        else "is ready to publish"
+    )
+    for line in [*lines, f"{effect.name} {effect.version} {verdict}."]:
+        say(line)
 
 
 def build(

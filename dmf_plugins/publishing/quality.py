@@ -9,6 +9,8 @@ from dmf_plugins.authoring.scores import Score, read_scores
 from dmf_plugins.authoring.training_options import need_author_extra
 from dmf_plugins.shared.stages import Notify
 
+NOT_SCORED = "Not scored"
+
 
 def check_learning(project: Project, notify: Notify) -> None:
     """Give each adapter's score, or why it has none, and raise a DmfError for one that failed."""
@@ -19,14 +21,15 @@ def check_learning(project: Project, notify: Notify) -> None:
         except DmfError as error:
             option = f" --backbone {backbone}" * (backbone != DEFAULT_BACKBONE)
             advice = f"To score it, with --pairs if it learnt from photos: dmf effects score {quoted}{option}"
-            notify(f"{backbone}: Not scored. {str(error).rstrip('.')}. {advice}")
+            notify(f"{backbone}: {NOT_SCORED}. {str(error).rstrip('.')}. {advice}")
             continue
         if score.failed:
             earlier = (
                 f", or find an earlier one with: dmf effects history {quoted}" if project.versions() else "."
             )
+            taught = "the effect" if adapter.sha256 in scores else "the art that is now in assets/"
             raise DmfError(
-                f"The {backbone} adapter of {project.effect.name} failed to learn the effect: {score}. "
+                f"The {backbone} adapter of {project.effect.name} failed to learn {taught}: {score}. "
                 f"Train it for longer{earlier}"
             )
         notify(f"{backbone}: {score.verdict}")
@@ -37,6 +40,6 @@ def _measure(project: Project, backbone: str) -> Score:
     if backbone != DEFAULT_BACKBONE:  # another may have to download its model
         raise DmfError("No score is recorded")
     need_author_extra()
-    from dmf_plugins.authoring.judging import score_against_art
+    from dmf_plugins.authoring.scorer import score_against_art
 
     return score_against_art(project)

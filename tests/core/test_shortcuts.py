@@ -24,7 +24,7 @@ from dmf_core.pipeline import LoadedEffect
 from dmf_core.pipeline.key_frames import STRAYING, Blended
 from dmf_core.pipeline.state import Placement
 from dmf_plugins.authoring.faces import bundled_portrait, turned
-from dmf_plugins.authoring.scoring import drawn_on, graded, psnr_inside
+from dmf_plugins.authoring.scoring import drawn_on, psnr_inside, with_lut
 from dmf_plugins.compact import graph_cache
 from dmf_plugins.compact.backbone import CompactBackbone
 from dmf_plugins.media.timeline import Span
@@ -56,7 +56,7 @@ def edited(run, pictures, rate=30):
 def test_key_frames_look_and_move_like_every_frame(effect, turning):
     plain = edited(Editor(effect, settings=Settings(every_frame=True)).edit, turning)
     editor = Editor(effect)
-    batches, backgrounds = counted(editor), [graded(p, editor.effects[0].painter.grade) for p in turning]
+    batches, backgrounds = counted(editor), [with_lut(p, editor.effects[0].painter.grade) for p in turning]
     for run in (editor.edit, editor.edit_live):
         batches.clear()
         quickly = edited(run, turning)

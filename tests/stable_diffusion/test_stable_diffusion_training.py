@@ -168,7 +168,7 @@ def test_an_effect_for_this_backbone_alone_is_trained_checked_and_applied(capfd,
     assert status == 1 and "failed to learn" in error and "failed to learn" in out  # its weights are random
     (project / "scores.toml").unlink()
     status, out, _ = run_dmf(capfd, "effects", "check", project)
-    assert status == 0 and "Not scored" in out
+    assert status == 0 and "Not scored" in out and "ready to publish" not in out
 
     source = shutil.copy(faces / "face.png", tmp_path)
     status, _, error = run_dmf(capfd, "apply", source, "-e", project)

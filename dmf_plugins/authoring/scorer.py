@@ -28,7 +28,7 @@ FEW_FACES = 3  # for a backbone that samples in many steps, and for `check`, whi
 SAME_PLACE = 0.06  # face widths
 
 
-class Judge:
+class Scorer:
     def __init__(self, effect: Effect, backbone: str, options: Options) -> None:
         models = {name: options[name] for name in ("model", "image_model") if options.get(name)}
         model = named("dmf_backbones", backbone)("auto", **models)
@@ -92,4 +92,4 @@ def score_against_art(project: Project) -> Score:
         and np.allclose(own.box + own.centre, fitted.box + fitted.centre, atol=SAME_PLACE)
     ):
         raise DmfError("It was not trained on the art that is now in assets/.")
-    return Judge(project.effect, DEFAULT_BACKBONE, {}).score(data, lambda *_: None, few=True)
+    return Scorer(project.effect, DEFAULT_BACKBONE, {}).score(data, lambda *_: None, few=True)
