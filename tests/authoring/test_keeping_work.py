@@ -12,7 +12,7 @@ from dmf_core import DmfError, hookimpl
 from dmf_core.effects.effect import load_effect
 from dmf_core.interfaces import TrainedAdapter
 from dmf_core.plugins import plugin_manager
-from dmf_plugins.authoring import judging, training_loop
+from dmf_plugins.authoring import scorer, training_loop
 from dmf_plugins.authoring.project import Project
 from dmf_plugins.authoring.training import train_effect
 from dmf_plugins.compact.backbone import CompactBackbone
@@ -71,7 +71,7 @@ def files(folder):
 
 @pytest.fixture(autouse=True)
 def quickly(monkeypatch):
-    monkeypatch.setattr(judging, "SCORED_FACES", 1)
+    monkeypatch.setattr(scorer, "SCORED_FACES", 1)
     monkeypatch.setattr(trainer, "STAND_INS", 2)
 
 

@@ -5,7 +5,7 @@ import pytest
 from samples import EFFECTS, ROOT, altered_effect, run_dmf
 
 from dmf_core import DmfError
-from dmf_plugins.authoring import judging
+from dmf_plugins.authoring import scorer
 from dmf_plugins.authoring.project import Project
 from dmf_plugins.authoring.scoring import Trial
 from dmf_plugins.publishing.quality import check_learning
@@ -15,8 +15,8 @@ WHISKERS = ROOT / "examples" / "dmf-effect-whiskers"
 
 @pytest.fixture(autouse=True)
 def quickly(monkeypatch):
-    monkeypatch.setattr(judging, "SCORED_FACES", 1)
-    monkeypatch.setattr(judging, "FEW_FACES", 1)
+    monkeypatch.setattr(scorer, "SCORED_FACES", 1)
+    monkeypatch.setattr(scorer, "FEW_FACES", 1)
 
 
 @pytest.mark.parametrize("project", [*EFFECTS, WHISKERS], ids=lambda path: path.name)
@@ -55,6 +55,6 @@ def test_drawing_nothing_fails_however_faint_the_effect(levels):
     wanted, nearly = photo + levels, photo + levels * 3 // 4
 
     def score(drawn):
-        return judging.score_of([Trial(None, photo, wanted, drawn)], "")
+        return scorer.score_of([Trial(None, photo, wanted, drawn)], "")
 
     assert score(photo).failed and not score(nearly).poor and not score(wanted).poor
