@@ -8,6 +8,7 @@ import av
 
 _BACKWARDS, _FORWARDS = Fraction(-1, 10), 10  # seconds; a step of the picture beyond these is a new clock
 _JITTER = Fraction(1, 25)
+_STAMP_GAP = Fraction(7, 10)  # MPEG's longest; after a change of codec, packets may have no duration
 # A part's sound may be stored ahead of its first frame, which the parser then holds back too.
 _FRAMES_AHEAD, _MOST_WAITING = 3, 1000
 
@@ -45,7 +46,7 @@ class Joins:
         shift = self._shifts.get(track, self._shifts[self._picture])
         if track == self._picture:
             shift -= 0 if _BACKWARDS < jump < _FORWARDS else jump
-        elif abs(jump) > _JITTER:
+        elif not -_JITTER <= jump <= (_JITTER if packet.duration else _STAMP_GAP):
             near_picture = abs(time - self._expected.get(self._picture, time)) < _FORWARDS
             shift = self._shifts[self._picture] if near_picture else shift - jump
         self._shifts[track], self._expected[track] = shift, time + (packet.duration or 0) * packet.time_base

@@ -1,5 +1,8 @@
 """Sound that a plain copy would get wrong."""
 
+from fractions import Fraction
+from types import SimpleNamespace
+
 import av
 import numpy as np
 import pytest
@@ -8,6 +11,8 @@ from hypothesis import strategies as st
 from media.clips import decode, run
 from media.tones import RATE, joined, pitch_at, stored_samples, tone_clip, trim
 from samples import quick
+
+from dmf_plugins.media.joins import Joins
 
 PRIMING = 1024 / RATE
 
@@ -27,6 +32,30 @@ def test_sound_that_changes_midway_keeps_its_pitch(tmp_path, second, suffix):
     assert [pitch_at(samples, time) for time in (0.1, 0.6, 1.2, 1.7)] == [440] * 4
     with av.open(str(report.output)) as output:
         assert output.streams.audio[0].cctx.channels == (6 if second.get("layout") == "5.1" else 2)
+
+
+@pytest.mark.parametrize("seconds", [1, 8])  # within FFmpeg's look at the start, and past it
+@pytest.mark.parametrize("codecs", [("aac", "ac3"), ("ac3", "aac"), ("mp2", "ac3"), ("aac", "mp2", "aac")])
+def test_sound_that_changes_its_codec_midway_plays_throughout(tmp_path, codecs, seconds):
+    parts = [{"codec": codec, "pitches": [400 * n] * seconds} for n, codec in enumerate(codecs, 1)]
+    report = run(joined(tmp_path / "in.ts", *parts), "out.mkv")
+    samples = stored_samples(report.output)
+    assert report.notes == ("sound track 1 was re-encoded, since its format changes midway",)
+    for index, part in enumerate(parts):
+        heard = {pitch_at(samples, index * seconds + time) for time in (0.1, seconds - 0.4)}
+        assert heard == set(part["pitches"])
+        inside = samples[index * seconds * RATE + RATE // 10 : (index + 1) * seconds * RATE]
+        assert np.abs(inside).reshape(-1, RATE // 100).max(1).min() > 0.1
+
+
+def test_sound_without_durations_stays_with_its_own_part():
+    def packet(track, tenths):
+        clock = {"pts": tenths, "dts": tenths, "time_base": Fraction(1, 10)}
+        return SimpleNamespace(stream_index=track, duration=0 if track else 1, **clock)
+
+    part = [(1, 0), *((0, tenths) for tenths in range(10)), (1, 4), (1, 8)]
+    closed = Joins(0).closed(packet(*stored) for stored in part * 2)
+    assert [packet.pts for packet in closed if packet.stream_index] == [0, 4, 8, 10, 14, 18]
 
 
 def assert_in_step(output, first_frames):

@@ -15,6 +15,7 @@ from dmf_plugins.media.timeline import WHOLE, Span
 SYNC_TOLERANCE = 0.05  # seconds that sound may stray from its timestamps; less is a recorder's jitter
 _BITS_PER_CHANNEL = 96_000
 _MOST_SILENCE = 3600  # seconds that a track's gaps get in all, so that wild timestamps cannot cost days
+_SYNC_WORDS = {"fff1": "aac", "fff9": "aac", "0b77": "ac3", "fffc": "mp2", "fffd": "mp2"}
 _LAYOUTS = ("mono", "stereo", "3.0", "quad", "5.0", "5.1", "7.1", "7.1")  # known to both AAC and Opus
 
 
@@ -36,6 +37,26 @@ def add_lossless_stream(output: OutputContainer, like: av.AudioCodecContext) -> 
     stream = cast(av.AudioStream, output.add_stream(name, rate, time_base=Fraction(1, rate)))
     stream.cctx.layout, stream.cctx.format = like.layout, like.format or "s32"
     return stream
+
+
+class SoundDecoder:
+    """Follows a broadcast that changes its codec midway, while FFmpeg names one for the whole track."""
+
+    def __init__(self, stream: av.AudioStream) -> None:
+        self.context, self.switched = stream.cctx, False
+        self._codecs = _SYNC_WORDS if stream.container.format.name == "mpegts" else {}
+
+    def decode(self, packet: av.Packet | None) -> list[av.AudioFrame]:
+        try:
+            return self.context.decode(packet)
+        except av.FFmpegError:
+            if packet is None or not (codec := self._codecs.get(bytes(packet)[:2].hex())):
+                raise
+        other = cast(av.AudioCodecContext, av.CodecContext.create(codec, "r"))
+        frames = other.decode(packet)
+        self.switched |= other.name != self.context.name
+        self.context = other
+        return frames
 
 
 class CopiedSound:
@@ -73,14 +94,14 @@ class EncodedSound:
         self._form = self._encoder.format or av.AudioFormat("fltp")
         self._zero = origin + Fraction(span.start)
         self._end = round(min(span.end - span.start, LATEST_TIME) * self._encoder.rate)
-        self._decoder: av.AudioCodecContext | None = None
+        self._decoder: SoundDecoder | None = None
         self._chain: FilterChain[av.AudioFrame] | None = None
         self._due = Fraction()  # when the next decoded sound plays if it follows on, in seconds
         self._written = 0  # samples
         self._silence_left = _MOST_SILENCE * self._encoder.rate
 
     def carry(self, packet: av.Packet) -> Iterator[av.Packet]:
-        self._decoder = cast(av.AudioStream, packet.stream).cctx
+        self._decoder = self._decoder or SoundDecoder(cast(av.AudioStream, packet.stream))
         yield from self._decode(self._decoder, _as_played(packet))
 
     def silence_until(self, time: Fraction) -> Iterator[av.Packet]:
@@ -94,7 +115,7 @@ class EncodedSound:
         yield from self._flush()
         yield from self.stream.encode(None)
 
-    def _decode(self, decoder: av.AudioCodecContext, packet: av.Packet | None) -> Iterator[av.Packet]:
+    def _decode(self, decoder: SoundDecoder, packet: av.Packet | None) -> Iterator[av.Packet]:
         try:
             frames = decoder.decode(packet)
         except av.FFmpegError:

@@ -6,7 +6,7 @@ from functools import lru_cache
 import av
 
 from dmf_plugins.media.demuxing import Excerpt, decodable_sound, open_video
-from dmf_plugins.media.tracks.sound import SYNC_TOLERANCE, is_lossless
+from dmf_plugins.media.tracks.sound import SYNC_TOLERANCE, SoundDecoder, is_lossless
 
 _PRIMING_PACKETS = 2  # whole packets that an ordinary lossy encoder's edit list hides at either end
 _FRAYED_PACKETS = 2  # a broadcast recording begins and ends in the middle of one
@@ -17,12 +17,12 @@ class SoundProbe:
     """One track, within the span."""
 
     def __init__(self, stream: av.AudioStream, start: Fraction | float) -> None:
-        self._decoder, self._start, self._clock = stream.cctx, start, float(stream.time_base)
-        self._stated = self._decoder.rate, self._decoder.channels
-        self._headers = self._decoder.extradata
-        self._priming = 0 if is_lossless(self._decoder) else _PRIMING_PACKETS
+        self._decoder, self._start, self._clock = SoundDecoder(stream), start, float(stream.time_base)
+        self._stated = stream.cctx.rate, stream.cctx.channels
+        self._headers = stream.cctx.extradata
+        self._priming = 0 if is_lossless(stream.cctx) else _PRIMING_PACKETS
         # MP4's demuxer leaves out what its edit list hides at the end. For PCM it counts samples.
-        counts_packets = "mov" in stream.container.format.name and not self._decoder.name.startswith("pcm_")
+        counts_packets = "mov" in stream.container.format.name and not stream.cctx.name.startswith("pcm_")
         self._unread = stream.frames if counts_packets else 0
         self._kinds: set[tuple[int, int, str | None]] = set()
         self._hidden = self._damaged = 0  # packets since the last that played, and in all
@@ -40,7 +40,7 @@ class SoundProbe:
     @property
     def obstacle(self) -> str | None:
         """Why the whole track cannot be copied."""
-        if len(self._kinds) > 1 or self._new_headers:
+        if len(self._kinds) > 1 or self._new_headers or self._decoder.switched:
             return "its format changes midway"
         if self._trimmed or self._hidden + max(self._unread, 0) > self._priming:
             return "the input hides a part of it"
@@ -67,7 +67,7 @@ class SoundProbe:
             self._damaged += 1
             return
         for frame in frames:
-            self._kinds.add((frame.sample_rate, frame.layout.nb_channels, self._decoder.profile))
+            self._kinds.add((frame.sample_rate, frame.layout.nb_channels, self._decoder.context.profile))
             self._follow(frame)
 
     def _follow(self, frame: av.AudioFrame) -> None:
