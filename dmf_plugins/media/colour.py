@@ -10,7 +10,7 @@ GBR, BT709, UNSPECIFIED, BT601, BT2020 = 0, 1, 2, 6, 9
 LIMITED, FULL = 1, 2
 HDR_TRANSFERS = {16: "PQ", 18: "HLG"}
 _SRGB_TRANSFER = 13
-_RESERVED = (0, 3)
+UNSTATED = (0, UNSPECIFIED, 3)  # 0 and 3 are reserved, but for the matrix of RGB
 _RED_AND_BLUE_WEIGHTS = {
     BT709: (0.2126, 0.0722),
     4: (0.30, 0.11),
@@ -39,8 +39,8 @@ class Colour:
         colour = cls(
             image.colorspace,
             FULL if full else LIMITED,
-            UNSPECIFIED if image.color_primaries in _RESERVED else image.color_primaries,
-            UNSPECIFIED if image.color_trc in _RESERVED else image.color_trc,
+            UNSPECIFIED if image.color_primaries in UNSTATED else image.color_primaries,
+            UNSPECIFIED if image.color_trc in UNSTATED else image.color_trc,
         )
         if colour.matrix in _RED_AND_BLUE_WEIGHTS:
             return colour
@@ -55,13 +55,17 @@ class Colour:
     def of_rgb(cls, image: av.VideoFrame, matrix: int) -> "Colour":
         """That of an RGB frame once it is stored with `matrix`."""
         primaries, transfer = (
-            usual if tag in (*_RESERVED, UNSPECIFIED) else tag
+            usual if tag in UNSTATED else tag
             for tag, usual in ((image.color_primaries, BT709), (image.color_trc, _SRGB_TRANSFER))
         )
         return cls(matrix, FULL if matrix == GBR else LIMITED, primaries, transfer)
 
+    @property
+    def tagged_matrix(self) -> int:
+        return self.matrix if self.matrix_is_tagged else UNSPECIFIED
+
     def tag(self, target: av.VideoFrame | av.VideoCodecContext) -> None:
-        target.colorspace = self.matrix if self.matrix_is_tagged else UNSPECIFIED
+        target.colorspace = self.tagged_matrix
         target.color_range = self.range
         target.color_primaries = self.primaries
         target.color_trc = self.transfer

@@ -102,6 +102,7 @@ EDITING_CODECS = {
 ALPHA_CODECS = {codec.name: codec for codec in (VP9, VP8, PALETTED)}
 
 _FAST_START = {"movflags": "+faststart"}
+_MOV_FLAGS = {"movflags": "+faststart+write_colr"}  # or one missing colour tag would cost the other two
 _PHONE_SOUND = ("aac", "mp3")  # MP4 holds more, but browsers and phones then play it silent
 _PCM = ("pcm_s16le", "pcm_s24le", "pcm_s32le", "pcm_f32le", "pcm_s16be", "pcm_s24be", "pcm_s32be")
 _EDITING_SOUND = (*_PHONE_SOUND, "alac", "ac3", "eac3", *_PCM)
@@ -113,7 +114,7 @@ _MP4 = VideoFormat("mp4", H264, _FAST_START, "aac", _PHONE_SOUND, "mov_text", ("
 VIDEO_OUTPUTS = {
     ".mp4": _MP4,
     ".m4v": _MP4,
-    ".mov": VideoFormat("mov", H264, _FAST_START, "aac", _EDITING_SOUND, "mov_text", ("mov_text",)),
+    ".mov": VideoFormat("mov", H264, _MOV_FLAGS, "aac", _EDITING_SOUND, "mov_text", ("mov_text",)),
     ".mkv": VideoFormat("matroska", H264, {}, "aac", _MATROSKA_SOUND, "ass", _MATROSKA_SUBTITLES),
     ".webm": VideoFormat("webm", VP9, {}, "libopus", _WEB_SOUND, "webvtt", ("webvtt",)),
     ".gif": VideoFormat("gif", PALETTED),

@@ -236,14 +236,6 @@ def test_a_lost_spherical_tag_and_hdr_metadata_are_named(tmp_path):
     )
 
 
-def test_stretching_an_editing_format_is_named(tmp_path):
-    def prepare(_, stream):
-        stream.cctx.sample_aspect_ratio = Fraction(2)
-
-    report = run(make_video(tmp_path / "in.mov", prepare=prepare, **PRORES), "out.mov")
-    assert report.notes == ("the picture was stretched to square pixels, 192x64",)
-
-
 @pytest.mark.parametrize("suffix", [".mp4", ".mov", ".mkv", ".webm"])
 def test_timecode_follows_the_start(tmp_path, suffix):
     prepare = tagged(timecode="00:00:59;25")

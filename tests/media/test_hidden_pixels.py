@@ -203,7 +203,8 @@ def test_a_crop_holds_with_rotation_and_wide_pixels(tmp_path, margins, kind, deg
     clip = add_clap(
         make_video(tmp_path / "in.mov", [framed(*margins)] * 2, prepare=prepare, **kind), *margins
     )
-    expected = np.rot90(chart().repeat(aspect, 1), degrees // 90)
+    stretch = 1 if kind else aspect  # ProRes keeps its wide pixels
+    expected = np.rot90(chart().repeat(stretch, 1), degrees // 90)
     picture = decode(run(clip, "out.mov", Painter(lambda frame: None)).output)[1][0]
     assert picture.shape == expected.shape
     assert np.abs(picture.astype(int) - expected).mean() < 4

@@ -77,8 +77,8 @@ def test_opaque_paint_leaves_no_trace_of_what_it_covers(case):
 def test_a_faint_tint_keeps_the_steps_that_8_bits_lack():
     frame = ramp()
     frame.write(whole(frame), frame.read(whole(frame)) + 2)
-    assert gap(frame.planes[0][0], np.arange(207, 607)) <= 1
-    assert len(set(frame.planes[0][0])) > 350  # 8 bits have 117
+    assert gap(planes_of(frame.image)[0][0], np.arange(207, 607)) <= 1
+    assert len(set(planes_of(frame.image)[0][0])) > 350  # 8 bits have 117
 
 
 @pytest.mark.parametrize("transfer", [1, 16, 18])
@@ -88,12 +88,12 @@ def test_a_grade_shows_as_on_8_bits_and_keeps_finer_steps(transfer):
     for each in (frame, plain):
         each.apply_lut(grade, 0.8)
     assert gap(frame.read(whole(frame)), plain.pixels) <= 2
-    assert len(set(frame.planes[0][0])) > 1.3 * len(set(plain.pixels[0, :, 1]))
+    assert len(set(planes_of(frame.image)[0][0])) > 1.3 * len(set(plain.pixels[0, :, 1]))
 
 
 def test_views_and_thumbnails_are_those_of_the_picture_as_read():
     frame, to_frame = ramp(), np.array([[3.0, 0, 40], [0, 1, 2]])
-    frame.planes[1][:] = np.linspace(400, 600, 200)
+    planes_of(frame.image)[1][:] = np.linspace(400, 600, 200)
     plain = ArrayFrame(frame.read(whole(frame)))
     assert gap(frame.view(to_frame, (90, 4)), plain.view(to_frame, (90, 4))) <= 2
     assert gap(frame.thumbnail(50, 2), plain.thumbnail(50, 2)) <= 2

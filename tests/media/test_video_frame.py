@@ -10,7 +10,7 @@ from dmf_plugins.media.colour import Colour
 from dmf_plugins.media.reading import read_frames
 from dmf_plugins.media.video.frame import RgbaFrame
 from dmf_plugins.media.video.planar_frame import YuvFrame
-from dmf_plugins.media.video.planes import side_by_side
+from dmf_plugins.media.video.planes import planes_of, side_by_side
 
 quick = settings(derandomize=True, deadline=None, max_examples=150)
 
@@ -51,8 +51,8 @@ def test_changing_one_pixel_changes_only_its_own_samples(case):
     pixels[-1, -1] = 255 if pixels[-1, -1].mean() < 128 else 0
     frame.write(rect, pixels)
     row, column = rect.bottom - 1, rect.right - 1
-    assert gap(frame.planes[0][row, column], pixels[-1, -1, 0]) <= 20
-    for before, after, scale in zip(planes, frame.planes, (1, 2, 2), strict=True):
+    assert gap(planes_of(frame.image)[0][row, column], pixels[-1, -1, 0]) <= 20
+    for before, after, scale in zip(planes, planes_of(frame.image), (1, 2, 2), strict=True):
         before[row // scale, column // scale] = after[row // scale, column // scale]
         assert np.array_equal(before, after)
 
@@ -83,8 +83,8 @@ def test_an_edge_at_an_odd_offset_shares_its_chroma_evenly():
     grey = [np.full(shape, 128, np.uint8) for shape in ((8, 8), (4, 4), (4, 4))]
     frame = YuvFrame(image_of(grey), Colour(), 0, 1)
     frame.write(Rect(1, 2, 7, 6), np.full((4, 6, 3), (255, 0, 0), np.uint8))
-    assert frame.planes[2][1].tolist() == [184, 240, 240, 184]
-    assert frame.planes[2][0].tolist() == [128] * 4
+    assert planes_of(frame.image)[2][1].tolist() == [184, 240, 240, 184]
+    assert planes_of(frame.image)[2][0].tolist() == [128] * 4
 
 
 def test_writing_changes_only_that_part_of_an_rgba_frame():
@@ -92,7 +92,7 @@ def test_writing_changes_only_that_part_of_an_rgba_frame():
     frame = RgbaFrame(image_of([stored]), Colour(), 0, 1)
     frame.write(Rect(1, 1, 3, 3), np.zeros((2, 2, 3), np.uint8))
     stored[1:3, 1:3, :3] = 0
-    assert np.array_equal(frame.planes[0], stored)
+    assert np.array_equal(planes_of(frame.image)[0], stored)
 
 
 @pytest.mark.parametrize("pix_fmt", ["yuv420p", "yuv420p10le", "yuv444p"])

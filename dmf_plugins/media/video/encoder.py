@@ -10,17 +10,16 @@ from av.container import OutputContainer
 from av.video.frame import PictureType
 
 from dmf_core.interfaces import CodecName, Quality
-from dmf_plugins.media.colour import BT2020
 from dmf_plugins.media.filters import FilterChain
-from dmf_plugins.media.formats import DNXHR, HEVC, PALETTED, VideoFormat
+from dmf_plugins.media.formats import DNXHR, EDITING_CODECS, HEVC, PALETTED, PRORES, VideoFormat
 from dmf_plugins.media.timeline import TICK
-from dmf_plugins.media.video import dnxhr
 from dmf_plugins.media.video.encoding import choose_encoding
 from dmf_plugins.media.video.frame import VideoFrame
+from dmf_plugins.media.video.frame_headers import mark_colour
 from dmf_plugins.media.video.gif import Paletter
 from dmf_plugins.media.video.picture_tags import shifted_timecode
 from dmf_plugins.media.video.pixel_format import USUAL
-from dmf_plugins.media.video.planes import side_by_side
+from dmf_plugins.media.video.planes import planes_of, side_by_side
 from dmf_plugins.media.video.reader import VideoSource
 
 _HEVC_BLOCK = 64
@@ -47,6 +46,8 @@ class VideoEncoder:
         self._paletter = Paletter() if self.codec is PALETTED else None
         opaque_gif = self._paletter and not source.stored_pixels.alpha
         source.picture.convert_to(USUAL if opaque_gif else encoding.pixels)
+        if self.codec in EDITING_CODECS.values():
+            source.picture.keep_samples(fields=self.codec is not DNXHR)  # whose encoder refuses them
         self._choose_size(compare)
         self._tags = self._carried_tags(compare)
         self._to_stored: FilterChain[av.VideoFrame] | None = None
@@ -71,13 +72,15 @@ class VideoEncoder:
         """`before` holds the frame's planes as they were, to be shown on its left."""
         image = frame.image
         if (image.width, image.height) != (self.width, self.height):
-            sides = [before, frame.planes] if before else [frame.planes]
+            sides = [before, planes_of(image)] if before else [planes_of(image)]
             image = side_by_side(sides, av.VideoFrame(self.width, self.height, image.format.name))
         image.pts, image.duration, image.time_base = frame.ticks, frame.duration, TICK
         if self._paletter:
             image = self._paletter.convert(image, frame.colour)
         else:
             image = self._as_stored(image) if self.source.picture.rgb else image
+            if (first := self.source.picture.first_field) and not image.interlaced_frame:
+                (image,) = FilterChain(image, [f"setfield={first}"]).run(image)
             frame.colour.tag(image)
         image.pict_type = PictureType.NONE  # or the encoder would copy the input's frame types
         return self._packets(image)
@@ -89,23 +92,20 @@ class VideoEncoder:
 
     def _packets(self, image: av.VideoFrame | None) -> list[av.Packet]:
         packets = self._context.encode(image)
-        if self.codec is DNXHR and self.source.picture.colour.matrix == BT2020:
-            for packet in packets:
-                dnxhr.mark_bt2020(packet)
+        for packet in packets:
+            mark_colour(packet, self.codec.name, self.source.picture.colour)
         return packets
 
     def _choose_size(self, compare: bool) -> None:
         """Two pictures side by side must each end on a whole chroma sample."""
-        picture, (across, down) = self.source.picture, self._encoding.pixels.chroma
+        size, (across, down) = self.source.picture.image_size, self._encoding.pixels.chroma
         if not (compare or self.codec.whole_chroma):
             across = down = 1
         elif self._paletter:
             across, down = USUAL.chroma
-        width, self.height = picture.width + -picture.width % across, picture.height + -picture.height % down
-        if (width, self.height) != (picture.width, picture.height):
+        width, self.height = size[0] + -size[0] % across, size[1] + -size[1] % down
+        if (width, self.height) != size:
             self.notes.append(f"the edge was repeated to give an even size, {width}x{self.height}")
-        if picture.stretched and not self.codec.crf and not self._paletter:
-            self.notes.append(f"the picture was stretched to square pixels, {picture.width}x{picture.height}")
         self.width = width * (2 if compare else 1)
 
     def _carried_tags(self, compare: bool) -> dict[str, str]:
@@ -135,6 +135,7 @@ class VideoEncoder:
         return converted
 
     def _configure(self, context: av.VideoCodecContext) -> None:
+        picture = self.source.picture
         context.width, context.height = self.width, self.height
         context.time_base, context.framerate = TICK, self.source.rate
         context.bit_rate = 0
@@ -144,4 +145,8 @@ class VideoEncoder:
         context.pix_fmt = self._encoding.pix_fmt
         if not self._paletter:
             context.thread_type = ThreadType.AUTO
-            self.source.picture.colour.tag(context)
+            picture.colour.tag(context)
+        if self.codec in EDITING_CODECS.values():
+            context.sample_aspect_ratio, context.field_order = picture.pixel_aspect, picture.field_order
+        if self.codec is PRORES and picture.first_field:
+            context.flags |= Flags.interlaced_dct

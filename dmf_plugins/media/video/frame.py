@@ -20,14 +20,14 @@ class VideoFrame(Frame):
         self.duration = duration
         self.time = ticks / TICKS_PER_SECOND
         self.width, self.height = image.width, image.height
-        self.planes = planes_of(image)
+        self._planes = planes_of(image)
         self._thumbnails: dict[tuple[int, int], Pixels] = {}
 
     def _own_pixels(self) -> None:
         # The decoder may still be predicting later frames from this memory.
-        self.planes = []  # PyAV moves no memory of which there are views
+        self._planes = []  # PyAV moves no memory of which there are views
         self.image.make_writable()
-        self.planes = planes_of(self.image)
+        self._planes = planes_of(self.image)
         self._thumbnails.clear()
 
 
@@ -35,11 +35,11 @@ class RgbaFrame(VideoFrame):
     """Opaque 8-bit RGB."""
 
     def read(self, rect: Rect) -> Pixels:
-        return np.asarray(cv2.cvtColor(self.planes[0][rect.slices], cv2.COLOR_RGBA2RGB), np.uint8)
+        return np.asarray(cv2.cvtColor(self._planes[0][rect.slices], cv2.COLOR_RGBA2RGB), np.uint8)
 
     def write(self, rect: Rect, pixels: Pixels, cover: np.ndarray | None = None) -> None:
         self._own_pixels()
-        self.planes[0][rect.slices][..., :3] = pixels
+        self._planes[0][rect.slices][..., :3] = pixels
 
     def thumbnail(self, width: int, height: int) -> Pixels:
-        return np.asarray(cv2.cvtColor(resized(self.planes[0], width, height), cv2.COLOR_RGBA2RGB), np.uint8)
+        return np.asarray(cv2.cvtColor(resized(self._planes[0], width, height), cv2.COLOR_RGBA2RGB), np.uint8)

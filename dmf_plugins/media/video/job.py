@@ -22,6 +22,7 @@ from dmf_plugins.media.timeline import TICKS_PER_SECOND, Span
 from dmf_plugins.media.video.encoder import VideoEncoder
 from dmf_plugins.media.video.frame import VideoFrame
 from dmf_plugins.media.video.overlap import read_ahead, write_behind
+from dmf_plugins.media.video.planes import planes_of
 from dmf_plugins.media.video.reader import VideoSource
 from dmf_plugins.media.video.spool import Spool
 from dmf_plugins.media.video.writer import EncodedFrame, rehearse, write_video
@@ -98,7 +99,7 @@ def _render(editor: FrameEditor, recorder: _Recorder, compare: bool, progress: P
 
     def remembered(frames: Iterable[VideoFrame]) -> Iterator[VideoFrame]:
         for frame in frames:
-            in_editor.append((frame, [plane.copy() for plane in frame.planes] if compare else None))
+            in_editor.append((frame, [plane.copy() for plane in planes_of(frame.image)] if compare else None))
             yield frame
 
     progress(0, video.frame_count)

@@ -15,8 +15,11 @@ from dmf_plugins.media.video.alpha import flatten, is_transparent
 from dmf_plugins.media.video.frame import RgbaFrame, VideoFrame
 from dmf_plugins.media.video.pixel_format import USUAL, PixelFormat
 from dmf_plugins.media.video.planar_frame import PlanarFrame, YuvFrame
+from dmf_plugins.media.video.shown_frame import ShownFrame
 
 _HDR_DEPTH = 10
+_FIRST_FIELDS = {2: "tff", 3: "bff", 4: "tff", 5: "bff"}  # by FFmpeg's field order
+_PROGRESSIVE = 1
 
 
 class Normalizer:
@@ -32,10 +35,23 @@ class Normalizer:
         stated_matrix = stream.cctx.coded_side_data.get("display_matrix")  # not every decoder passes it on
         self._turns = _turns(bytes(first.side_data.get("DISPLAYMATRIX") or stated_matrix or b""))
         self._stored_shape = first.width / first.height
-        self._unturned_size = _square_pixel_size(first, (stream.sample_aspect_ratio or Fraction(1)) * 1)
-        self.width, self.height = self._unturned_size[:: -1 if _swaps_sides(self._turns) else 1]
-        self.turned, self.stretched = bool(self._turns), self._unturned_size != (first.width, first.height)
+        self._stated_aspect = (stream.sample_aspect_ratio or Fraction(1)) * 1
+        self._stated_order = stream.cctx.field_order
+        self._unturned_size = _square_pixel_size(first, self._stated_aspect)
+        self._way = -1 if _swaps_sides(self._turns) else 1
+        self.turned = bool(self._turns)
+        # These describe the images that `run` gives, while `width` and `height` are as shown.
+        self.image_size, self.pixel_aspect = self._unturned_size[:: self._way], Fraction(1)
+        self.width, self.height = self.image_size
+        self.field_order, self.first_field = _PROGRESSIVE, ""
         self.convert_to(USUAL)
+
+    def keep_samples(self, fields: bool) -> None:
+        """Leave pixels their shape and, with `fields`, an unturned picture its interlacing."""
+        self._unturned_size = self._first.width, self._first.height
+        self.image_size, self.pixel_aspect = self._unturned_size[:: self._way], self._stated_aspect**self._way
+        if fields and not self.turned and self._stated_order in _FIRST_FIELDS:
+            self.field_order, self.first_field = self._stated_order, _FIRST_FIELDS[self._stated_order]
 
     def convert_to(self, pixels: PixelFormat) -> None:
         self.pixels, first = pixels, self._first
@@ -46,14 +62,16 @@ class Normalizer:
     def frame(self, image: av.VideoFrame, ticks: int, duration: int) -> VideoFrame:
         """`image` is one that `run` gave."""
         kind = PlanarFrame if self.pixels != USUAL else RgbaFrame if self.rgb else YuvFrame
-        return kind(image, self.colour, ticks, duration)
+        frame, size = kind(image, self.colour, ticks, duration), (self.width, self.height)
+        is_as_shown = size == self.image_size and not self.first_field
+        return frame if is_as_shown else ShownFrame(frame, size, bool(self.first_field))
 
     def run(self, images: Iterable[av.VideoFrame]) -> Iterator[av.VideoFrame]:
         """One image out for each one in."""
         chain: FilterChain[av.VideoFrame] | None = None
         built_for = None
         for image in images:
-            self.deinterlaced |= bool(image.interlaced_frame)
+            self.deinterlaced |= bool(image.interlaced_frame) and not self.first_field
             source = self._retag(image)
             image = image if self.pixels.alpha else self._opaque(image, source)
             if built_for != (kind := (describe(image), source, self.deinterlaced)):
@@ -112,7 +130,7 @@ class Normalizer:
         recoded = not self.rgb and (source.matrix, source.range) != (self.colour.matrix, self.colour.range)
         recoloured = self.hdr or recoded
         if recoloured or image.format.name not in wanted or (width, height) != (image.width, image.height):
-            scale = f"scale={width}:{height}:flags=bicubic+accurate_rnd"
+            scale = f"scale={width}:{height}:flags=bicubic+accurate_rnd:interl={int(bool(self.first_field))}"
             if not self.rgb:
                 scale += f":out_color_matrix={self.colour.matrix}:out_range={self.colour.range}"
             steps += [scale, f"format={wanted[0]}"]

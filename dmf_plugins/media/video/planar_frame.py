@@ -16,7 +16,7 @@ from dmf_plugins.media.video.pixel_format import USUAL, PixelFormat
 from dmf_plugins.media.video.planes import cell_means
 
 _BAND_PIXELS = 100_000  # larger scratch arrays leave the cache, and come from the system as fresh pages
-_FAINT = 32  # levels; a change below this keeps a share of the detail that 8-bit sRGB can't show
+FAINT = 32  # levels; a change below this keeps a share of the detail that 8-bit sRGB can't show
 _TINY = 1e-4
 _GREYS = np.array([[(level, 128, 128) for level in range(256)]], np.uint8)
 
@@ -53,7 +53,7 @@ class PlanarFrame(VideoFrame):
             if self._format.alpha:  # averaging the planes would mix hidden pixels in
                 small = resized(self.read(Rect(0, 0, self.width, self.height)), width, height)
             else:
-                small = self._to_rgb(cv2.merge([resized(plane, width, height) for plane in self.planes]))
+                small = self._to_rgb(cv2.merge([resized(plane, width, height) for plane in self._planes]))
             self._thumbnails[width, height] = small
         return self._thumbnails[width, height]
 
@@ -67,7 +67,7 @@ class PlanarFrame(VideoFrame):
             return warp_part(lambda rect: plane[rect.slices], (plane.shape[1], len(plane)), to_plane, size)
 
         cell = self._format.chroma
-        return self._to_rgb(cv2.merge(list(map(warped, self.planes, ((1, 1), cell, cell)))))
+        return self._to_rgb(cv2.merge(list(map(warped, self._planes, ((1, 1), cell, cell)))))
 
     def apply_lut(self, lut: Lut, strength: float = 1.0) -> None:
         """The LUT's change is added to the stored colour, so a smooth sky gets no bands."""
@@ -81,7 +81,7 @@ class PlanarFrame(VideoFrame):
     def displace_alpha(self, rect: Rect, pixels: Pixels, moves: np.ndarray) -> None:
         if self._format.alpha:
             self._own_pixels()
-            move_outline(self, rect, pixels, moves, self.planes[3], self._format.peak)
+            move_outline(self, rect, pixels, moves, self._planes[3], self._format.peak)
 
     def _bands(self, rect: Rect) -> Iterator[tuple[Rect, Rect, slice]]:
         """Blocks of whole chroma samples, the rectangle's place in each, and its rows that lie there."""
@@ -100,8 +100,8 @@ class PlanarFrame(VideoFrame):
     def _values(self, block: Rect) -> np.ndarray:
         """Three for each pixel."""
         samples, cell = self._in_chroma(block).slices, self._format.chroma
-        chroma = [cv2.resize(p[samples], None, None, *cell, cv2.INTER_NEAREST) for p in self.planes[1:3]]
-        return cv2.merge([self.planes[0][block.slices], *(c[: block.height, : block.width] for c in chroma)])
+        chroma = [cv2.resize(p[samples], None, None, *cell, cv2.INTER_NEAREST) for p in self._planes[1:3]]
+        return cv2.merge([self._planes[0][block.slices], *(c[: block.height, : block.width] for c in chroma)])
 
     def _read_band(self, block: Rect, inner: Rect, pixels: Pixels) -> None:
         pixels[:] = self._pixels(self._signal(self._values(block)), self._opacity(block))[inner.slices]
@@ -114,7 +114,7 @@ class PlanarFrame(VideoFrame):
         after[inner.slices], cover[inner.slices] = pixels, cover_inside
         raised = opacity + cover * (1 - opacity)
         change = np.maximum.reduce(cv2.split(cv2.absdiff(after, before)))[..., None]
-        kept = (1 - cover) * np.maximum(1 - change / np.float32(_FAINT), 0) * (opacity == 1)
+        kept = (1 - cover) * np.maximum(1 - change / np.float32(FAINT), 0) * (opacity == 1)
         painted = self._as_signal(np.minimum(after / np.maximum(raised, _TINY), 255), cover)
         painted += kept * (signal - self._as_signal(before))
         changed = ((change > 0) | (raised > opacity)) & (raised > 0)
@@ -123,18 +123,18 @@ class PlanarFrame(VideoFrame):
     def _store(self, block: Rect, values: np.ndarray, opacity: np.ndarray) -> None:
         cell, peak = self._format.chroma, self._format.peak
         first, *others = cv2.split(np.clip(values, 0, peak))
-        self.planes[0][block.slices] = np.rint(first)
+        self._planes[0][block.slices] = np.rint(first)
         weights = opacity[..., 0] + _TINY  # a hidden pixel has no say in the chroma that it shares
         total = cell_means(weights, cell)
-        for plane, other in zip(self.planes[1:3], others, strict=True):
+        for plane, other in zip(self._planes[1:3], others, strict=True):
             plane[self._in_chroma(block).slices] = np.rint(cell_means(other * weights, cell) / total)
         if self._format.alpha:
-            self.planes[3][block.slices] = np.rint(opacity[..., 0] * peak)
+            self._planes[3][block.slices] = np.rint(opacity[..., 0] * peak)
 
     def _opacity(self, block: Rect) -> np.ndarray:
         if not self._format.alpha:
             return np.ones((block.height, block.width, 1), np.float32)
-        return self.planes[3][block.slices][..., None] / np.float32(self._format.peak)
+        return self._planes[3][block.slices][..., None] / np.float32(self._format.peak)
 
     def _to_rgb(self, values: np.ndarray) -> Pixels:
         return self._pixels(self._signal(values))
@@ -165,7 +165,7 @@ class YuvFrame(PlanarFrame):
     def apply_lut(self, lut: Lut, strength: float = 1.0) -> None:
         """Colours are looked up at the chroma's size; finer detail takes the curve of grey."""
         self._own_pixels()
-        in_yuv, (luma, *chroma) = lut.in_space(self._to_signal), self.planes
+        in_yuv, (luma, *chroma) = lut.in_space(self._to_signal), self._planes
         curve = in_yuv.look_up(_GREYS, strength)[0, :, 0].copy()
         coarse = halved(luma)
         yuv = np.asarray(cv2.merge([coarse, *chroma]), np.uint8)
@@ -182,8 +182,8 @@ class YuvFrame(PlanarFrame):
         target = yuv[inner.slices]
         changed = cv2.cvtColor(cv2.compare(self._to_rgb(target), pixels, cv2.CMP_NE), cv2.COLOR_RGB2GRAY)
         cv2.copyTo(cv2.transform(pixels, self._from_signal), changed, target)
-        self.planes[0][block.slices], *chroma = cv2.split(yuv)
-        for plane, values in zip(self.planes[1:], chroma, strict=True):
+        self._planes[0][block.slices], *chroma = cv2.split(yuv)
+        for plane, values in zip(self._planes[1:], chroma, strict=True):
             plane[self._in_chroma(block).slices] = halved(values)
 
     def _to_rgb(self, values: np.ndarray) -> Pixels:
