@@ -1,5 +1,6 @@
 import re
 import shlex
+from types import SimpleNamespace
 
 import pytest
 from effects.toys import dmf, site
@@ -19,14 +20,14 @@ slow.preset = "paper"
 
 @hookimpl
 def dmf_backbones():
-    return {"slow": slow}
+    return {"slow": slow, "compact": lambda device: None}
 
 @hookimpl
 def dmf_commands(app):
     @app.command()
     @with_editor
     def settings(editor, loud: bool = False):
-        print(editor, loud)
+        print(editor.settings, loud)
 """
 
 
@@ -34,7 +35,9 @@ def dmf_commands(app):
 def settings_of(site, dmf, monkeypatch):
     """Runs a plugin's command that takes the shared options."""
     site.add_plugin("shows_settings", SHOWS_SETTINGS)
-    monkeypatch.setattr("dmf_core.Editor", lambda effects, prompt, settings: settings)
+    monkeypatch.setattr(
+        "dmf_core.Editor", lambda _, __, settings: SimpleNamespace(settings=settings, notes=[])
+    )
     return lambda *arguments: dmf("settings", *arguments)
 
 

@@ -27,10 +27,10 @@ def check_learning(project: Project, notify: Notify) -> None:
             earlier = (
                 f", or find an earlier one with: dmf effects history {quoted}" if project.versions() else "."
             )
-            taught = "the effect" if adapter.sha256 in scores else "the art that is now in assets/"
+            against = "" if adapter.sha256 in scores else "That is against the art now in assets/. "
             raise DmfError(
-                f"The {backbone} adapter of {project.effect.name} failed to learn {taught}: {score}. "
-                f"Train it for longer{earlier}"
+                f"The {backbone} adapter of {project.effect.name} failed to learn the effect: {score}. "
+                f"{against}Train it for longer{earlier}"
             )
         notify(f"{backbone}: {score.verdict}")
 
