@@ -1,5 +1,6 @@
 """What travels with a frame from stage to stage."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,16 +10,19 @@ from dmf_core.compositing.sprite import Sprite
 from dmf_core.frame import Frame
 from dmf_core.interfaces import Sighting, Stabilizer
 from dmf_core.layer import Layer
+from dmf_core.light import TRUE_BLACK
 from dmf_core.occlusion import Occlusion
 from dmf_core.pipeline.loaded_effect import LoadedEffect
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Track:
     """One face, for as long as it is followed without a break."""
 
     effects: list[LoadedEffect]
     stabilizers: list[Stabilizer]
+    black_level: np.ndarray = field(default_factory=TRUE_BLACK.copy)  # as last measured
+    measured_at: float = -math.inf
 
 
 @dataclass(eq=False)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from dmf_core.face import Face
+from dmf_core.frame import Frame, Pixels
 from dmf_core.hooks import StabilizerFactory
 from dmf_core.interfaces import Sighting, Tracker
 from dmf_core.light import measure_black_level, measure_light, scene_of
@@ -13,6 +14,7 @@ from dmf_core.settings import Settings
 
 # Another face must be this much wider to take over as the largest, or the effect would hop between equals.
 LARGEST_MARGIN = 1.25
+BLACK_LEVEL_SECONDS = 0.15  # between measurements; it changes slowly
 
 
 def track(
@@ -37,13 +39,18 @@ def track(
             if not own:
                 continue
             unbroken = None if face.fresh else earlier.get(face.number)
-            tracks[face.number] = unbroken or Track(own, [new() for new in stabilizers])
-            light = measure_light(state.frame, face, scene)
-            black_level = measure_black_level(state.frame, face)
-            if any(effect.painter.chart.lids_and_lips for effect in own):
-                face = tracker.refine(state.frame, face)
-            state.sightings[tracks[face.number]] = Sighting(state.frame, face, light, black_level=black_level)
+            tracks[face.number] = followed = unbroken or Track(own, [new() for new in stabilizers])
+            state.sightings[followed] = _sighting(state.frame, scene, face, followed, tracker)
         yield state
+
+
+def _sighting(frame: Frame, scene: Pixels, face: Face, followed: Track, tracker: Tracker) -> Sighting:
+    light = measure_light(frame, face, scene)
+    if abs(frame.time - followed.measured_at) > BLACK_LEVEL_SECONDS:
+        followed.black_level, followed.measured_at = measure_black_level(frame, face), frame.time
+    if any(effect.painter.chart.lids_and_lips for effect in followed.effects):
+        face = tracker.refine(frame, face)
+    return Sighting(frame, face, light, black_level=followed.black_level)
 
 
 def _largest(faces: list[Face], so_far: int) -> int:
