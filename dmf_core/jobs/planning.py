@@ -3,7 +3,8 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import accumulate, count
 from pathlib import Path
 
@@ -25,11 +26,14 @@ def plan_outputs(
     label = _cut(re.sub(r"[^\w+-]+", "-", label), _LONGEST_LABEL).strip("-") or "edited"
     slashed = isinstance(output, str) and output.endswith(("/", os.sep))
     output = None if output is None else Path(output)
+    suffix_of = cache(lambda file: media_for(file).result_suffix(file, codec))  # it reads the file's header
     with explained("Cannot list the inputs"):
         if output and len(inputs) == 1 and not (slashed or inputs[0].is_dir() or output.is_dir()):
             return [(inputs[0], output)]
         found = [
-            file for path in inputs for file in (_media_in(path, label, codec) if path.is_dir() else [path])
+            file
+            for path in inputs
+            for file in (_media_in(path, label, suffix_of) if path.is_dir() else [path])
         ]
     if not found:
         raise DmfError(f"There are no videos or photos in {', '.join(map(str, inputs))}")
@@ -39,7 +43,7 @@ def plan_outputs(
     taken = {_identity(source) for source in sources}
     jobs = []
     for source in sources:
-        folder, suffix = output or source.parent, media_for(source).result_suffix(source, codec)
+        folder, suffix = output or source.parent, suffix_of(source)
         names = (folder / _result_name(source, label, number, suffix) for number in count(1))
         result = next(name for name in names if _identity(name) not in taken)
         taken.add(_identity(result))
@@ -47,13 +51,12 @@ def plan_outputs(
     return jobs
 
 
-def _media_in(folder: Path, label: str, codec: CodecName | None) -> list[Path]:
+def _media_in(folder: Path, label: str, suffix_of: Callable[[Path], str]) -> list[Path]:
     """Leaves out hidden files, and the results of an earlier run on this folder."""
     visible = (path for path in sorted(folder.iterdir()) if not path.name.startswith("."))
     suffixes = media_suffixes()
     files = [path for path in visible if path.suffix.lower() in suffixes and not path.is_dir()]
-    wanted = {file: media_for(file).result_suffix(file, codec) for file in files}
-    firsts = {file: _result_name(file, label, 1, wanted[file]).casefold() for file in files}
+    firsts = {file: _result_name(file, label, 1, suffix_of(file)).casefold() for file in files}
     rivals, present = Counter(firsts.values()), {file.suffix for file in files}
     results = {
         _result_name(file, label, number + 1, suffix)
