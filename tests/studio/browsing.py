@@ -1,8 +1,10 @@
 """A visitor in Chromium, and the files that visitors bring."""
 
+import os
 import shutil
 import time
 from io import BytesIO
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import av
@@ -39,7 +41,8 @@ def frames_of(path):
 
 
 def stored(running):
-    return [path for path in running.studio.visits.folder.rglob("*") if path.is_file()]
+    # Unlike rglob, os.walk passes over a folder that the server deletes meanwhile.
+    return [Path(at, name) for at, _, names in os.walk(running.studio.visits.folder) for name in names]
 
 
 def rude_effect(folder):
