@@ -57,6 +57,8 @@ class Editor:
             named("dmf_occluders", self.settings.occluder)
         for name in self.settings.stabilizers:
             named("dmf_stabilizers", name)
+        for name in self.settings.finishers:
+            named("dmf_finishers", name)
         for choice in self.choices:
             choice.effect.intact_adapter_file(self.settings.backbone)
 

@@ -10,18 +10,9 @@ import pluggy
 if TYPE_CHECKING:
     import typer
 
+    from dmf_core import interfaces
     from dmf_core.effects.effect import Effect, EffectLocation
     from dmf_core.effects.manifest import Manifest
-    from dmf_core.interfaces import (
-        Backbone,
-        Captioner,
-        Media,
-        Occluder,
-        Outcome,
-        Stabilizer,
-        Tracker,
-        Trainer,
-    )
 
 hookspec = pluggy.HookspecMarker("dmf")
 hookimpl = pluggy.HookimplMarker("dmf")
@@ -36,7 +27,7 @@ class BackboneFactory(Protocol):
     takes_models: bool = False  # it is called with `model` and `image_model` when the user gives them
     model_variables: Mapping[str, str] = {}  # the environment variables that stand in for those two
 
-    def __call__(self, device: str, **models: str) -> Backbone: ...
+    def __call__(self, device: str, **models: str) -> interfaces.Backbone: ...
 
     def check(self, effect: Effect) -> None:
         """Raise a DmfError unless the adapter fits. A backbone that is a download should need no weights."""
@@ -46,7 +37,7 @@ class BackboneFactory(Protocol):
 class StabilizerFactory(Protocol):
     allows_gaps: bool = False  # if every stabilizer does, `steady_layer` sees key frames only
 
-    def __call__(self) -> Stabilizer: ...
+    def __call__(self) -> interfaces.Stabilizer: ...
 
 
 class Request(NamedTuple):
@@ -76,7 +67,7 @@ def dmf_published_effects() -> Iterable[str]:
 
 
 @hookspec
-def dmf_media() -> Media:
+def dmf_media() -> interfaces.Media:
     """Give a reader and writer of files. It is asked about each input before the built-in one."""
     raise NotImplementedError
 
@@ -88,19 +79,31 @@ def dmf_backbones() -> Mapping[str, BackboneFactory]:
 
 
 @hookspec
-def dmf_trainers() -> Mapping[str, Callable[[], Trainer]]:
+def dmf_trainers() -> Mapping[str, Callable[[], interfaces.Trainer]]:
     """Give backbones their trainers, under the backbones' names."""
     raise NotImplementedError
 
 
 @hookspec
-def dmf_trackers() -> Mapping[str, Callable[[], Tracker]]:
+def dmf_trackers() -> Mapping[str, Callable[[], interfaces.Tracker]]:
     """Name face trackers; one is made for each video."""
     raise NotImplementedError
 
 
+@hookspec(firstresult=True)
+def dmf_segmenter() -> interfaces.Segmenter:
+    """Make the finder of mattes for one video."""
+    raise NotImplementedError
+
+
 @hookspec
-def dmf_occluders() -> Mapping[str, Callable[[], Occluder]]:
+def dmf_finishers() -> Mapping[str, Callable[[], interfaces.Finisher]]:
+    """Name finishers; one is made for each face."""
+    raise NotImplementedError
+
+
+@hookspec
+def dmf_occluders() -> Mapping[str, Callable[[], interfaces.Occluder]]:
     """Name finders of things in front of faces; one is made for each video."""
     raise NotImplementedError
 
@@ -112,13 +115,13 @@ def dmf_stabilizers() -> Mapping[str, StabilizerFactory]:
 
 
 @hookspec
-def dmf_captioners() -> Mapping[str, Callable[[str | None], Captioner]]:
+def dmf_captioners() -> Mapping[str, Callable[[str | None], interfaces.Captioner]]:
     """Name captioners for `dmf dataset`; each factory takes a model's name or folder, if one was given."""
     raise NotImplementedError
 
 
 @hookspec
-def dmf_cluster() -> Callable[..., Iterable[Outcome]]:
+def dmf_cluster() -> Callable[..., Iterable[interfaces.Outcome]]:
     """Give the function that runs `dmf apply`'s files on many workers; see `jobs.Cluster`."""
     raise NotImplementedError
 

@@ -26,6 +26,7 @@ class Settings:
     every_frame: bool = False  # run the model on every frame, even where its answer cannot have changed
     model: str | None = None  # weights, for a backbone that takes them
     image_model: str | None = None
+    finishers: tuple[str, ...] = ("fit", "camera", "holdout")
 
     def __post_init__(self) -> None:
         for strength in (self.strength, *self.strengths.values()):

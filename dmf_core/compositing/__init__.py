@@ -1,5 +1,7 @@
 """Puts layers on frames."""
 
 from dmf_core.compositing.compositor import composite, composite_flat
+from dmf_core.compositing.element import Element, Patch
+from dmf_core.compositing.sprite import Sprite
 
-__all__ = ["composite", "composite_flat"]
+__all__ = ["Element", "Patch", "Sprite", "composite", "composite_flat"]

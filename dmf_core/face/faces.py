@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dmf_core.face.head import POINTS, RIGID
+from dmf_core.face.mattes import Mattes
 from dmf_core.face.pose import Pose
 
 
@@ -15,6 +16,7 @@ class Face:
     number: int = 1  # the same for as long as the tracker follows this face
     presence: float = 1.0  # effects fade with it
     fresh: bool = False  # found anew, as at a cut: what is remembered of this face no longer holds
+    mattes: Mattes | None = None  # from the segment stage on
 
     @cached_property
     def pose(self) -> Pose:

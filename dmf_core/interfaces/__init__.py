@@ -16,8 +16,10 @@ from dmf_core.interfaces.jobs import (
 from dmf_core.interfaces.model import Backbone, Captioner, Painter, Tolerance, View
 from dmf_core.interfaces.stages import (
     Drawing,
+    Finisher,
     MotionWarp,
     Occluder,
+    Segmenter,
     Selection,
     Sighting,
     Stabilizer,
@@ -44,6 +46,7 @@ __all__ = [
     "CodecName",
     "Drawing",
     "Example",
+    "Finisher",
     "FrameEditor",
     "Media",
     "MotionWarp",
@@ -55,6 +58,7 @@ __all__ = [
     "Progress",
     "Quality",
     "Report",
+    "Segmenter",
     "Selection",
     "Sighting",
     "Skipped",

@@ -1,4 +1,4 @@
-"""What trackers, occluders and stabilizers do."""
+"""What trackers, segmenters, occluders, stabilizers and finishers do."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,6 +6,8 @@ from typing import Literal, Protocol
 
 import numpy as np
 
+from dmf_core.charts import Atlas
+from dmf_core.compositing import Element, Sprite
 from dmf_core.effects.effect import Effect
 from dmf_core.face import Face
 from dmf_core.frame import Frame
@@ -37,6 +39,11 @@ class Tracker(Protocol):
     def refine(self, frame: Frame, face: Face) -> Face:
         """The face with more exact lids and lips, for effects that paint them."""
         return face
+
+
+class Segmenter(Protocol):
+    def segment(self, frame: Frame, faces: Sequence[Face]) -> Sequence[Face]:
+        """The faces of a video's next frame, each with its mattes."""
 
 
 class Occluder(Protocol):
@@ -71,3 +78,15 @@ class Stabilizer(Protocol):
     def steady_face(self, sighting: Sighting) -> Sighting: ...
 
     def steady_layer(self, drawing: Drawing) -> Drawing: ...
+
+
+class Finisher(Protocol):
+    """Seats one face's effects in the footage, before any is blended. Both methods are optional."""
+
+    def fit(self, sighting: Sighting, atlas: Atlas, sprite: Sprite) -> Atlas:
+        """Where on this person the layer goes."""
+        return atlas
+
+    def finish(self, sighting: Sighting, atlas: Atlas, element: Element) -> Element:
+        """The element as it is to be blended. Its values may be changed in place."""
+        return element

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from dmf_core.compositing.compositor import paste
+from dmf_core.compositing.compositor import blend
+from dmf_core.compositing.element import Element, place
 from dmf_core.compositing.sprite import Sprite
 from dmf_core.occlusion import Behind
 from dmf_core.pipeline.state import FrameState, KeyFrame, Placement
@@ -15,20 +16,28 @@ def composite(states: Iterator[FrameState], settings: Settings) -> Iterator[Fram
         if state.is_shown:
             magnified = {key for p in state.placements if p.atlas.paint.is_magnified for key in p.keys}
             enlarged = {key: enlarged.get(key) or key.sprite.enlarged() for key in magnified}
-            for placement in sorted(state.placements, key=_depth):
-                _paste(state, placement, enlarged, settings.strength_of(placement.effect.choice.effect.name))
+            placements = sorted(state.placements, key=_depth)
+            # All are made before any is blended, since finishers measure the source.
+            elements = [_element(each, enlarged, settings) for each in placements]
+            for placement, element in zip(placements, elements, strict=True):
+                face, black_level = placement.sighting.face, placement.sighting.black_level
+                occlusion = state.occlusions.get(face.number)
+                target = Behind(state.frame, occlusion) if occlusion else state.frame
+                blend(target, face, element, placement.effect.lift_for(black_level))
         yield state
 
 
-def _paste(
-    state: FrameState, placement: Placement, enlarged: dict[KeyFrame, Sprite], strength: float
-) -> None:
-    sighting, atlas = placement.sighting, placement.atlas
+def _element(placement: Placement, enlarged: dict[KeyFrame, Sprite], settings: Settings) -> Element:
+    sighting, atlas, finishers = placement.sighting, placement.atlas, placement.track.finishers
     first, second = (enlarged[key] if atlas.paint.is_magnified else key.sprite for key in placement.keys)
-    sprite = Sprite().towards(first.towards(second, placement.share), strength * sighting.face.presence)
-    occlusion = state.occlusions.get(sighting.face.number)
-    target = Behind(state.frame, occlusion) if occlusion else state.frame
-    paste(target, atlas, sprite, placement.effect.lift_for(sighting.black_level))
+    strength = settings.strength_of(placement.effect.choice.effect.name) * sighting.face.presence
+    sprite = first.towards(second, placement.share)
+    for finisher in finishers:
+        atlas = finisher.fit(sighting, atlas, sprite)
+    element = place(sighting.frame, atlas, Sprite().towards(sprite, strength))
+    for finisher in finishers:
+        element = finisher.finish(sighting, atlas, element)
+    return element
 
 
 def _depth(placement: Placement) -> tuple[float, int, float]:

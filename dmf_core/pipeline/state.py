@@ -8,7 +8,7 @@ import numpy as np
 from dmf_core.charts import Atlas
 from dmf_core.compositing.sprite import Sprite
 from dmf_core.frame import Frame
-from dmf_core.interfaces import Sighting, Stabilizer
+from dmf_core.interfaces import Finisher, Sighting, Stabilizer
 from dmf_core.layer import Layer
 from dmf_core.light import TRUE_BLACK
 from dmf_core.occlusion import Occlusion
@@ -21,6 +21,7 @@ class Track:
 
     effects: list[LoadedEffect]
     stabilizers: list[Stabilizer]
+    finishers: list[Finisher]
     black_level: np.ndarray = field(default_factory=TRUE_BLACK.copy)  # as last measured
     measured_at: float = -math.inf
 

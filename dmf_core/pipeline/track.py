@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels
 from dmf_core.hooks import StabilizerFactory
-from dmf_core.interfaces import Sighting, Tracker
+from dmf_core.interfaces import Finisher, Sighting, Tracker
 from dmf_core.light import measure_black_level, measure_light, scene_of
 from dmf_core.pipeline.loaded_effect import LoadedEffect
 from dmf_core.pipeline.state import FrameState, Track
@@ -26,6 +26,7 @@ def track(
     tracker, wanted = with_defaults(named("dmf_trackers", settings.tracker)(), Tracker), settings.faces
     has_numbers = any(effect.choice.face for effect in effects)
     tracker.expect("numbered" if isinstance(wanted, tuple) or has_numbers else wanted)
+    finishers = [named("dmf_finishers", name) for name in settings.finishers]
     tracks: dict[int, Track] = {}
     largest = 0
     for state in states:
@@ -39,7 +40,9 @@ def track(
             if not own:
                 continue
             unbroken = None if face.fresh else earlier.get(face.number)
-            tracks[face.number] = followed = unbroken or Track(own, [new() for new in stabilizers])
+            tracks[face.number] = followed = unbroken or Track(
+                own, [new() for new in stabilizers], [with_defaults(new(), Finisher) for new in finishers]
+            )
             state.sightings[followed] = _sighting(state.frame, scene, face, followed, tracker)
         yield state
 

@@ -14,7 +14,7 @@ from dmf_plugins.shared.extras import install_command
 
 DISTRIBUTION = "dmf-core"
 _BUNDLES = ("all", "dev")
-_PARTS = ("backbones", "trainers", "trackers", "occluders", "stabilizers")
+_PARTS = ("backbones", "trainers", "trackers", "occluders", "stabilizers", "finishers")
 _DECODERS = ("h264", "hevc", "vp9", "libvpx-vp9", "libdav1d", "prores", "ffv1", "mjpeg", "aac", "opus", "mp3")
 
 

@@ -81,6 +81,10 @@ def _editor(
         str,
         Option(help="Stabilizers in order, or none.", autocompletion=plugin_names("dmf_stabilizers", "none")),
     ] = ",".join(DEFAULTS.stabilizers),
+    finish: Annotated[
+        str,
+        Option(help="Finishers in order, or none.", autocompletion=plugin_names("dmf_finishers", "none")),
+    ] = ",".join(DEFAULTS.finishers),
     every_frame: Annotated[
         bool, Option("--every-frame", help="Run the model on every frame, not just on key frames.")
     ] = DEFAULTS.every_frame,
@@ -112,6 +116,7 @@ def _editor(
     settings = Settings(
         sampling,
         stabilizers=() if _items(stabilize) == ("none",) else _items(stabilize),
+        finishers=() if _items(finish) == ("none",) else _items(finish),
         faces=_faces(faces),
         strength=strengths.pop("", DEFAULTS.strength),
         strengths=strengths,

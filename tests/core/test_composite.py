@@ -6,7 +6,8 @@ from samples import changed, mannequin, quick
 
 from dmf_core.charts import Atlas, place_atlas, place_chart
 from dmf_core.compositing import composite, composite_flat
-from dmf_core.compositing.compositor import paste
+from dmf_core.compositing.compositor import blend
+from dmf_core.compositing.element import place
 from dmf_core.compositing.sprite import Sprite
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.frame import ArrayFrame, Lut, Rect, identity_table
@@ -99,6 +100,6 @@ def test_blended_sprites_composite_as_the_blended_layer_would(first, second, alp
         ArrayFrame(NOISE.copy()),
         place_chart(ChartSpec("plane", (-0.5, -0.5, 0.5, 0.5), (64, 64)), mannequin()),
     )
-    paste(frame, Atlas(chart, chart), Sprite.towards(*sprites, share), TRUE_BLACK)
+    blend(frame, chart.face, place(frame, Atlas(chart, chart), Sprite.towards(*sprites, share)), TRUE_BLACK)
     factor = (1 + first + share * (second - first)) * (1 - round(alpha * 255) / 255)
     assert frame.pixels[MIDDLE] == pytest.approx((NOISE[MIDDLE] * factor).clip(0, 255), abs=3.5)

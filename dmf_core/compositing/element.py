@@ -1,0 +1,66 @@
+"""An element is a layer resampled for one frame, ready to be blended."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from dmf_core.charts import Atlas, Chart
+from dmf_core.compositing.displacement import sample_spacing
+from dmf_core.compositing.sprite import Part, Sprite
+from dmf_core.frame import Frame, Rect
+from dmf_core.occlusion import Occlusion
+
+
+class Patch(NamedTuple):
+    """A part of a sprite, with a value for each pixel of the rectangle of the frame that it reaches."""
+
+    rect: Rect
+    values: np.ndarray
+    blank: int = 0
+
+
+class Element(NamedTuple):
+    paint: Patch | None = None
+    tint: Patch | None = None
+    displacement: Patch | None = None  # covers the others, and may have one value for each block of pixels
+
+
+def place(frame: Frame, atlas: Atlas, sprite: Sprite) -> Element:
+    carried = {chart: Sprite() for chart in atlas.charts}
+    carried[atlas.anchor] = replace(sprite, paint=None)
+    carried[atlas.paint] = replace(carried[atlas.paint], paint=sprite.paint)
+    placed = {chart: _place(frame, chart, parts) for chart, parts in carried.items()}
+    return Element(placed[atlas.paint][0], *placed[atlas.anchor][1:])
+
+
+def _place(frame: Frame, chart: Chart, sprite: Sprite) -> list[Patch | None]:
+    reaches = [
+        chart.reach(part.blocks).within(frame.width, frame.height) if part else None for part in sprite.parts
+    ]
+    if not (visible := [rect for rect in reaches if rect and not rect.empty]):
+        return [None] * len(reaches)
+    whole = Rect.around(np.array(visible))
+    points, rim = chart.quick_points(whole)
+
+    def placed(part: Part | None, rect: Rect | None) -> Patch | None:
+        if not part or not rect or rect.empty:
+            return None
+        rect, step = (whole, sample_spacing(chart.face)) if part is sprite.displacement else (rect, 1)
+        within = Rect(*(edge * chart.fineness for edge in rect.relative_to(whole)))
+        places = points[within.slices][step // 2 :: step, step // 2 :: step]
+        values = chart.to_frame(
+            part.values, places if places.size else points, part.blank, part is sprite.paint
+        )
+        if rim and part is not sprite.displacement:
+            _fade(values, rect, part.blank, rim)
+        return Patch(rect, values, part.blank)
+
+    return list(map(placed, sprite.parts, reaches))
+
+
+def _fade(values: np.ndarray, rect: Rect, blank: int, rim: Occlusion) -> None:
+    if not (part := rim.reach(rect)).empty:
+        strip, hidden = values[part.relative_to(rect).slices], rim.over(part)
+        strip[:] = cv2.blendLinear(strip, np.full_like(strip, blank), 1 - hidden, hidden)

@@ -1,0 +1,1 @@
+"""Finds each person's mattes."""
