@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
@@ -60,6 +60,7 @@ class Sighting:
     light: np.ndarray
     carry: MotionWarp = no_motion  # moves a mesh from the previous frame to this one
     black_level: np.ndarray = field(default_factory=TRUE_BLACK.copy)
+    effect: Any = None  # for finishers: the pipeline's `LoadedEffect` that they have in hand
 
 
 @dataclass(frozen=True)
@@ -81,11 +82,15 @@ class Stabilizer(Protocol):
 
 
 class Finisher(Protocol):
-    """Seats one face's effects in the footage, before any is blended. Both methods are optional."""
+    """Seats one face's effects in the footage, before any is blended. Each method is optional."""
 
     def fit(self, sighting: Sighting, atlas: Atlas, sprite: Sprite) -> Atlas:
         """Where on this person the layer goes."""
         return atlas
+
+    def shade(self, sighting: Sighting, atlas: Atlas, sprite: Sprite) -> Sprite:
+        """The layer in this scene's light. Other frames share the sprite, so it must not be changed."""
+        return sprite
 
     def finish(self, sighting: Sighting, atlas: Atlas, element: Element) -> Element:
         """The element as it is to be blended. Its values may be changed in place."""

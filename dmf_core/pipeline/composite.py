@@ -1,6 +1,7 @@
 """Puts the layers on the frame, far ones first."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from dmf_core.compositing.compositor import blend
 from dmf_core.compositing.element import Element, place
@@ -13,13 +14,13 @@ from dmf_core.settings import Settings
 def composite(states: Iterator[FrameState], settings: Settings) -> Iterator[FrameState]:
     enlarged: dict[KeyFrame, Sprite] = {}
     for state in states:
-        if state.is_shown:
+        if state.needs_layers:  # finishers warm up too
             magnified = {key for p in state.placements if p.atlas.paint.is_magnified for key in p.keys}
             enlarged = {key: enlarged.get(key) or key.sprite.enlarged() for key in magnified}
             placements = sorted(state.placements, key=_depth)
             # All are made before any is blended, since finishers measure the source.
             elements = [_element(each, enlarged, settings) for each in placements]
-            for placement, element in zip(placements, elements, strict=True):
+            for placement, element in zip(placements, elements, strict=True) if state.is_shown else ():
                 face, black_level = placement.sighting.face, placement.sighting.black_level
                 occlusion = state.occlusions.get(face.number)
                 target = Behind(state.frame, occlusion) if occlusion else state.frame
@@ -28,12 +29,14 @@ def composite(states: Iterator[FrameState], settings: Settings) -> Iterator[Fram
 
 
 def _element(placement: Placement, enlarged: dict[KeyFrame, Sprite], settings: Settings) -> Element:
-    sighting, atlas, finishers = placement.sighting, placement.atlas, placement.track.finishers
+    sighting = replace(placement.sighting, effect=placement.effect)
+    atlas, finishers = placement.atlas, placement.track.finishers
     first, second = (enlarged[key] if atlas.paint.is_magnified else key.sprite for key in placement.keys)
     strength = settings.strength_of(placement.effect.choice.effect.name) * sighting.face.presence
     sprite = first.towards(second, placement.share)
     for finisher in finishers:
         atlas = finisher.fit(sighting, atlas, sprite)
+        sprite = finisher.shade(sighting, atlas, sprite)
     element = place(sighting.frame, atlas, Sprite().towards(sprite, strength))
     for finisher in finishers:
         element = finisher.finish(sighting, atlas, element)
