@@ -8,9 +8,16 @@ from dmf_core.errors import DmfError
 MAX_STEPS = 1000
 
 
+class _OwnSteps(int):
+    def __repr__(self) -> str:
+        return "own"
+
+    __str__ = int.__repr__
+
+
 @dataclass(frozen=True)
 class Sampling:
-    steps: int = 1  # T
+    steps: int = _OwnSteps(1)  # T; left out, it is one, or as many as the effect asks for
     image_steps: int = 0  # K: the last steps, which the image-control model takes alone
     text_weight: float = 1.0  # v
     image_guidance: float = 1.0  # s
@@ -35,6 +42,9 @@ class Sampling:
     @property
     def uses_image_model(self) -> bool:
         return self.text_weight < 1 or self.image_steps > 0
+
+    def with_default_steps(self, steps: int) -> "Sampling":
+        return replace(self, steps=steps) if isinstance(self.steps, _OwnSteps) else self
 
     @classmethod
     def preset(cls, name: str, **changes: float | None) -> "Sampling":

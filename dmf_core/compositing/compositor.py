@@ -6,6 +6,7 @@ import numpy as np
 from dmf_core.charts import Atlas
 from dmf_core.compositing.displacement import displaced
 from dmf_core.compositing.element import Element, Patch, place
+from dmf_core.compositing.retouch import retouched
 from dmf_core.compositing.sprite import Sprite
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Rect
@@ -26,20 +27,21 @@ def composite_flat(frame: Frame, rect: Rect, face: Face, layer: Layer, black_lev
 
 
 def blend(frame: Frame, face: Face, element: Element, black_level: np.ndarray) -> None:
-    paint, tint, displacement = element
-    if not (rects := [part.rect for part in element if part]):
+    paint, tint, displacement, retouch, matte = element
+    if not (whole := element.rect):
         return
-    whole = Rect.around(np.array(rects))
     pixels: np.ndarray = (
         displaced(frame, whole, face, displacement.values) if displacement else frame.read(whole)
     )
-    depth, cover = cv2.CV_8U, None
-    if tint and tint.values.dtype != np.uint8:
-        pixels, depth = pixels.astype(np.float32), cv2.CV_32F
 
     def under(part: Patch) -> np.ndarray:
         return pixels[part.rect.relative_to(whole).slices]
 
+    depth, cover, unedited = cv2.CV_8U, None, under(matte).copy() if matte else pixels
+    if retouch:
+        under(retouch)[:] = retouched(under(retouch), retouch.values, face.pose.scale)
+    if tint and tint.values.dtype != np.uint8:
+        pixels, depth = pixels.astype(np.float32), cv2.CV_32F
     if paint:  # before the tint, which could otherwise brighten past white
         opacity = cv2.extractChannel(paint.values, 3)
         alpha = cv2.cvtColor(opacity, cv2.COLOR_GRAY2RGB)
@@ -53,6 +55,7 @@ def blend(frame: Frame, face: Face, element: Element, black_level: np.ndarray) -
         cv2.add(under(paint), lift_blacks(colour, alpha, black_level), under(paint), dtype=depth)
         cover = np.zeros(pixels.shape[:2], np.float32)
         np.divide(opacity, np.float32(255), out=cover[paint.rect.relative_to(whole).slices])
-    frame.write(
-        whole, np.asarray(pixels if depth == cv2.CV_8U else cv2.convertScaleAbs(pixels), np.uint8), cover
-    )
+    pixels = pixels if depth == cv2.CV_8U else cv2.convertScaleAbs(pixels)
+    if matte:  # which also keeps the paint off what is transparent
+        under(matte)[:], cover = cv2.blendLinear(under(matte), unedited, matte.values, 1 - matte.values), None
+    frame.write(whole, pixels, cover)

@@ -25,6 +25,12 @@ class Element(NamedTuple):
     paint: Patch | None = None
     tint: Patch | None = None
     displacement: Patch | None = None  # covers the others, and may have one value for each block of pixels
+    retouch: Patch | None = None
+    matte: Patch | None = None  # covers the others and confines them; from 0 to 1
+
+    @property
+    def rect(self) -> Rect | None:
+        return Rect.around(np.array(rects)) if (rects := [part.rect for part in self if part]) else None
 
 
 def place(frame: Frame, atlas: Atlas, sprite: Sprite) -> Element:
@@ -32,7 +38,11 @@ def place(frame: Frame, atlas: Atlas, sprite: Sprite) -> Element:
     carried[atlas.anchor] = replace(sprite, paint=None)
     carried[atlas.paint] = replace(carried[atlas.paint], paint=sprite.paint)
     placed = {chart: _place(frame, chart, parts) for chart, parts in carried.items()}
-    return Element(placed[atlas.paint][0], *placed[atlas.anchor][1:])
+    element = Element(placed[atlas.paint][0], *placed[atlas.anchor][1:])
+    name, mattes = atlas.anchor.spec.matte, atlas.anchor.face.mattes
+    if name and mattes and (whole := element.rect):
+        return element._replace(matte=Patch(whole, mattes.over(name, whole)))
+    return element
 
 
 def _place(frame: Frame, chart: Chart, sprite: Sprite) -> list[Patch | None]:

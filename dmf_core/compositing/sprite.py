@@ -1,12 +1,13 @@
 """A layer in the form that composites fastest."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from dmf_core.charts.chart import BLOCK
-from dmf_core.layer import ALPHA, DISPLACEMENT, TINT, Layer
+from dmf_core.layer import DISPLACEMENT, PAINT, RETOUCH, TINT, Layer
 
 _ONE_BLOCK = np.ones((BLOCK, BLOCK), np.uint8)
 _BRIGHTEST_BYTE = 2  # a tint that multiplies by more, as a screen blend does, needs floating point
@@ -33,20 +34,22 @@ class Sprite:
     paint: Part | None = None  # premultiplied colour, and alpha
     tint: Part | None = None
     displacement: Part | None = None
+    retouch: Part | None = None
 
     @classmethod
     def of(cls, layer: Layer) -> "Sprite":
         planes = cv2.split(layer)
-        paint = cv2.convertScaleAbs(cv2.merge(planes[: ALPHA.stop]).clip(min=0), alpha=255)
+        paint = _bytes(planes[PAINT])
         tint = cv2.merge([*planes[TINT], np.zeros_like(planes[0])]).clip(min=-1)
         brightest = 1 + float(tint.max())
         unit = int(255 / brightest) if brightest <= _BRIGHTEST_BYTE else 1
         factors = cv2.convertScaleAbs(tint, alpha=unit, beta=unit) if unit > 1 else tint + 1
-        return cls(Part.of(paint), Part.of(factors, unit), Part.of(cv2.merge(planes[DISPLACEMENT])))
+        retouch = Part.of(_bytes(planes[RETOUCH])) if planes[RETOUCH] else None
+        return cls(Part.of(paint), Part.of(factors, unit), Part.of(cv2.merge(planes[DISPLACEMENT])), retouch)
 
     @property
     def parts(self) -> tuple[Part | None, ...]:
-        return self.paint, self.tint, self.displacement
+        return self.paint, self.tint, self.displacement, self.retouch
 
     def towards(self, other: "Sprite", share: float) -> "Sprite":
         """A blend of two sprites of one size. Towards `Sprite()`, it fades."""
@@ -64,6 +67,10 @@ class Sprite:
         brightest = cv2.dilate(self.paint.values, np.ones((3, 3), np.uint8))
         cv2.min(doubled, cv2.resize(brightest, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST), doubled)
         return replace(self, paint=replace(self.paint, values=doubled))
+
+
+def _bytes(planes: Sequence[np.ndarray]) -> np.ndarray:
+    return cv2.convertScaleAbs(cv2.merge(planes).clip(min=0), alpha=255)
 
 
 def _blend(shares: list[tuple[Part | None, float]]) -> Part | None:

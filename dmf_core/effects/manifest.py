@@ -52,6 +52,7 @@ class ChartSpec(Struct, frozen=True, forbid_unknown_fields=True):
     bend: tuple[Coordinate, Annotated[float, Meta(ge=0, le=50)]] = (0.0, 0.0)
     lids_and_lips: bool = False  # whether it paints them, so that the tracker must follow them closely
     shell: ShellSpec | None = None  # carries the paint; the tint stays on the anchor, and there is no shift
+    matte: Literal["hair", "person"] | None = None  # confines the effect, along the frame's own edges
 
     def __post_init__(self) -> None:
         left, top, right, bottom = self.box

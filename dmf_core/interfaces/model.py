@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
+from dmf_core.charts import Chart
 from dmf_core.effects.effect import Effect
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.frame import Pixels
@@ -31,6 +32,7 @@ class View:
     phase: float  # how far through its loop an animation is, from 0 to 1
     prompt: str = ""  # the user's own words, if any; the same for every view of an effect
     haze: np.ndarray = field(default_factory=TRUE_BLACK.copy)  # zero, since compositing lifts the blacks
+    chart: Chart | None = None  # as it lies on the face, which has the person's mattes
 
 
 class Tolerance(NamedTuple):
@@ -50,6 +52,7 @@ class Painter(Protocol):
     latent_shape: tuple[int, ...]
     grade: np.ndarray | None = None  # the table of a `Lut` for the whole frame
     batch_size: int = 1  # `denoisers` takes up to this many views, and latents have a row for each
+    steps: int = 1  # that it is sampled in, unless the user gives a number
     tolerance: Tolerance | None = None  # with one, the model runs on key frames only
     reads_source: bool = True  # if its text-control model does not, `View.source` may be blank
     animated: bool = True  # if it draws no loop, an animated effect is stabilized like a still one

@@ -31,7 +31,8 @@ class LoadedEffect:
             self.painter = painter = with_defaults(backbone.load(choice.effect, choice.variant), Painter)
             # Every frame starts from the same noise, which is half of what keeps the effect still.
             self._noise = seeded_noise(painter.latent_shape, sampling.seed).to(self.device)
-            self._sampling, self._sigmas = sampling, painter.sigmas(sampling.steps)
+            self._sampling = sampling.with_default_steps(painter.steps)
+            self._sigmas = painter.sigmas(self._sampling.steps)
         self.choice = choice if painter.animated else _stilled(choice)
         self.period = self.choice.effect.manifest.period
         self.lut = None if painter.grade is None else Lut(painter.grade)
@@ -49,7 +50,7 @@ class LoadedEffect:
     def view(self, frame: Frame, chart: Chart, light: np.ndarray) -> View:
         phase = self.phase(frame.time, chart.face)
         source = chart.source(frame) if self._reads_source else blank_source(chart.spec)
-        return View(source, light, chart.face.pose.angles, phase, self.choice.prompt)
+        return View(source, light, chart.face.pose.angles, phase, self.choice.prompt, chart=chart)
 
     def lift_for(self, black_level: np.ndarray) -> np.ndarray:
         """How far compositing must lift its paint's blacks, in footage of that black level."""

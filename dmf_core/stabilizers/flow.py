@@ -60,4 +60,6 @@ class OpticalFlow:
 
 
 def _look(layer: Layer) -> np.ndarray:
-    return cv2.convertScaleAbs(layer @ np.array([40, 60, 30, -110, 40, 60, 30, 0, 0], np.float32), beta=120)
+    return cv2.convertScaleAbs(
+        layer[..., :7] @ np.array([40, 60, 30, -110, 40, 60, 30], np.float32), beta=120
+    )

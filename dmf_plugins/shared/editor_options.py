@@ -72,7 +72,7 @@ def _editor(
             autocompletion=one_of(*PRESETS),
         ),
     ] = None,
-    steps: Annotated[int | None, Option(help="T, the number of denoising steps.")] = None,
+    steps: Annotated[int | None, Option(help="T, the denoising steps. [default: the effect's own]")] = None,
     image_steps: Annotated[int | None, Option(help="K, the last steps, which use no text.")] = None,
     text_weight: Annotated[float | None, Option(help="v, the text-control model's share.")] = None,
     image_guidance: Annotated[float | None, Option(help="s, the pull towards the source.")] = None,
