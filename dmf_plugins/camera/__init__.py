@@ -1,12 +1,22 @@
-"""Gives paint the footage's blur, grain and shading."""
+"""Gives paint the footage's light, blur and grain."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 from dmf_core import hookimpl
 
+if TYPE_CHECKING:
+    from dmf_core.interfaces import Finisher
+
+
+def _camera() -> Finisher:
+    from dmf_plugins.camera.finisher import Camera
+
+    return Camera()
+
 
 @hookimpl
-def dmf_finishers() -> Mapping[str, Callable[[], object]]:
-    return dict.fromkeys(["camera"], object)
+def dmf_finishers() -> Mapping[str, Callable[[], Finisher]]:
+    return {"camera": _camera}

@@ -1,0 +1,107 @@
+"""Measures the footage's grain, and adds the same to paint.
+
+Grain is four variances: of fine and of coarse noise (rows), in luma and in chroma (columns).
+"""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from dmf_core.compositing import Patch
+from dmf_core.face import Face
+from dmf_core.frame import Frame, Rect
+from dmf_core.light import LUMA
+
+NO_GRAIN = np.zeros((2, 2), np.float32)
+COARSE_SIGMA = 1.0  # pixels
+STRIP_WIDTHS, STRIP_HEIGHT = (192, 448), 64  # pixels
+BLOCK, FEWEST_BLOCKS = 8, 12
+CLIPPED = 10  # levels from black or white, where grain is cut off
+FLAT_SHARE, FLAT_SPREAD = 0.1, 2.0  # a block is flat if it has at most twice the detail of the flattest tenth
+FAINTEST, STRONGEST = 1.0, 20.0  # levels; less is rounding and a codec's residue
+TILE = 256
+
+_CHEEKS = np.array([0, 0.2, 0.1])
+# Luma, and two axes of chroma on which independent noise in red, green and blue is equal and uncorrelated.
+_CHROMA = np.array([[1, 0, -1], [1, -2, 1]]) / np.sqrt([[2], [6]])
+_FROM_RGB = np.vstack([LUMA, _CHROMA]).astype(np.float32)
+_TO_RGBA = np.vstack([np.linalg.inv(_FROM_RGB), np.zeros(3)])
+
+
+def strip_across(frame: Frame, face: Face) -> Rect:
+    """Through the cheeks and what lies beside them. It may be empty."""
+    half = np.array([np.clip(2 * face.pose.scale, *STRIP_WIDTHS), STRIP_HEIGHT]) / 2
+    centre = face.pose.place(_CHEEKS)[:2]
+    return Rect.around(centre + [-half, half]).within(frame.width, frame.height)
+
+
+def measure_grain(pixels: np.ndarray, earlier: np.ndarray | None = None) -> np.ndarray | None:
+    """What is left in the flattest blocks. With the frame before, only what changed since then counts."""
+    rows, columns = (side - side % BLOCK for side in pixels.shape[:2])
+    if rows * columns < FEWEST_BLOCKS * BLOCK**2:
+        return None
+    values = cv2.transform(pixels[:rows, :columns].astype(np.float32), _FROM_RGB)
+    usable = np.abs(_block_means(values)[:, 0] - 127.5) < 127.5 - CLIPPED
+    if usable.sum() < FEWEST_BLOCKS:
+        return None
+    energies = _flat_energies(values, usable)
+    if earlier is not None:
+        change = values - cv2.transform(earlier[:rows, :columns].astype(np.float32), _FROM_RGB)
+        energies = np.minimum(energies, _flat_energies(change, usable) / 2)
+    # Neither size can be negative, so grain beyond them is taken for the nearer one.
+    mixed = np.maximum(np.linalg.solve(_responses(), energies), 0)
+    return mixed * energies.sum(0) / np.maximum(_responses().sum(0) @ mixed, 1e-6)
+
+
+def visible_part(grain: np.ndarray) -> np.ndarray:
+    levels = grain.sum(0) + 1e-6
+    return grain * np.clip(levels - FAINTEST**2 * np.array([1, 3]), 0, STRONGEST**2) / levels
+
+
+def with_grain(paint: Patch, grain: np.ndarray, time: float, face_number: int) -> Patch:
+    """The pattern depends on the time and the face's number alone."""
+    if not grain.any():
+        return paint
+    (fine, coarse), (fine_levels, coarse_levels) = _noises(), np.sqrt(grain)[:, [0, 1, 1]]
+    tile = cv2.transform(fine, _TO_RGBA * fine_levels) + cv2.transform(coarse, _TO_RGBA * coarse_levels)
+    start = np.random.default_rng([round(time * 1000) % 2**32, face_number % 2**32]).integers(TILE, size=2)
+    (left, top), (height, width) = (start + paint.rect[:2]) % TILE, paint.values.shape[:2]
+    more = max(top + height - TILE, 0), max(left + width - TILE, 0)
+    noise = cv2.copyMakeBorder(np.rint(tile).astype(np.int16), 0, more[0], 0, more[1], cv2.BORDER_WRAP)
+    alpha = cv2.cvtColor(cv2.extractChannel(paint.values, 3), cv2.COLOR_GRAY2RGBA).astype(np.int16)
+    noise = cv2.multiply(noise[top : top + height, left : left + width], alpha, scale=1 / 255)
+    return paint._replace(values=cv2.add(paint.values, noise, dtype=cv2.CV_8U))
+
+
+def _block_means(values: np.ndarray) -> np.ndarray:
+    return cv2.resize(values, None, fx=1 / BLOCK, fy=1 / BLOCK, interpolation=cv2.INTER_AREA).reshape(-1, 3)
+
+
+def _energies(values: np.ndarray) -> np.ndarray:
+    """Of a fine and a coarse band: bands x blocks x channels."""
+    soft = cv2.GaussianBlur(values, (3, 3), 0)
+    bands = values - soft, soft - cv2.GaussianBlur(soft, (5, 5), 0)
+    return np.stack([_block_means(band * band) for band in bands])
+
+
+def _flat_energies(values: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    energies = _energies(values)[:, usable]
+    detail = energies[0, :, 0] + 4 * energies[1, :, 0]
+    flat = detail <= FLAT_SPREAD * np.sort(detail)[int(FLAT_SHARE * len(detail))]
+    return energies[:, flat].mean(1) @ np.array([[1, 0], [0, 0.5], [0, 0.5]])
+
+
+@cache
+def _noises() -> tuple[np.ndarray, np.ndarray]:
+    """Fine and coarse noise of variance 1, which tiles."""
+    fine, other = np.random.default_rng(0).standard_normal((2, TILE, TILE, 3), np.float32)
+    wrapped = cv2.copyMakeBorder(other, *[BLOCK] * 4, cv2.BORDER_WRAP)
+    coarse = cv2.GaussianBlur(wrapped, (0, 0), COARSE_SIGMA)[BLOCK:-BLOCK, BLOCK:-BLOCK]
+    return fine, coarse / coarse.std()
+
+
+@cache
+def _responses() -> np.ndarray:
+    """The energy in each band (rows) of each noise (columns)."""
+    return np.column_stack([_energies(noise).mean((1, 2)) for noise in _noises()])
