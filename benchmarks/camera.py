@@ -109,9 +109,9 @@ def clips(data):
 
     def note(name, camera, sighting, _):
         if name == "finish":
-            now, optics, lighting = sighting.frame.time, camera.optics, camera.lighting
-            grain, side = camera.sensor.grain(now)[:, 0].sum(), lighting.key.at(now)[0]
-            row = optics.variance**0.5, grain**0.5, 1000 * optics.shutter, lighting.exposure(now), side
+            now, optics, light = sighting.frame.time, camera.optics, camera.lighting.at(sighting.frame.time)
+            grain, side = camera.sensor.grain(now)[:, 0].sum(), light.key[0]
+            row = optics.variance**0.5, grain**0.5, 1000 * optics.shutter, light.exposure, side
             histories[camera].append((now, *row))
 
     print("| Clip | Blur | Grain | Shutter, ms | Exposure | Key, left to right |\n" + "|---" * 6 + "|")

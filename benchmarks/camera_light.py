@@ -2,16 +2,19 @@
 
 python benchmarks/camera_light.py DATA_FOLDER
 
-Each evenly lit frontal photo of the London set stands for a face's own colours, with its brows, stubble and sheen.
-It is multiplied by a probe's irradiance at the normals of that person's own mesh. No shadows are cast.
+Each evenly lit frontal photo of the London set stands for a face's own colours, with its brows, stubble and
+sheen. It is multiplied by a probe's irradiance at the normals of that person's own mesh. No shadows are cast.
+Figures in brackets are without the finisher.
 """
 
 import argparse
+from itertools import product
 from pathlib import Path
 
 import cv2
 import mitsuba
 import numpy as np
+from quality import TONES, tone_of
 from scipy.spatial.transform import Rotation
 
 from dmf_core.charts import OUTSIDE, rasterize
@@ -23,8 +26,7 @@ from dmf_plugins.camera.key_light import GAMMA, shading, studio_key
 from dmf_plugins.camera.lighting import Lighting
 from dmf_plugins.collection import list_photos, read_portrait
 
-TONES = {"Dark": (0, 0.42), "Medium": (0.42, 0.58), "Light": (0.58, 1)}  # the cheeks' luma in even light
-PEOPLE, TURNS = 5, 4  # of each tone; and of each probe about the vertical
+PEOPLE = 8  # of each tone, under the probes
 AHEAD = Pose.turned(0, 0)
 _POINTS = np.random.default_rng(0).normal(size=(600, 3)).astype(np.float32)
 BALL = (_POINTS / np.linalg.norm(_POINTS, axis=1, keepdims=True))[_POINTS[:, 2] < -0.2]  # its visible normals
@@ -72,7 +74,7 @@ def estimated(frame, face):
     """The finisher's estimate, and the five numbers that the model reads."""
     lighting, segmenter = Lighting(), plugin_manager().hook.dmf_segmenter()
     lighting.observe(frame, segmenter.segment(frame, [face])[0] if segmenter else face, paints_skin=False)
-    return lighting, measure_light(frame, face, scene_of(frame))
+    return lighting.at(0), measure_light(frame, face, scene_of(frame))
 
 
 def errors_of(logs, truth):
@@ -84,26 +86,29 @@ def errors_of(logs, truth):
     return np.degrees(np.arccos(min(cosine, 1))), abs(across), miss.std()
 
 
+def errors_under(portrait, lights):
+    found, light = estimated(relit(portrait, lights), portrait.face)
+    keys, truth = (found.key, studio_key(light[SIDE].item())), np.log(level_under(lights, BALL))
+    return [errors_of(shading(BALL, key, AHEAD), truth) for key in keys]
+
+
+def print_row(*cells):
+    print("|", " | ".join(map(str, cells)), "|")
+
+
 def direction_table(people, probes):
-    print(
-        "| Skin | Renders | Direction, degrees | Left against right, stops | Shading, stops |\n|---|---|---|---|---|"
-    )
+    print_row("Skin", "Renders", "Direction, degrees", "Left against right, stops", "Shading, stops")
+    print_row(*["---"] * 5)
     for tone, portraits in people.items():
-        rows = []
-        for number, portrait in enumerate(portraits[:PEOPLE]):
-            for index, (directions, strengths) in enumerate(probes):
-                turn = Rotation.from_euler("y", 360 * (index + number * 1.3) / TURNS, degrees=True)
-                lights = turn.apply(directions), strengths
-                lighting, light = estimated(relit(portrait, lights), portrait.face)
-                keys = lighting.key.mean, studio_key(light[SIDE].item())
-                rows.append(
-                    [errors_of(shading(BALL, key, AHEAD), np.log(level_under(lights, BALL))) for key in keys]
-                )
-        (angle, across, whole), before = np.mean(rows, 0)
-        cells = (
-            f"{angle:.0f} ({before[0]:.0f}) | {across:.2f} ({before[1]:.2f}) | {whole:.2f} ({before[2]:.2f})"
-        )
-        print(f"| {tone} | {len(rows)} | {cells} |")
+        turns = Rotation.from_euler("y", np.random.default_rng(0).uniform(0, 7, (PEOPLE * len(probes), 1)))
+        errors = [
+            errors_under(portrait, (turn.apply(directions), strengths))
+            for (portrait, (directions, strengths)), turn in zip(
+                product(portraits[:PEOPLE], probes), turns, strict=False
+            )
+        ]
+        cells = zip(*np.mean(errors, 0), (0, 2, 2), strict=True)
+        print_row(tone, len(errors), *(f"{now:.{n}f} ({before:.{n}f})" for now, before, n in cells))
 
 
 def white_level(portrait, dimming):
@@ -111,29 +116,22 @@ def white_level(portrait, dimming):
     face, pixels = portrait.face, portrait.pixels
     head_and_body = np.abs(np.arange(pixels.shape[1]) - face.mesh[:, 0].mean()) < face.pose.scale
     frame = ArrayFrame(cv2.convertScaleAbs(pixels * np.where(head_and_body, dimming, 1)[:, None]))
-    lighting, light = estimated(frame, face)
-    return min(lighting.exposure(0), light[WHITE].max()), light[WHITE].max()
+    found, light = estimated(frame, face)
+    return min(found.exposure, light[WHITE].max()), light[WHITE].max()
 
 
 def exposure_table(people):
-    print(
-        "\n| Skin | Photos | Good light | Its lowest | Dimmed to 0.5 | Dimmed to 0.25 |\n|---|---|---|---|---|---|"
-    )
+    print_row("Skin", "Photos", "Good light", "Its lowest", "Dimmed to 0.5", "Dimmed to 0.25")
+    print_row(*["---"] * 6)
     for tone, portraits in people.items():
         levels = np.array([[white_level(each, dimming) for dimming in (1, 0.5, 0.25)] for each in portraits])
         cells = [np.median(levels[:, 0], 0), levels[:, 0].min(0), *np.median(levels[:, 1:], 0)]
-        print(
-            f"| {tone} | {len(levels)} |",
-            " | ".join(f"{now:.2f} ({before:.2f})" for now, before in cells),
-            "|",
-        )
+        print_row(tone, len(levels), *(f"{now:.2f} ({before:.2f})" for now, before in cells))
 
 
 def by_tone(paths):
     portraits = list(map(read_portrait, paths))
-    return {
-        tone: [p for p in portraits if low <= p.skin @ LUMA < high] for tone, (low, high) in TONES.items()
-    }
+    return {tone: [each for each in portraits if tone_of(each) == tone] for tone in TONES}
 
 
 if __name__ == "__main__":
@@ -143,4 +141,5 @@ if __name__ == "__main__":
     mitsuba.set_variant("scalar_rgb")
     people = by_tone(path for path in list_photos(data / "faces" / "london") if "front" in path.stem)
     direction_table(people, list(map(probe_lights, sorted(data.glob("light_probes/*.exr")))))
+    print()
     exposure_table(people)

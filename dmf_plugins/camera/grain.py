@@ -3,7 +3,7 @@
 Grain is four variances: of fine and of coarse noise (rows), in luma and in chroma (columns).
 """
 
-from functools import cache
+from functools import cache, lru_cache
 
 import cv2
 import numpy as np
@@ -18,9 +18,10 @@ COARSE_SIGMA = 1.0  # pixels
 STRIP_WIDTHS, STRIP_HEIGHT = (192, 448), 64  # pixels
 BLOCK, FEWEST_BLOCKS = 8, 12
 CLIPPED = 10  # levels from black or white, where grain is cut off
-FLAT_SHARE, FLAT_SPREAD = 0.1, 2.0  # a block is flat if it has at most twice the detail of the flattest tenth
+FLAT_SHARE, FLAT_SPREAD = 0.04, 1.9  # a block is flat if its detail is within that factor of the flattest
+EVEN_SHARES = 0.1, 0.25  # grain makes many blocks alike; if fewer are flat, their detail is texture
 FAINTEST, STRONGEST = 1.0, 20.0  # levels; less is rounding and a codec's residue
-TILE = 256
+TILE, PIECE = 192, 128  # pixels of noise, and of each random cut from it
 
 _CHEEKS = np.array([0, 0.2, 0.1])
 # Luma, and two axes of chroma on which independent noise in red, green and blue is equal and uncorrelated.
@@ -33,7 +34,7 @@ def strip_across(frame: Frame, face: Face) -> Rect:
     """Through the cheeks and what lies beside them. It may be empty."""
     half = np.array([np.clip(2 * face.pose.scale, *STRIP_WIDTHS), STRIP_HEIGHT]) / 2
     centre = face.pose.place(_CHEEKS)[:2]
-    return Rect.around(centre + [-half, half]).within(frame.width, frame.height)
+    return Rect.around(np.array([centre - half, centre + half])).within(frame.width, frame.height)
 
 
 def measure_grain(pixels: np.ndarray, earlier: np.ndarray | None = None) -> np.ndarray | None:
@@ -59,19 +60,31 @@ def visible_part(grain: np.ndarray) -> np.ndarray:
     return grain * np.clip(levels - FAINTEST**2 * np.array([1, 3]), 0, STRONGEST**2) / levels
 
 
-def with_grain(paint: Patch, grain: np.ndarray, time: float, face_number: int) -> Patch:
-    """The pattern depends on the time and the face's number alone."""
+def add_grain(paint: Patch, grain: np.ndarray, time: float) -> None:
+    """In place, piece by piece of the frame. The pattern depends on the time and the place alone."""
     if not grain.any():
-        return paint
-    (fine, coarse), (fine_levels, coarse_levels) = _noises(), np.sqrt(grain)[:, [0, 1, 1]]
-    tile = cv2.transform(fine, _TO_RGBA * fine_levels) + cv2.transform(coarse, _TO_RGBA * coarse_levels)
-    start = np.random.default_rng([round(time * 1000) % 2**32, face_number % 2**32]).integers(TILE, size=2)
-    (left, top), (height, width) = (start + paint.rect[:2]) % TILE, paint.values.shape[:2]
-    more = max(top + height - TILE, 0), max(left + width - TILE, 0)
-    noise = cv2.copyMakeBorder(np.rint(tile).astype(np.int16), 0, more[0], 0, more[1], cv2.BORDER_WRAP)
-    alpha = cv2.cvtColor(cv2.extractChannel(paint.values, 3), cv2.COLOR_GRAY2RGBA).astype(np.int16)
-    noise = cv2.multiply(noise[top : top + height, left : left + width], alpha, scale=1 / 255)
-    return paint._replace(values=cv2.add(paint.values, noise, dtype=cv2.CV_8U))
+        return
+    tile, rect = _tile(tuple(np.sqrt(grain).round(1).flat)), paint.rect
+    starts = np.random.default_rng(round(time * 1000) % 2**32).integers(TILE - PIECE, size=(8, 8, 2)).tolist()
+    for top in range(rect.top - rect.top % PIECE, rect.bottom, PIECE):
+        for left in range(rect.left - rect.left % PIECE, rect.right, PIECE):
+            piece = (
+                Rect(left, top, left + PIECE, top + PIECE).relative_to(rect).within(rect.width, rect.height)
+            )
+            values = paint.values[piece.slices]
+            if cv2.hasNonZero(alpha := cv2.extractChannel(values, 3)):
+                x, y = starts[top // PIECE % 8][left // PIECE % 8]
+                noise = tile[y + max(rect.top - top, 0) :, x + max(rect.left - left, 0) :]
+                cover = cv2.cvtColor(alpha, cv2.COLOR_GRAY2RGBA)
+                noise = cv2.multiply(noise[: piece.height, : piece.width], cover, None, 1 / 255, cv2.CV_8S)
+                cv2.add(values, noise, values, dtype=cv2.CV_8U)
+
+
+@lru_cache(8)
+def _tile(levels: tuple[float, ...]) -> np.ndarray:
+    sizes = zip(_noises(), np.reshape(levels, (2, 2))[:, [0, 1, 1]], strict=True)
+    fine, coarse = (cv2.transform(noise, _TO_RGBA * level) for noise, level in sizes)
+    return cv2.add(fine, coarse, dtype=cv2.CV_8S)
 
 
 def _block_means(values: np.ndarray) -> np.ndarray:
@@ -89,12 +102,16 @@ def _flat_energies(values: np.ndarray, usable: np.ndarray) -> np.ndarray:
     energies = _energies(values)[:, usable]
     detail = energies[0, :, 0] + 4 * energies[1, :, 0]
     flat = detail <= FLAT_SPREAD * np.sort(detail)[int(FLAT_SHARE * len(detail))]
-    return energies[:, flat].mean(1) @ np.array([[1, 0], [0, 0.5], [0, 0.5]])
+    return (
+        np.interp(flat.mean(), EVEN_SHARES, (0, 1))
+        * energies[:, flat].mean(1)
+        @ np.array([[1, 0], [0, 0.5], [0, 0.5]])
+    )
 
 
 @cache
 def _noises() -> tuple[np.ndarray, np.ndarray]:
-    """Fine and coarse noise of variance 1, which tiles."""
+    """Fine and coarse noise of variance 1."""
     fine, other = np.random.default_rng(0).standard_normal((2, TILE, TILE, 3), np.float32)
     wrapped = cv2.copyMakeBorder(other, *[BLOCK] * 4, cv2.BORDER_WRAP)
     coarse = cv2.GaussianBlur(wrapped, (0, 0), COARSE_SIGMA)[BLOCK:-BLOCK, BLOCK:-BLOCK]

@@ -9,7 +9,7 @@ from dmf_core.frame import Frame
 from dmf_plugins.camera.edges import FEWEST_EDGES, Edges, measure_edges
 from dmf_plugins.camera.smoothing import Average, Schedule
 
-RATE = 4  # measurements a second
+RATE = 3  # measurements a second
 FOCUS_SECONDS, SHUTTER_SECONDS = 0.7, 8.0  # over which they are forgotten
 USUAL_SHUTTER, LONGEST_SHUTTER = 1 / 100, 1 / 15  # seconds
 LONGEST_GAP = 0.25  # seconds; frames further apart say nothing of speed
@@ -29,7 +29,7 @@ class Optics:
     def observe(self, frame: Frame, face: Face) -> None:
         self._poses = [*self._poses[-1:], (frame.time, face.pose)]
         if self._schedule.is_due(frame.time) and (edges := measure_edges(frame, face)):
-            self._learn(frame.time, edges, self._velocity(face.pose.offset[:2]))
+            self._learn(frame.time, edges, self._velocity(*face.pose.offset[:2]))
 
     @property
     def variance(self) -> float:
@@ -41,20 +41,22 @@ class Optics:
     def shutter(self) -> float:
         return float(self._shutter.at(self._poses[-1][0]))
 
-    def streak(self, point: np.ndarray) -> np.ndarray:
+    def streak(self, x: float, y: float) -> tuple[float, float]:
         """How far a point of the frame moves with the head while the shutter is open."""
-        return self._velocity(point) * min(self.shutter, self._interval)
+        across, down = (self._velocity(x, y) * min(self.shutter, self._interval)).tolist()
+        return across, down
 
     @property
     def _interval(self) -> float:
         return abs(self._poses[-1][0] - self._poses[0][0])
 
-    def _velocity(self, point: np.ndarray) -> np.ndarray:
+    def _velocity(self, x: float, y: float) -> np.ndarray:
         if not 0 < self._interval <= LONGEST_GAP:
             return np.zeros(2)
         (_, before), (_, now) = self._poses
-        on_head = np.append(point - now.offset[:2], 0) @ now.rotation / now.scale
-        velocity = (point - before.place(on_head)[:2]) / self._interval
+        point = np.array([x, y, now.offset[2]])
+        on_head = (point - now.offset) @ now.rotation / now.scale
+        velocity = (point - before.place(on_head))[:2] / self._interval
         return velocity * min(1, FASTEST * now.scale / (math.hypot(*velocity) + 1e-6))
 
     def _learn(self, time: float, edges: Edges, velocity: np.ndarray) -> None:
