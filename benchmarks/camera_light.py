@@ -78,7 +78,7 @@ def estimated(frame, face):
 
 
 def errors_of(logs, truth):
-    """On a ball: in the direction of its brightest side, in its left-to-right contrast, and over all of it."""
+    """On a ball: in the direction of its bright side, in its left-to-right contrast, and over all of it."""
     brightest = [BALL[np.argsort(each)[-len(BALL) // 5 :]].mean(0) for each in (logs, truth)]
     cosine = np.dot(*brightest) / np.prod(np.linalg.norm(brightest, axis=1))
     miss = (logs - truth) * GAMMA / np.log(2)

@@ -13,6 +13,7 @@ WIDEST_FACE = 400  # pixels; no chart is finer, so a larger face is measured at 
 WIDEST_EDGE = 1.6  # beyond this sigma noise passes for steepness, and half the size is measured instead
 MOST_EDGES, FEWEST_EDGES, SMALLEST_SIDE = 96, 6, 16
 FAINTEST_SLOPE = 1.0  # levels in two pixels
+SHARPER_SHARE = 0.35
 _RIM = 3
 _DIFFERENCING = 1 / 3  # the variance that a central difference adds
 
@@ -25,11 +26,11 @@ class Edges(NamedTuple):
     weights: np.ndarray
 
     def variance(self, chosen: np.ndarray | slice = slice(None)) -> float:
-        """The weighted median. Lines seem sharper than steps, and shadows softer."""
+        """That of the sharper edges. Lines seem sharper than steps are, and shadows softer."""
         variances, weights = self.variances[chosen], self.weights[chosen]
         order = np.argsort(variances)
         ranks = np.cumsum(weights[order]) - weights[order] / 2
-        return max(float(np.interp(weights.sum() / 2, ranks, variances[order])), 0)
+        return max(float(np.interp(SHARPER_SHARE * weights.sum(), ranks, variances[order])), 0)
 
 
 def measure_edges(frame: Frame, face: Face) -> Edges | None:

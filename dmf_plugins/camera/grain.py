@@ -113,8 +113,7 @@ def _flat_energies(values: np.ndarray, usable: np.ndarray) -> np.ndarray:
 def _noises() -> tuple[np.ndarray, np.ndarray]:
     """Fine and coarse noise of variance 1."""
     fine, other = np.random.default_rng(0).standard_normal((2, TILE, TILE, 3), np.float32)
-    wrapped = cv2.copyMakeBorder(other, *[BLOCK] * 4, cv2.BORDER_WRAP)
-    coarse = cv2.GaussianBlur(wrapped, (0, 0), COARSE_SIGMA)[BLOCK:-BLOCK, BLOCK:-BLOCK]
+    coarse = cv2.GaussianBlur(other, (0, 0), COARSE_SIGMA)
     return fine, coarse / coarse.std()
 
 

@@ -8,7 +8,7 @@ from dmf_plugins.camera.grain import NO_GRAIN, measure_grain, strip_across, visi
 from dmf_plugins.camera.smoothing import Average, Schedule
 
 RATE, SECONDS = 2, 1.5  # measurements a second, and over how long they are forgotten
-LONE_WEIGHT = 0.2  # of a single frame, in which fine texture passes for grain
+LONE_WEIGHT = 0.02  # of a single frame, in which fine texture passes for grain
 
 
 class Sensor:

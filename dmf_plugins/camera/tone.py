@@ -55,7 +55,7 @@ def light_on_clothes(frame: Frame, face: Face) -> float:
     to_frame = face.pose.screen_axes @ _CHEST
     to_frame[:, 2] += face.pose.offset[:2]
     points = cv2.transform(pixel_centres(Rect(0, 0, *_CHEST_SIZE)), to_frame)
-    person = cv2.erode(seen_through(face.mattes.coarse("person"), face.mattes.to_frame, points), None)
+    person = seen_through(face.mattes.coarse("person"), face.mattes.to_frame, points)
     filmed = cv2.inRange(points, (0, 0), (frame.width, frame.height)) > 0
-    levels = frame.view(to_frame, _CHEST_SIZE).max(2) * (person > 0.9) * filmed
+    levels = frame.view(to_frame, _CHEST_SIZE).max(2) * (cv2.erode(person, np.ones((3, 3))) > 0.9) * filmed
     return float(np.sort(levels, axis=None)[-6]) / 255 / WHITE_CLOTH

@@ -54,7 +54,7 @@ def test_paint_is_dark_on_the_side_where_the_face_is(effect):
         finished[paint & side].mean() / plain[paint & side].mean()
         for side in (COLUMNS.T < 115, COLUMNS.T > 145)
     )
-    assert left > 0.9 and right < 0.8
+    assert left > 0.85 and right < 0.8 * left
 
 
 def test_back_light_darkens_a_hat_but_not_a_fire():

@@ -25,6 +25,7 @@ from dmf_core.pipeline.key_frames import STRAYING, Blended
 from dmf_core.pipeline.state import Placement
 from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.scoring import drawn_on, psnr_inside, with_lut
+from dmf_plugins.camera.glow import glow_of
 from dmf_plugins.compact import graph_cache
 from dmf_plugins.compact.backbone import CompactBackbone
 from dmf_plugins.media.timeline import Span
@@ -43,6 +44,7 @@ def turning():
 
 def counted(editor):
     views, effect = [], editor.effects[0]
+    glow_of(effect)  # which draws twice, once for all videos
     draw = effect.draw_batch
     effect.draw_batch = lambda batch: views.append(batch) or draw(batch)
     return views
