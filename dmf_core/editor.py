@@ -13,8 +13,6 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, cast
 
-import numpy as np
-
 from dmf_core.effects.choice import Choice, choose
 from dmf_core.errors import DmfError
 from dmf_core.frame import ArrayFrame, Frame, Pixels
@@ -110,7 +108,7 @@ class Editor:
 
     def apply_image(self, image: Pixels, *, allow_no_face: bool = False) -> Pixels:
         """An edited copy of an RGB array, height x width x 3."""
-        frame = _frame_of(image, 0.0)
+        frame = ArrayFrame.copy_of(image)
         list(FaceCheck(self, "the image", allow_no_face, "pass allow_no_face=True").edit([frame]))
         return frame.pixels
 
@@ -162,14 +160,7 @@ def _check_numbers(choices: Sequence[Choice], settings: Settings) -> None:
 def _timed_frame(item: object) -> ArrayFrame:
     match item:
         case (Real() as time, image) if math.isfinite(time):
-            return _frame_of(image, float(time))
+            return ArrayFrame.copy_of(image, float(time))
     raise DmfError(
         "Give each frame as (seconds, rgb), as in [(n / 30, rgb) for n, rgb in enumerate(frames)]."
     )
-
-
-def _frame_of(image: object, time: float) -> ArrayFrame:
-    pixels = np.array(image, order="C")
-    if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3 or not pixels.size:
-        raise DmfError(f"Expected uint8 RGB, height x width x 3, but got {pixels.dtype} {pixels.shape}.")
-    return ArrayFrame(pixels, time)

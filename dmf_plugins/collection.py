@@ -1,6 +1,5 @@
 """Finds the faces in a folder of photos."""
 
-import re
 from pathlib import Path
 
 import cv2
@@ -11,7 +10,7 @@ from dmf_core.face import Face
 from dmf_core.frame import ArrayFrame, Pixels, Rect
 from dmf_plugins.media.photo.formats import PHOTO_SUFFIXES
 from dmf_plugins.media.photo.reader import read_photo
-from dmf_plugins.shared.portraits import Portrait
+from dmf_plugins.shared.portraits import Portrait, person_of
 from dmf_plugins.shared.stages import StageProgress
 from dmf_plugins.shared.trackers import new_tracker
 
@@ -30,12 +29,6 @@ def list_photos(folder: Path) -> list[Path]:
 def largest_face(pixels: Pixels) -> Face | None:
     faces = new_tracker("largest").track(ArrayFrame(pixels))
     return max((face for face in faces if face.presence == 1), key=lambda face: face.pose.scale, default=None)
-
-
-def person_of(path: Path) -> str:
-    """Names that start with the same number, as 012_front and 012_left, are one person."""
-    number = re.match(r"\d+(?=[_ -])", path.stem)
-    return number.group() if number else path.stem
 
 
 def around_face(pixels: Pixels, face: Face) -> tuple[Pixels, Face]:

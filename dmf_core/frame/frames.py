@@ -4,6 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
+from dmf_core.errors import DmfError
 from dmf_core.frame.lut import Lut
 from dmf_core.frame.rect import Pixels, Rect
 from dmf_core.frame.resample import warp_part
@@ -53,6 +54,13 @@ class ArrayFrame(Frame):
         self.pixels = pixels
         self.time = time
         self.height, self.width = pixels.shape[:2]
+
+    @classmethod
+    def copy_of(cls, image: object, time: float = 0.0) -> "ArrayFrame":
+        pixels = np.array(image, order="C")
+        if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3 or not pixels.size:
+            raise DmfError(f"Expected uint8 RGB, height x width x 3, but got {pixels.dtype} {pixels.shape}.")
+        return cls(pixels, time)
 
     def read(self, rect: Rect) -> Pixels:
         return self.pixels[rect.slices].copy()

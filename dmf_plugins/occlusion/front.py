@@ -1,4 +1,4 @@
-"""The default occluder: a change detector on clear faces, the network on those that changed or are hidden."""
+"""The default occluder, which turns the encoder's matte of things in front into a steady mask."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -8,14 +8,16 @@ import numpy as np
 from dmf_core.face import Face
 from dmf_core.frame import Frame
 from dmf_core.occlusion import Occlusion
-from dmf_plugins.occlusion.change_detector import ChangeDetector
+from dmf_plugins.image_control.encoder import encode
+from dmf_plugins.image_control.names import MATTES
+from dmf_plugins.image_control.window import Window
+from dmf_plugins.mattes.following import bounded
+from dmf_plugins.mattes.segmenter import window_mattes
 from dmf_plugins.occlusion.regions import MIN_ON_FACE, kept_regions, occlusion_of
-from dmf_plugins.occlusion.segmenter import Segmenter
 from dmf_plugins.occlusion.smoothing import smoothed
-from dmf_plugins.occlusion.window import Window
 
 
-class _Segmented(NamedTuple):
+class _Hidden(NamedTuple):
     """A face that something hides, or may be about to."""
 
     window: Window
@@ -25,32 +27,25 @@ class _Segmented(NamedTuple):
 
 class Front:
     def __init__(self) -> None:
-        self._segmenter = Segmenter()
-        self._states: dict[int, ChangeDetector | _Segmented] = {}
+        self._hidden: dict[int, _Hidden] = {}
 
     def find(self, frame: Frame, faces: Sequence[Face]) -> Mapping[int, Occlusion]:
-        self._states = {face.number: self._next_state(frame, face) for face in faces}
+        states = {face.number: self._next_state(frame, face) for face in faces}
+        self._hidden = {number: state for number, state in states.items() if state}
         return {
             number: occlusion_of(state.logits, state.regions, state.window)
-            for number, state in self._states.items()
-            if isinstance(state, _Segmented) and state.regions is not None
+            for number, state in self._hidden.items()
+            if state.regions is not None
         }
 
-    def _next_state(self, frame: Frame, face: Face) -> ChangeDetector | _Segmented:
-        state = None if face.fresh else self._states.get(face.number)
-        if isinstance(state, _Segmented):
-            return self._segment(frame, face, state) or ChangeDetector.of(frame, face)
-        detector = ChangeDetector.of(frame, face)
-        if state and state.matches(detector):
-            return state
-        return self._segment(frame, face, None) or detector
-
-    def _segment(self, frame: Frame, face: Face, last: _Segmented | None) -> _Segmented | None:
-        window = Window.of(frame, face)
-        logits, before = self._segmenter.logits(window), last.regions if last else None
-        if before is None and np.count_nonzero(logits[window.face_area] > 0) < MIN_ON_FACE:
+    def _next_state(self, frame: Frame, face: Face) -> _Hidden | None:
+        mattes, last = window_mattes(frame, face), None if face.fresh else self._hidden.get(face.number)
+        window, logits, before = mattes.window, mattes.logits("front"), last.regions if last else None
+        if before is None and (
+            logits.max() < 0 or np.count_nonzero(logits[window.face_area] > 0) < MIN_ON_FACE
+        ):
             return None
-        logits = (logits + self._segmenter.logits(window, mirrored=True)) / 2
+        logits = (logits + bounded(encode(window, mirrored=True).logits[MATTES.index("front")], window)) / 2
         if last:
             logits = smoothed(logits, window, last.logits, last.window)
-        return _Segmented(window, logits, kept_regions(logits, window, before))
+        return _Hidden(window, logits, kept_regions(logits, window, before))

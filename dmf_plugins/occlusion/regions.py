@@ -1,17 +1,17 @@
-"""From the network's logits to a mask: which regions to keep, and their soft edges."""
+"""From the encoder's logits to a mask: which regions to keep, and their soft edges."""
 
 import cv2
 import numpy as np
 
 from dmf_core.frame import Rect, warp
 from dmf_core.occlusion import Occlusion
-from dmf_plugins.occlusion.segmenter import SURE
-from dmf_plugins.occlusion.window import SIDE, Window, corners_of, moved
+from dmf_plugins.mattes.following import SURE
+from dmf_plugins.image_control.window import SIDE, Window, corners_of, moved
 
 SHOWN, HIDDEN = -1.4, 0.2  # logits; paint on a finger looks worse than a bare rim beside it
 CONVINCING = 2.0
-# In the window's pixels, of which a fingertip covers about 50.
-MIN_CONVINCING, MIN_ON_FACE, MIN_FOLLOWED = 60, 12, 40
+# In the window's pixels, of which a fingertip covers about 40.
+MIN_CONVINCING, MIN_ON_FACE, MIN_FOLLOWED = 50, 10, 34
 MAX_MASK_SIDE = 320
 RIM = 6  # pixels of the window, over which the mask fades out
 

@@ -1,9 +1,11 @@
 """Photos of faces, for training and scoring."""
 
+import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -36,9 +38,20 @@ class Portrait:
         return np.median(remap(self.pixels, self.face.mesh[None, points, :2])[0], 0).astype(np.float32) / 255
 
 
+def person_of(path: Path) -> str:
+    """Names that start with the same number, as 012_front and 012_left, are one person."""
+    number = re.match(r"\d+(?=[_ -])", path.stem)
+    return number.group() if number else path.stem
+
+
+def rank_of(person: str) -> float:
+    """From 0 to 1; the lowest are held out."""
+    return zlib.crc32(person.encode()) / 2**32
+
+
 def split_by_person(portraits: Sequence[Portrait]) -> tuple[list[Portrait], list[Portrait]]:
     """Portraits to train on and to hold out. A person is on the same side in every run and collection."""
-    rank = {portrait.person: zlib.crc32(portrait.person.encode()) / 2**32 for portrait in portraits}
+    rank = {portrait.person: rank_of(portrait.person) for portrait in portraits}
     if len(rank) < 2:
         raise DmfError("The faces must be photos of at least two people, since some are held out.")
     ranks = sorted(rank.values())

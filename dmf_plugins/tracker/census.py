@@ -1,9 +1,10 @@
 """The numbered faces of a video or photo, as `dmf apply` numbers them for `--faces` and `@FACE`."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from dmf_core import OutputOptions, Settings
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels
 from dmf_core.interfaces import Progress
+from dmf_plugins.mattes.overlay import matte_portrait
 from dmf_plugins.media.photo.reader import is_photo
 from dmf_plugins.media.reading import read_frames
 from dmf_plugins.media.timeline import Span
@@ -23,6 +25,7 @@ from dmf_plugins.shared.tiles import tiled
 from dmf_plugins.shared.trackers import new_tracker
 
 PORTRAIT_SIDE, PORTRAIT_FACE_WIDTHS = 160, 1.9
+MATTE_PORTRAIT_SIDE = 480
 PORTRAIT_CENTRE = np.array([0, 0.08, 0.2])
 BETTER_VIEW = 1.05
 MIN_COLUMNS, LABEL_HEIGHT, BACKGROUND = 8, 32, 24
@@ -46,14 +49,19 @@ def list_faces(
     end: float | None = None,
     tracker: str = Settings.tracker,
     progress: Progress | None = None,
+    mattes: bool = False,
 ) -> list[NumberedFace]:
-    """Numbers count from `start`, so give the one that the edit will have."""
+    """Numbers count from `start`, so give the one that the edit will have.
+
+    With `mattes`, each portrait is larger and shows them in colour.
+    """
+    portray = partial(matte_portrait, side=MATTE_PORTRAIT_SIDE) if mattes else _portrait
     path, span = Path(source), Span.of(OutputOptions(start=start, end=end))
     if is_photo(path):
-        return _census(counted(read_frames(path), 1, progress), tracker)
+        return _census(counted(read_frames(path), 1, progress), tracker, portray)
     video = VideoSource(path, span)
     with closing(video.frames()) as frames:
-        return _census(counted(frames, video.frame_count, progress), tracker)
+        return _census(counted(frames, video.frame_count, progress), tracker, portray)
 
 
 def faces_picture(faces: Sequence[NumberedFace]) -> Pixels:
@@ -62,19 +70,21 @@ def faces_picture(faces: Sequence[NumberedFace]) -> Pixels:
     return tiled(tiles or [_blank_tile()], max(MIN_COLUMNS, math.isqrt(len(tiles))), BACKGROUND)
 
 
-def _blank_tile() -> Pixels:
-    return np.full((PORTRAIT_SIDE + LABEL_HEIGHT, PORTRAIT_SIDE, 3), BACKGROUND, np.uint8)
+def _blank_tile(side: int = PORTRAIT_SIDE) -> Pixels:
+    return np.full((side + LABEL_HEIGHT, side, 3), BACKGROUND, np.uint8)
 
 
 def _labelled(face: NumberedFace) -> Pixels:
-    tile = _blank_tile()
-    tile[:PORTRAIT_SIDE] = face.portrait
+    tile = _blank_tile(len(face.portrait))
+    tile[:-LABEL_HEIGHT] = face.portrait
     place = 8, len(tile) - 8
     cv2.putText(tile, str(face.number), place, cv2.FONT_HERSHEY_DUPLEX, 0.8, (255,) * 3, 1, cv2.LINE_AA)
     return tile
 
 
-def _census(frames: Iterable[Frame], name: str) -> list[NumberedFace]:
+def _census(
+    frames: Iterable[Frame], name: str, portray: Callable[[Frame, Face], Pixels]
+) -> list[NumberedFace]:
     tracker = new_tracker("numbered", name)
     found: dict[int, NumberedFace] = {}
     best: dict[int, float] = {}
@@ -84,10 +94,10 @@ def _census(frames: Iterable[Frame], name: str) -> list[NumberedFace]:
             merit = face.presence * pose.scale * pose.rotation[2, 2] ** 4
             if number not in found:
                 x, y = map(round, pose.offset[:2])
-                portrait, best[number] = _portrait(frame, face), merit
+                portrait, best[number] = portray(frame, face), merit
                 found[number] = NumberedFace(number, frame.time, 0, 0, round(pose.scale), (x, y), portrait)
             elif merit > BETTER_VIEW * best[number]:
-                found[number].portrait, best[number] = _portrait(frame, face), merit
+                found[number].portrait, best[number] = portray(frame, face), merit
             found[number].last = frame.time
             found[number].frames += 1
     return [found[number] for number in sorted(found)]

@@ -15,6 +15,9 @@ def faces(
     output: Annotated[
         Path | None, Option("--output", "-o", help="Also write a picture of the faces with their numbers.")
     ] = None,
+    mattes: Annotated[
+        bool, Option("--mattes", help="Show hair, skin and the other mattes in colour in that picture.")
+    ] = False,
     as_json: AsJson = False,
     start: Annotated[float | None, Option(help="As for apply; numbers count from here.")] = None,
     end: Annotated[float | None, Option(help="The second at which to stop.")] = None,
@@ -27,13 +30,18 @@ def faces(
 
     \b
     dmf faces clip.mp4 -o faces.png
+    dmf faces clip.mp4 --mattes -o mattes.png
     """
+    from dmf_plugins.mattes.overlay import LEGEND
     from dmf_plugins.shared.picture_file import PictureFile
     from dmf_plugins.tracker.census import faces_picture, list_faces
 
+    if mattes and not output:
+        raise DmfError("--mattes draws in the picture, so add -o mattes.png.")
     picture = PictureFile(output, source, overwrite) if output else None
     with progress_bar() as show:
-        found = list_faces(source, start=start, end=end, tracker=tracker, progress=partial(show, source.name))
+        progress = partial(show, source.name)
+        found = list_faces(source, start=start, end=end, tracker=tracker, progress=progress, mattes=mattes)
     if not found:
         raise DmfError(f"No face was found in {source}.")
     if picture:
@@ -47,4 +55,6 @@ def faces(
         for f in found
     ]
     say_table([("Face", "Seconds", "Frames", "First seen at x, y", "Width"), *rows])
+    if mattes:
+        say(f"The mattes' colours: {LEGEND}.")
     say(f"Wrote {output}" if output else "Add -o faces.png for a picture of them.")

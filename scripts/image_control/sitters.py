@@ -7,6 +7,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from dmf_plugins.shared.portraits import HELD_OUT_SHARE, person_of, rank_of
+
 SIDE, SPAN = 288, 4.0  # pixels and face widths
 FACE = SIDE / SPAN
 LEVELS = 15  # of a stored label; fewer than 255 pack much smaller
@@ -21,6 +23,10 @@ class Sitter(NamedTuple):
     corners: np.ndarray  # of the photo
     labels: dict[str, np.ndarray]  # of hair and person; of headwear and front where there is any
     tags: frozenset[str] = frozenset()
+
+
+def held_out(sitter: Sitter) -> bool:
+    return rank_of(person_of(Path(sitter.name))) <= HELD_OUT_SHARE
 
 
 def save_sitters(sitters: list[Sitter], path: Path) -> None:
