@@ -62,9 +62,10 @@ def shutter_in_ms(portrait, shutter, rng):
         return cv2.warpAffine(pixels, np.column_stack([np.eye(2), velocity * seconds]), size)
 
     streaked = np.mean([moved(portrait.pixels, t) for t in np.linspace(-0.47, 0.47, 16) * shutter], 0)
-    pictures = [with_noise(moved(streaked, step / FPS), 2, 0, rng) for step in (0, 1)]
-    faces = [Face(portrait.face.mesh + np.append(velocity * step / FPS, 0)) for step in (0, 1)]
-    return 1000 * followed(Optics(), pictures * FPS, faces * FPS).shutter
+    times = [(abs((index + 2) % 10 - 5) - 2) / FPS for index in range(10)]
+    pictures = [with_noise(moved(streaked, seconds), 2, 0, rng) for seconds in times]
+    faces = [Face(portrait.face.mesh + np.append(velocity * seconds, 0)) for seconds in times]
+    return 1000 * followed(Optics(), pictures * 6, faces * 6).shutter
 
 
 def known(data):

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dmf_plugins.camera.skin import Skin, beard_zone, spread
+from dmf_plugins.camera.tone import DARKEST_TONE, LIGHTEST_TONE
 
 LIT_SHARE = 0.2  # of the skin counts as its lit side
 SHEEN = 0.2  # as a logarithm; how far that is above the median on dark skin in even light
@@ -39,6 +40,15 @@ def face_shading(skin: Skin, expected: np.ndarray) -> np.ndarray:
     broad = spread(rest, seen, 3.5, 0.03)
     found = expected + broad + spread(rest - broad, seen, 0.9, 0.1)
     return found - float(_quantile(found, upper, 1 - LIT_SHARE))
+
+
+def headroom(level: float, exposure: float) -> float:
+    """How far below its lit side, at that level, skin is still in full light; as a logarithm.
+
+    The lit side of dark skin is mostly sheen, and paint would otherwise be greyer on it than on light skin.
+    """
+    sheen = np.interp(level / exposure, (DARKEST_TONE, LIGHTEST_TONE), (SHEEN, 0))
+    return float(sheen + np.log(max(level / LIGHTEST_TONE, 1)))
 
 
 def _quantile(values: np.ndarray, weights: np.ndarray, shares: ArrayLike) -> np.ndarray:

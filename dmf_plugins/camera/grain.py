@@ -21,6 +21,7 @@ CLIPPED = 10  # levels from black or white, where grain is cut off
 FLAT_SHARE, FLAT_SPREAD = 0.04, 1.9  # a block is flat if its detail is within that factor of the flattest
 EVEN_SHARES = 0.1, 0.25  # grain makes many blocks alike; if fewer are flat, their detail is texture
 FAINTEST, STRONGEST = 1.0, 20.0  # levels; less is rounding and a codec's residue
+TEXTURE = 0.1  # of the fine variance; about this much coarse detail hides in blocks that seem flat
 TILE, PIECE = 192, 128  # pixels of noise, and of each random cut from it
 
 _CHEEKS = np.array([0, 0.2, 0.1])
@@ -50,8 +51,9 @@ def measure_grain(pixels: np.ndarray, earlier: np.ndarray | None = None) -> np.n
     if earlier is not None:
         change = values - cv2.transform(earlier[:rows, :columns].astype(np.float32), _FROM_RGB)
         energies = np.minimum(energies, _flat_energies(change, usable) / 2)
-    # Neither size can be negative, so grain beyond them is taken for the nearer one.
-    mixed = np.maximum(np.linalg.solve(_responses(), energies), 0)
+    mixed = np.linalg.solve(_responses(), energies)
+    mixed[1] -= TEXTURE * abs(mixed[0])
+    mixed = np.maximum(mixed, 0)  # grain beyond the two sizes is taken for the nearer one
     return mixed * energies.sum(0) / np.maximum(_responses().sum(0) @ mixed, 1e-6)
 
 
@@ -104,7 +106,7 @@ def _flat_energies(values: np.ndarray, usable: np.ndarray) -> np.ndarray:
     flat = detail <= FLAT_SPREAD * np.sort(detail)[int(FLAT_SHARE * len(detail))]
     return (
         np.interp(flat.mean(), EVEN_SHARES, (0, 1))
-        * energies[:, flat].mean(1)
+        * np.median(energies[:, flat], 1)
         @ np.array([[1, 0], [0, 0.5], [0, 0.5]])
     )
 
@@ -120,4 +122,4 @@ def _noises() -> tuple[np.ndarray, np.ndarray]:
 @cache
 def _responses() -> np.ndarray:
     """The energy in each band (rows) of each noise (columns)."""
-    return np.column_stack([_energies(noise).mean((1, 2)) for noise in _noises()])
+    return np.column_stack([np.median(_energies(noise), (1, 2)) for noise in _noises()])

@@ -8,7 +8,7 @@ import numpy as np
 from dmf_core.face import Face
 from dmf_core.frame import Frame
 from dmf_core.light import scene_of
-from dmf_plugins.camera.face_shading import face_shading, lit_side
+from dmf_plugins.camera.face_shading import face_shading, headroom, lit_side
 from dmf_plugins.camera.key_light import STUDIO_LIT, fit_key, shading, studio_key
 from dmf_plugins.camera.skin import Skin, measure_skin, normals
 from dmf_plugins.camera.smoothing import Average, Schedule
@@ -16,7 +16,6 @@ from dmf_plugins.camera.tone import DARKEST_TONE, light_on_clothes, measure_tone
 
 RATE, SKIN_RATE = 3, 9  # measurements a second; shadows on the skin move faster than the light does
 SECONDS, TONE_SECONDS, SKIN_SECONDS = 0.4, 4.0, 0.05  # over which they are forgotten
-BRIGHT_SKIN = 0.7  # skin at this level is in full light, however much brighter its lit side is
 VEIL = 10  # levels; keeps black surroundings from having a colour
 
 
@@ -45,8 +44,8 @@ class Lighting:
         if light_is_due:
             self._learn(frame, face, skin)
         if skin_is_due:
-            overexposure = np.log(max(self._levels.mean[0] / BRIGHT_SKIN, 1))
-            found = face_shading(skin, shading(normals(), self._key.mean, face.pose)) + overexposure
+            found = face_shading(skin, shading(normals(), self._key.mean, face.pose))
+            found += headroom(float(self._levels.mean[0]), self.at(frame.time).exposure)
             self._on_skin = self._on_skin or Average(SKIN_SECONDS, found)
             self._on_skin.add(frame.time, found)
 

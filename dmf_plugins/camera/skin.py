@@ -85,7 +85,7 @@ def normals() -> np.ndarray:
 def beard_zone() -> np.ndarray:
     """1 where stubble or a beard may darken the skin."""
     across, down = np.abs(PLACES[..., 0]), PLACES[..., 1]
-    return np.clip((down - np.interp(across, [0.25, 0.48], [0.28, 0.12])) / 0.08, 0, 1).astype(np.float32)
+    return np.clip((down - np.interp(across, [0.25, 0.48], [0.27, 0.06])) / 0.08, 0, 1).astype(np.float32)
 
 
 @cache

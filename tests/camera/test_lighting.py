@@ -1,5 +1,7 @@
 """The light on a face, and what it does to paint."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -19,9 +21,22 @@ CHEEK = (np.abs(ACROSS - 0.27) < 0.07) & (np.abs(DOWN - 0.17) < 0.04)
 CHIN = (np.abs(ACROSS) < 0.12) & (np.abs(DOWN - 0.7) < 0.04)
 
 
-def light_on(skin, lamp=(0, -0.3, -0.95), fill=1.0, level=1.0, marks=1.0, eyes=150, angles=(0, 0, 0)):
+class Mattes(dict):
+    """Each is a slice of the frame."""
+
+    to_frame = np.eye(2, 3)
+
+    def coarse(self, name):
+        matte = np.zeros((256, 256), np.float32)
+        matte[self.get(name, slice(0))] = 1
+        return matte
+
+
+def light_on(
+    skin, lamp=(0, -0.3, -0.95), fill=1.0, level=1.0, marks=1.0, eyes=150, angles=(0, 0, 0), mattes=None
+):
     """Of a matt head against a white wall. `marks` multiplies the skin, on the template."""
-    face = mannequin(angles, 150)
+    face = replace(mannequin(angles, 150, (128, 70)), mattes=mattes)
     lit = (fill + (normals() @ face.pose.rotation.T @ lamp).clip(0)) / (fill + 1)
     colours = ((lit ** (1 / 2.2) * marks * level)[..., None] * skin).astype(np.float32)
     pixels = remap(colours, SkinChart(TEMPLATE, face).chart_points(Rect(0, 0, 256, 256)), 255).astype(
@@ -57,6 +72,21 @@ def test_dark_lenses_do_not_make_dark_skin_pass_for_dim_light():
     assert light_on(DARK, eyes=15).exposure > 0.97
 
 
+def test_white_clothes_show_that_the_light_is_good_but_a_white_wall_does_not():
+    def exposure(person):
+        return light_on(LIGHT, level=0.4, mattes=Mattes(skin=np.s_[:], person=person)).exposure
+
+    assert exposure(np.s_[:]) == 1 and exposure(np.s_[:190]) < 0.6
+
+
+def test_a_fringe_is_not_taken_for_a_shadow():
+    def forehead(mattes):
+        light = light_on(LIGHT, marks=np.where(DOWN < -0.2, 0.3, 1), mattes=mattes)
+        return light.on_skin[(np.abs(ACROSS) < 0.2) & (np.abs(DOWN + 0.28) < 0.04)].mean()
+
+    assert forehead(None) < -0.7 and forehead(Mattes(skin=np.s_[46:])) > -0.15
+
+
 def test_the_skins_shading_has_a_cast_shadow_but_not_its_tone_freckles_or_beard():
     plain = light_on(LIGHT).on_skin
     shadowed = light_on(LIGHT, marks=np.where(ACROSS > 0.12, 0.5, 1)).on_skin
@@ -66,7 +96,7 @@ def test_the_skins_shading_has_a_cast_shadow_but_not_its_tone_freckles_or_beard(
     freckles[::4, ::4] = 0.6
     assert np.abs(light_on(LIGHT, marks=freckles).on_skin - plain)[CHEEK].max() < 0.06
     assert np.abs(light_on(LIGHT, marks=np.where(DOWN > 0.36, 0.4, 1)).on_skin - plain)[CHIN].max() < 0.2
-    assert np.abs(light_on(DARK).on_skin - light_on(LIGHT, level=0.85).on_skin).max() < 0.06
+    assert np.abs(np.minimum(light_on(DARK).on_skin, 0) - np.minimum(plain, 0)).max() < 0.06
 
 
 @quick

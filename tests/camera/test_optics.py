@@ -49,9 +49,10 @@ def test_added_blur_is_found_in_spite_of_noise_and_darkness(sigma, brightness):
 def test_the_shutter_is_found_from_the_streaks_of_a_moving_head(length):
     portrait, step = bundled_portrait(), 20
     streaked = cv2.blur(portrait.pixels, (length, 1))
-    faces = [portrait.face, Face(portrait.face.mesh + np.array([step, 0, 0]))]
-    optics = followed(Optics(), [streaked, np.roll(streaked, step, 1)] * 20, faces * 20)
-    assert optics.streak(*faces[1].pose.offset[:2]) == pytest.approx((length, 0), abs=3)
+    shifts = [step * (abs((index + 2) % 10 - 5) - 2) for index in range(42)]  # turns between measurements
+    faces = [Face(portrait.face.mesh + np.array([-shift, 0, 0])) for shift in shifts]
+    optics = followed(Optics(), [np.roll(streaked, -shift, 1) for shift in shifts], faces)
+    assert optics.streak(*faces[-1].pose.offset[:2]) == pytest.approx((length, 0), abs=3)
 
 
 def test_a_head_at_rest_or_after_a_gap_has_no_streak():
