@@ -14,6 +14,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from dmf_plugins.occlusion.window import SIDE, Window, corners_of, moved
 from quality import held_out_portraits
 
 from dmf_core import Settings
@@ -21,7 +22,6 @@ from dmf_core.face import roll_matrix
 from dmf_core.frame import ArrayFrame, Rect, pixel_centres, warp
 from dmf_core.plugins import named
 from dmf_plugins.media.reading import read_frames
-from dmf_plugins.occlusion.window import SIDE, Window, corners_of, moved
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts" / "occlusion"))
 import hands

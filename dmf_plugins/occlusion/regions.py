@@ -5,8 +5,8 @@ import numpy as np
 
 from dmf_core.frame import Rect, warp
 from dmf_core.occlusion import Occlusion
-from dmf_plugins.mattes.following import SURE
 from dmf_plugins.image_control.window import SIDE, Window, corners_of, moved
+from dmf_plugins.mattes.following import SURE
 
 SHOWN, HIDDEN = -1.4, 0.2  # logits; paint on a finger looks worse than a bare rim beside it
 CONVINCING = 2.0

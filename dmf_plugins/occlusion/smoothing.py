@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from dmf_core.frame import remap
-from dmf_plugins.mattes.following import SURE
 from dmf_plugins.image_control.window import Window
+from dmf_plugins.mattes.following import SURE
 from dmf_plugins.shared.optical_flow import flow_origins
 
 SURE_SECONDS, UNSURE_SECONDS = 0.04, 1.0  # how long the past lasts against a sure and an unsure answer

@@ -2,7 +2,7 @@
 
 python scripts/image_control/label.py DATA_FOLDER selfie_segmentation.tflite -o .training/labels
 
-DATA_FOLDER holds faces, light_probes and teachers. tags.toml says which photos show headwear, hands or glasses.
+DATA_FOLDER holds faces, light_probes and teachers. tags.toml says who has headwear, hands or glasses.
 """
 
 import argparse

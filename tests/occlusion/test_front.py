@@ -8,6 +8,7 @@ from itertools import islice
 import cv2
 import numpy as np
 import pytest
+from dmf_plugins.occlusion.segmenter import Segmenter
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import GLASSES, SHARED, changed, mannequin, needs_shared, photo, quick
@@ -19,7 +20,6 @@ from dmf_core.plugins import named
 from dmf_plugins.collection import largest_face
 from dmf_plugins.media.reading import read_frames
 from dmf_plugins.occlusion.front import Front
-from dmf_plugins.occlusion.segmenter import Segmenter
 
 WHOLE = Rect(0, 0, 256, 256)
 
