@@ -7,7 +7,7 @@ import argparse
 import math
 import tempfile
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from itertools import islice
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from dmf_core import Editor
 from dmf_core.face import Face
 from dmf_core.frame import ArrayFrame
 from dmf_plugins.camera.finisher import Camera
+from dmf_plugins.camera.glow import glow_of
 from dmf_plugins.camera.optics import Optics
 from dmf_plugins.camera.sensor import Sensor
 from dmf_plugins.media.reading import read_frames
@@ -98,10 +99,9 @@ def watched(editor, frames, watch):
 
     for name in originals:
         setattr(Camera, name, timed(name))
-    count = sum(1 for _ in editor.edit(frames))
+    deque(editor.edit(frames), 0)
     for name, original in originals.items():
         setattr(Camera, name, original)
-    return count
 
 
 def clips(data):
@@ -128,7 +128,7 @@ def clips(data):
 
 
 def cost(data):
-    """In one thread's milliseconds for each frame, without the first."""
+    """In one thread's milliseconds for each frame, without the first and the two runs that find glow."""
     print("| Clip at 720p | Effect | Light | Blur and grain |\n" + "|---" * 4 + "|")
     spent = defaultdict(list)
     for source in (SAMPLE, data / "videos" / "pexels_expressions.mp4"):
@@ -136,9 +136,8 @@ def cost(data):
             make_clip(source, (1280, 720), 150, clip := Path(folder, "clip.mp4"))
             for effect in ("white-straw-hat", "black-full-frame-glasses", "creamy-facial-mask"):
                 spent.clear()
-                watched(
-                    Editor(EFFECTS / effect), read_frames(clip), lambda *call: spent[call[0]].append(call[3])
-                )
+                glow_of((editor := Editor(EFFECTS / effect)).effects[0])
+                watched(editor, read_frames(clip), lambda name, _, __, seconds: spent[name].append(seconds))
                 cells = (f"{1000 * np.mean(spent[name][1:]):.2f}" for name in ("shade", "finish"))
                 print(f"| {source.name} | {effect} |", " | ".join(cells), "|")
 

@@ -21,10 +21,10 @@ from dmf_core.charts import OUTSIDE, rasterize
 from dmf_core.face import Pose, head
 from dmf_core.frame import ArrayFrame, Rect
 from dmf_core.light import LUMA, SIDE, WHITE, measure_light, scene_of
-from dmf_core.plugins import plugin_manager
 from dmf_plugins.camera.key_light import GAMMA, shading, studio_key
 from dmf_plugins.camera.lighting import Lighting
 from dmf_plugins.collection import list_photos, read_portrait
+from dmf_plugins.mattes.segmenter import with_mattes
 
 PEOPLE = 8  # of each tone, under the probes
 AHEAD = Pose.turned(0, 0)
@@ -72,8 +72,8 @@ def relit(portrait, lights):
 
 def estimated(frame, face):
     """The finisher's estimate, and the five numbers that the model reads."""
-    lighting, segmenter = Lighting(), plugin_manager().hook.dmf_segmenter()
-    lighting.observe(frame, segmenter.segment(frame, [face])[0] if segmenter else face, paints_skin=False)
+    lighting = Lighting()
+    lighting.observe(frame, with_mattes(frame, face), paints_skin=False)
     return lighting.at(0), measure_light(frame, face, scene_of(frame))
 
 

@@ -70,9 +70,8 @@ def add_grain(paint: Patch, grain: np.ndarray, time: float) -> None:
     starts = np.random.default_rng(round(time * 1000) % 2**32).integers(TILE - PIECE, size=(8, 8, 2)).tolist()
     for top in range(rect.top - rect.top % PIECE, rect.bottom, PIECE):
         for left in range(rect.left - rect.left % PIECE, rect.right, PIECE):
-            piece = (
-                Rect(left, top, left + PIECE, top + PIECE).relative_to(rect).within(rect.width, rect.height)
-            )
+            piece = Rect(left, top, left + PIECE, top + PIECE).relative_to(rect)
+            piece = piece.within(rect.width, rect.height)
             values = paint.values[piece.slices]
             if cv2.hasNonZero(alpha := cv2.extractChannel(values, 3)):
                 x, y = starts[top // PIECE % 8][left // PIECE % 8]
@@ -104,11 +103,8 @@ def _flat_energies(values: np.ndarray, usable: np.ndarray) -> np.ndarray:
     energies = _energies(values)[:, usable]
     detail = energies[0, :, 0] + 4 * energies[1, :, 0]
     flat = detail <= FLAT_SPREAD * np.sort(detail)[int(FLAT_SHARE * len(detail))]
-    return (
-        np.interp(flat.mean(), EVEN_SHARES, (0, 1))
-        * np.median(energies[:, flat], 1)
-        @ np.array([[1, 0], [0, 0.5], [0, 0.5]])
-    )
+    in_luma_and_chroma = np.median(energies[:, flat], 1) @ np.array([[1, 0], [0, 0.5], [0, 0.5]])
+    return in_luma_and_chroma * np.interp(flat.mean(), EVEN_SHARES, (0, 1))
 
 
 @cache

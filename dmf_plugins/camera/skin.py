@@ -16,6 +16,7 @@ TEMPLATE = ChartSpec("skin", (-0.7, -0.48, 0.7, 0.92), (SIDE, SIDE))
 VIEW_CENTRE, VIEW_SPAN, VIEW_SIDE = (0, 0.22, 0.1), 1.6, 80
 DARKEST = 0.03  # keeps noise in the shadows from passing for contrast
 
+_NOSTRILS = (64, 1, 294, 327, 2, 98)
 _CORNER, _CELL = np.array(TEMPLATE.box[:2]), (TEMPLATE.box[2] - TEMPLATE.box[0]) / SIDE
 PLACES = pixel_centres(Rect(0, 0, SIDE, SIDE)) * np.float32(_CELL) + _CORNER.astype(np.float32)
 
@@ -35,9 +36,8 @@ def measure_skin(frame: Frame, face: Face) -> Skin:
     facing = np.clip(-4 * (normals() @ face.pose.rotation[2].astype(np.float32)) - 0.8, 0, 1)
     seen = _bare() * facing * (cv2.inRange(points, (0, 0), (frame.width, frame.height)) > 0)
     if face.mattes:
-        seen *= np.clip(
-            3 * seen_through(face.mattes.coarse("skin"), face.mattes.to_frame, points) - 1.7, 0, 1
-        )
+        matte = seen_through(face.mattes.coarse("skin"), face.mattes.to_frame, points)
+        seen *= np.clip(3 * matte - 0.6, 0, 1)  # leniently, since the matte doubts skin in deep shade
     return Skin(np.maximum(levels, DARKEST), seen)
 
 
@@ -101,9 +101,6 @@ def _bare() -> np.ndarray:
     margins = {"lips": 0.025, "left-eye": 0.04, "right-eye": 0.04, "left-brow": 0.04, "right-brow": 0.04}
     features = [area(OUTLINES[name], margin) for name, margin in margins.items()]
     return area(OUTLINES["face"], -0.04) * (1 - np.maximum.reduce([*features, area(_NOSTRILS, 0.02)]))
-
-
-_NOSTRILS = (64, 1, 294, 327, 2, 98)
 
 
 def _in_cells(places: np.ndarray) -> np.ndarray:

@@ -13,13 +13,11 @@ from dmf_plugins.camera.skin import seen_through
 
 DARKEST_TONE, LIGHTEST_TONE = 0.36, 0.68
 EYE_WHITE = 0.42  # the lowest level that the whites of the eyes usually have in full light
-HIDDEN_EYES = (
-    0.25,
-    0.45,
-)  # their level over the skin's; below this they are behind dark lenses, or in a shadow
+HIDDEN_EYES = 0.25, 0.45  # their level over the skin's; darker ones are behind lenses, or in a shadow
 OPEN_EYES = 0.025, 0.045  # face widths between the lids
 SMALLEST_FACES = 25, 60  # pixels; on smaller ones the whites blend with the lids
 WHITE_CLOTH = 0.8
+SUNBEAM = 18  # pixels of the chest that may be brighter than the light on the rest allows
 
 _EYES = [list(OUTLINES[name]) for name in ("left-eye", "right-eye")]
 _CHEST, _CHEST_SIZE = np.array([[1 / 12, 0, -1], [0, 1 / 12, 0.95]]), (24, 8)  # a view, in face widths
@@ -58,4 +56,4 @@ def light_on_clothes(frame: Frame, face: Face) -> float:
     person = seen_through(face.mattes.coarse("person"), face.mattes.to_frame, points)
     filmed = cv2.inRange(points, (0, 0), (frame.width, frame.height)) > 0
     levels = frame.view(to_frame, _CHEST_SIZE).max(2) * (cv2.erode(person, np.ones((3, 3))) > 0.9) * filmed
-    return float(np.sort(levels, axis=None)[-6]) / 255 / WHITE_CLOTH
+    return float(np.sort(levels, axis=None)[-SUNBEAM]) / 255 / WHITE_CLOTH
