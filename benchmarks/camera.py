@@ -129,7 +129,7 @@ def clips(data):
 
 def cost(data):
     """In one thread's milliseconds for each frame, without the first and the two runs that find glow."""
-    print("| Clip at 720p | Effect | Light | Blur and grain |\n" + "|---" * 4 + "|")
+    print("| Clip at 720p | Effect | Light | Blur and grain | The whole editing thread |\n" + "|---" * 5 + "|")
     spent = defaultdict(list)
     for source in (SAMPLE, data / "videos" / "pexels_expressions.mp4"):
         with tempfile.TemporaryDirectory() as folder:
@@ -137,9 +137,11 @@ def cost(data):
             for effect in ("white-straw-hat", "black-full-frame-glasses", "creamy-facial-mask"):
                 spent.clear()
                 glow_of((editor := Editor(EFFECTS / effect)).effects[0])
-                watched(editor, read_frames(clip), lambda name, _, __, seconds: spent[name].append(seconds))
+                frames, started = list(read_frames(clip)), time.thread_time()
+                watched(editor, frames, lambda name, _, __, seconds: spent[name].append(seconds))
                 cells = (f"{1000 * np.mean(spent[name][1:]):.2f}" for name in ("shade", "finish"))
-                print(f"| {source.name} | {effect} |", " | ".join(cells), "|")
+                whole = 1000 * (time.thread_time() - started) / len(frames)
+                print(f"| {source.name} | {effect} |", " | ".join(cells), f"| {whole:.0f} |")
 
 
 if __name__ == "__main__":

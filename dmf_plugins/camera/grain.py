@@ -21,6 +21,7 @@ CLIPPED = 10  # levels from black or white, where grain is cut off
 FLAT_SHARE, FLAT_SPREAD = 0.04, 1.9  # a block is flat if its detail is within that factor of the flattest
 EVEN_SHARES = 0.1, 0.25  # grain makes many blocks alike; if fewer are flat, their detail is texture
 FAINTEST, STRONGEST = 1.0, 20.0  # levels; less is rounding and a codec's residue
+UNSEEN = 0.5  # levels; less would be rounded away
 TEXTURE = 0.1  # of the fine variance; about this much coarse detail hides in blocks that seem flat
 TILE, PIECE = 192, 128  # pixels of noise, and of each random cut from it
 
@@ -64,7 +65,7 @@ def visible_part(grain: np.ndarray) -> np.ndarray:
 
 def add_grain(paint: Patch, grain: np.ndarray, time: float) -> None:
     """In place, piece by piece of the frame. The pattern depends on the time and the place alone."""
-    if not grain.any():
+    if grain.sum() < UNSEEN**2:
         return
     tile, rect = _tile(tuple(np.sqrt(grain).round(1).flat)), paint.rect
     starts = np.random.default_rng(round(time * 1000) % 2**32).integers(TILE - PIECE, size=(8, 8, 2)).tolist()

@@ -9,8 +9,8 @@ from dmf_core.frame import Frame
 from dmf_plugins.camera.edges import FEWEST_EDGES, Edges, measure_edges
 from dmf_plugins.camera.smoothing import Average, Schedule
 
-RATE = 3  # measurements a second, at rest and in motion each
-FOCUS_SECONDS, SHUTTER_SECONDS = 0.7, 8.0  # over which they are forgotten
+RATE = 2  # measurements a second, at rest and in motion each
+FOCUS_SECONDS, SHUTTER_SECONDS = 0.8, 8.0  # over which they are forgotten
 USUAL_SHUTTER, LONGEST_SHUTTER = 1 / 100, 1 / 15  # seconds
 LONGEST_GAP = 0.25  # seconds; frames further apart say nothing of speed
 TELLING_SPEED, CLEAR_SPEED = 70, 300  # pixels a second at which the shutter begins to show, and is plain

@@ -7,7 +7,7 @@ from dmf_core.frame import Frame, Pixels, Rect
 from dmf_plugins.camera.grain import NO_GRAIN, measure_grain, strip_across, visible_part
 from dmf_plugins.camera.smoothing import Average, Schedule
 
-RATE, SECONDS = 2, 1.5  # measurements a second, and over how long they are forgotten
+RATE, SECONDS = 1, 2.0  # measurements a second, and over how long they are forgotten
 LONE_WEIGHT = 0.02  # of a single frame, in which fine texture passes for grain
 
 
@@ -27,9 +27,9 @@ class Sensor:
                 self._add(frame.time, measure_grain(self._earlier[1]), LONE_WEIGHT)
 
     def grain(self, time: float) -> np.ndarray:
-        return visible_part(self._grain.at(time))
+        return self._grain.at(time)
 
     def _add(self, time: float, grain: np.ndarray | None, weight: float) -> None:
         if grain is not None:
-            self._grain.add(time, grain, weight)
+            self._grain.add(time, visible_part(grain), weight)
             self._is_new = False

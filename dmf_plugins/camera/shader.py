@@ -21,6 +21,7 @@ STEP = 0.02  # how far the light or the head's turn changes before a prop's gain
 SKIN_SHARE = 0.75  # of the face's shading; paint has a little of its own, and scatters light into shadows
 BOUNCE, STRONGEST_CAST = 0.6, 0.3  # how far shade takes the colour of the surroundings
 WARM_SHADE = np.array([0.08, 0, -0.1])  # light reaches shaded paint by way of the skin
+GRAZING = 0.25  # a cosine; what is seen at more of a slant covers few pixels
 GRID = 64
 
 _ACROSS_DOME = pixel_centres(Rect(-8, -8, 8, 8)) / 8
@@ -79,7 +80,7 @@ def gains_for(chart: Chart, light: Light, drawn: np.ndarray) -> np.ndarray | Non
     surface = _shell_normals(shell) if shell else _DOME
     logs = shading(surface, light.key, pose) - shading(surface, studio_key(drawn[SIDE].item()), pose)
     logs += STUDIO_LIT - light.lit + _dimming(light, drawn) + UNSEEN
-    return _coloured(logs, cast) if (logs[surface @ pose.rotation[2] < 0] < 0).any() else None
+    return _coloured(logs, cast) if (logs[surface @ pose.rotation[2] < -GRAZING] < 0).any() else None
 
 
 def _dimming(light: Light, drawn: np.ndarray) -> float:
