@@ -129,7 +129,9 @@ def clips(data):
 
 def cost(data):
     """In one thread's milliseconds for each frame, without the first and the two runs that find glow."""
-    print("| Clip at 720p | Effect | Light | Blur and grain | The whole editing thread |\n" + "|---" * 5 + "|")
+    print(
+        "| Clip at 720p | Effect | Light | Blur and grain | The whole editing thread |\n" + "|---" * 5 + "|"
+    )
     spent = defaultdict(list)
     for source in (SAMPLE, data / "videos" / "pexels_expressions.mp4"):
         with tempfile.TemporaryDirectory() as folder:
