@@ -50,7 +50,10 @@ class Encoder(nn.Module):
 
         The logits come at half size, with a channel for each quarter of a pixel.
         """
-        levels = [self.stem(_normalized(window)).relu_()]
+        return self.of_normalized(normalized(window))
+
+    def of_normalized(self, planes: Tensor) -> tuple[Tensor, Tensor]:
+        levels = [self.stem(planes).relu_()]
         for down in self.down:
             levels.append(down(levels[-1]))
         x = features = levels.pop()
@@ -64,7 +67,7 @@ class Encoder(nn.Module):
         torch.onnx.export(self.cpu().eval(), (torch.ones(1, 4, SIDE, SIDE),), path, dynamo=False, **names)
 
 
-def _normalized(window: Tensor) -> Tensor:
+def normalized(window: Tensor) -> Tensor:
     """Free of exposure and cast, going by the middle of the face."""
     middle = window[:, :3, _MIDDLE, _MIDDLE]
     mean = middle.mean((2, 3), keepdim=True)

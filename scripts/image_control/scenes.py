@@ -8,6 +8,7 @@ import targets
 import torch
 from camera_faults import filmed
 from chance import Chance
+from encoder_network import normalized
 from eyewear import with_glasses
 from torch import Tensor
 from torch.nn import functional
@@ -31,6 +32,12 @@ class Stock(NamedTuple):
     sprites: Tensor
 
 
+class Batch(NamedTuple):
+    planes: Tensor  # the normalized windows
+    mattes: Tensor  # as the encoder gives them: at half size, with a channel for each quarter of a pixel
+    weights: Tensor  # how much each of their values matters
+
+
 class Scenes:
     def __init__(self, stock: Stock, batch: int) -> None:
         self._stock, self._chance = stock, Chance(batch, stock.planes.device)
@@ -38,8 +45,7 @@ class Scenes:
         self._places = torch.stack(torch.meshgrid(steps, steps, indexing="xy"))[None]
 
     @torch.no_grad()
-    def draw(self) -> tuple[Tensor, Tensor, Tensor]:
-        """The encoder's input, the mattes, and how much each of their pixels matters."""
+    def draw(self) -> Batch:
         chance, stock = self._chance, self._stock
         chosen, places = chance.index(stock.chances), self._framed()
         seen = _sampled(stock.planes[chosen, : targets.SKETCH], places, sitters.SPAN) / 255
@@ -84,7 +90,7 @@ class Scenes:
         mattes = torch.cat([shown, (front + covered * 1.2).clamp(max=1)], 1)
         mattes[:, 1:2] = person
 
-        edges = chance.uniform(0.55, 5, 4)
+        edges = 0.55 + 5 * chance.uniform(channels=4) ** 1.3
         in_frame = ((self._places < edges[:, :2]) & (self._places > -edges[:, 2:])).all(1, True).float()
         # Beyond the photo its edge is repeated. That is good background, but no good person.
         in_frame = in_frame * torch.maximum((in_photo > 0.5).float(), chance.happens(0.3 + 0.5 * replaced))
@@ -92,7 +98,8 @@ class Scenes:
         sure = 1 - head_doubt
         weights = [sure, sure * (1 - covered), sure * (1 - skin_doubt), 1 - eyewear_doubt, sure, front_weight]
         window = torch.cat([filmed(chance, picture, person) * 255, sketch * in_frame], 1)
-        return window, mattes, torch.cat(weights, 1) * known
+        quarters = (functional.pixel_unshuffle(part, 2) for part in (mattes, torch.cat(weights, 1) * known))
+        return Batch(normalized(window), *quarters)
 
     def _framed(self) -> Tensor:
         """Where on the sitter each pixel lies. Some windows are wide, with the body and hair drawn out."""

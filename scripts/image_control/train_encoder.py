@@ -6,6 +6,7 @@ The weights are also kept beside the output, for --start-from. An interrupted ru
 """
 
 import argparse
+from collections.abc import Callable
 from functools import partial
 from multiprocessing import Pool
 from pathlib import Path
@@ -16,7 +17,8 @@ import targets
 import torch
 from backdrops import backdrop
 from encoder_network import Encoder
-from scenes import Scenes, Stock
+from replay import Replay
+from scenes import Batch, Scenes, Stock
 from sitters import Sitter, held_out, load_sitters
 from torch.nn import functional
 
@@ -71,7 +73,7 @@ def _backdrop(panoramas: list[np.ndarray], seed: int) -> np.ndarray:
     return backdrop(np.random.default_rng(seed), panoramas).transpose(2, 0, 1)
 
 
-def train(encoder: Encoder, scenes: Scenes, rate: float, budget: Budget, checkpoint: Path) -> int:
+def train(encoder: Encoder, draw: Callable[[], Batch], rate: float, budget: Budget, checkpoint: Path) -> int:
     device = training_device()
     importance, errors = (
         torch.tensor([IMPORTANCE[name] for name in MATTES], device=device),
@@ -81,12 +83,10 @@ def train(encoder: Encoder, scenes: Scenes, rate: float, budget: Budget, checkpo
 
     def loss() -> torch.Tensor:
         with torch.autocast(device.type, enabled=False):
-            window, mattes, weights = scenes.draw()
-        quarters = encoder(window.contiguous(memory_format=torch.channels_last))[0]
-        logits = functional.pixel_shuffle(quarters.contiguous(), 2).float()
-        each = functional.binary_cross_entropy_with_logits(logits, mattes, weights, reduction="none").mean(
-            (0, 2, 3)
-        )
+            planes, mattes, weights = draw()
+        logits = encoder.of_normalized(planes.contiguous(memory_format=torch.channels_last))[0].float()
+        each = functional.binary_cross_entropy_with_logits(logits, mattes, weights, reduction="none")
+        each = each.mean((0, 2, 3)).view(-1, 4).mean(1)
         errors.lerp_(each.detach(), 0.01)
         return (each * importance).sum()
 
@@ -103,21 +103,24 @@ def main() -> None:
     parser.add_argument("labels", type=Path)
     parser.add_argument("--output", "-o", type=Path, required=True)
     parser.add_argument("--minutes", type=float, default=12)
-    parser.add_argument("--batch", type=int, default=64)
     parser.add_argument("--rate", type=float, default=6e-3)
     parser.add_argument("--sprites", type=int, default=3000, help="how many hands, things and backdrops")
     parser.add_argument("--start-from", type=Path, help="the .pt file of an earlier run")
     options = parser.parse_args()
     cv2.setNumThreads(1)  # its threads would hang the forked workers
     sitters = [sitter for sitter in load_sitters(options.labels / "sitters.pkl") if not held_out(sitter)]
-    scenes = Scenes(stock_of(sitters, targets.read_panoramas(options.labels), options.sprites), options.batch)
+    stock = stock_of(sitters, targets.read_panoramas(options.labels), options.sprites)
+    if stock.planes.is_cuda:
+        scenes = Scenes(stock, 64)
+    else:
+        scenes = Replay(Scenes(stock, 3).draw, 16)
     torch.manual_seed(0)
     torch.backends.cudnn.benchmark = True
     encoder = Encoder().to(training_device(), memory_format=torch.channels_last)
     if options.start_from:
         encoder.load_state_dict(torch.load(options.start_from))
     checkpoint = options.output.with_suffix(".checkpoint")
-    steps = train(encoder, scenes, options.rate, Budget(options.minutes), checkpoint)
+    steps = train(encoder, scenes.draw, options.rate, Budget(options.minutes), checkpoint)
     torch.save(encoder.cpu().state_dict(), options.output.with_suffix(".pt"))
     encoder.export(options.output)
     checkpoint.unlink()
