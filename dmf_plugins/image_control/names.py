@@ -6,4 +6,3 @@ from dmf_core.face import MatteName
 
 BASE_ID = "image-control-1"
 MATTES: tuple[MatteName, ...] = get_args(MatteName)  # in the encoder's order
-FEATURES, FEATURE_STEP = 24, 4  # channels, and the window's pixels along the side of one

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from dmf_plugins.image_control.encoder import Encoding, encode
+from dmf_plugins.image_control.encoder import encode
 from dmf_plugins.image_control.names import MATTES
 from dmf_plugins.image_control.window import SIDE, Window
 
@@ -28,16 +28,15 @@ class Follower:
     def __init__(self) -> None:
         self._last: _Pass | None = None
 
-    def encoding_of(self, window: Window) -> Encoding:
+    def logits_of(self, window: Window) -> np.ndarray:
         last, cells = self._last, cv2.resize(window.pixels, (CELLS, CELLS), interpolation=cv2.INTER_AREA)
         if last and last.holds_for(window, cells):
-            return last.encoding
-        logits, features = encode(window)
-        logits = bounded(logits, window)
+            return last.logits
+        logits = bounded(encode(window), window)
         if last:  # things in front move on their own, and the occluder follows them
-            logits[:_FRONT] += last.kept_in(window) * (last.encoding.logits[:_FRONT] - logits[:_FRONT])
-        self._last = _Pass(window, cells, Encoding(logits, features))
-        return self._last.encoding
+            logits[:_FRONT] += last.kept_in(window) * (last.logits[:_FRONT] - logits[:_FRONT])
+        self._last = _Pass(window, cells, logits)
+        return self._last.logits
 
 
 def bounded(logits: np.ndarray, window: Window) -> np.ndarray:
@@ -50,11 +49,11 @@ def bounded(logits: np.ndarray, window: Window) -> np.ndarray:
 class _Pass:
     """What the encoder saw, and said."""
 
-    def __init__(self, window: Window, cells: np.ndarray, encoding: Encoding) -> None:
-        self.encoding, self._window, self._cells = encoding, window, cells
+    def __init__(self, window: Window, cells: np.ndarray, logits: np.ndarray) -> None:
+        self.logits, self._window, self._cells = logits, window, cells
         middle = slice(CELLS * 3 // 8, CELLS * 5 // 8)
         self._contrast = float(cv2.meanStdDev(cells[middle, middle])[1].mean())
-        hair, person, front = (encoding.logits[i, 2::4, 2::4] > 0 for i in (_HAIR, _PERSON, _FRONT))
+        hair, person, front = (logits[i, 2::4, 2::4] > 0 for i in (_HAIR, _PERSON, _FRONT))
         self._outline = cv2.morphologyEx(hair.view(np.uint8), cv2.MORPH_GRADIENT, _NEIGHBOURS)
         self._person = person.view(np.uint8)
         self._is_hidden = bool(front[window.face_area[2::4, 2::4]].any())

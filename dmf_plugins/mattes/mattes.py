@@ -7,7 +7,6 @@ import numpy as np
 
 from dmf_core.face import MatteName, Mattes
 from dmf_core.frame import Frame, Rect
-from dmf_plugins.image_control.encoder import Encoding
 from dmf_plugins.image_control.names import MATTES
 from dmf_plugins.image_control.window import SIDE, Window, corners_of, moved
 from dmf_plugins.mattes.edges import coefficients, matte_of
@@ -21,16 +20,16 @@ _CORE = (np.minimum.outer(_INWARD, _INWARD) / RIM).clip(max=1)
 
 class WindowMattes(Mattes):
     def __init__(
-        self, frame: Frame, window: Window, encoding: Encoding, wider: Callable[[], Mattes] | None = None
+        self, frame: Frame, window: Window, logits: np.ndarray, wider: Callable[[], Mattes] | None = None
     ) -> None:
         """`wider` gives the mattes of a larger window, and is called only for hair that leaves this one."""
-        self.window, self.encoding, self.to_frame = window, encoding, window.to_frame
+        self.window, self.all_logits, self.to_frame = window, logits, window.to_frame
         self._frame, self._wider = frame, wider
         self._coarse: dict[MatteName, np.ndarray] = {}
         self._linear: dict[MatteName, np.ndarray] = {}
 
     def logits(self, name: MatteName) -> np.ndarray:
-        return self.encoding.logits[MATTES.index(name)]
+        return self.all_logits[MATTES.index(name)]
 
     def coarse(self, name: MatteName) -> np.ndarray:
         if name not in self._coarse:

@@ -45,7 +45,7 @@ class Front:
             logits.max() < 0 or np.count_nonzero(logits[window.face_area] > 0) < MIN_ON_FACE
         ):
             return None
-        logits = (logits + bounded(encode(window, mirrored=True).logits[MATTES.index("front")], window)) / 2
+        logits = (logits + bounded(encode(window, mirrored=True)[MATTES.index("front")], window)) / 2
         if last:
             logits = smoothed(logits, window, last.logits, last.window)
         return _Hidden(window, logits, kept_regions(logits, window, before))

@@ -22,6 +22,11 @@ class Chance:
     def happens(self, chance: float | Tensor) -> Tensor:
         return (self.uniform() < chance).float()
 
+    def sometimes(self, chance: float) -> list[Tensor]:
+        """`happens`, to loop over. It is empty where a CPU can save the work; CUDA must replay all of it."""
+        happens = self.happens(chance)
+        return [happens] if happens.is_cuda or happens.any() else []
+
     def index(self, cumulative: Tensor) -> Tensor:
         """By the cumulative sum of the chances."""
         drawn = self.uniform().flatten() * cumulative[-1]

@@ -1,4 +1,4 @@
-"""The encoder: a small U-Net from a window to the logits of its mattes, and features for the denoiser."""
+"""The encoder: a small U-Net from a window to the logits of its mattes."""
 
 from itertools import pairwise
 from pathlib import Path
@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from dmf_plugins.image_control.names import FEATURES, MATTES
+from dmf_plugins.image_control.names import MATTES
 from dmf_plugins.image_control.window import SIDE
 
-WIDTHS = (16, FEATURES, 40, 64, 96)  # at 1/2 to 1/32 of the window's size
+WIDTHS = (16, 24, 40, 64, 96)  # at 1/2 to 1/32 of the window's size
 DEPTHS = (0, 2, 2, 2)
 _MIDDLE = slice(SIDE * 3 // 8, SIDE * 5 // 8)
 
@@ -45,25 +45,25 @@ class Encoder(nn.Module):
         self.head = nn.Conv2d(WIDTHS[0], 4 * len(MATTES), 1)
         nn.init.constant_(self.head.bias, -2)
 
-    def forward(self, window: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, window: Tensor) -> Tensor:
         """`window` has red, green and blue from 0 to 255, and the sketch, which is 0 beyond the frame.
 
         The logits come at half size, with a channel for each quarter of a pixel.
         """
         return self.of_normalized(normalized(window))
 
-    def of_normalized(self, planes: Tensor) -> tuple[Tensor, Tensor]:
+    def of_normalized(self, planes: Tensor) -> Tensor:
         levels = [self.stem(planes).relu_()]
         for down in self.down:
             levels.append(down(levels[-1]))
-        x = features = levels.pop()
+        x = levels.pop()
         for narrow, up in zip(self.narrow[::-1], self.up[::-1], strict=True):
             enlarged = functional.interpolate(narrow(x), scale_factor=2.0)
-            x, features = up((enlarged + levels.pop()).relu_()), x
-        return self.head(x), features
+            x = up((enlarged + levels.pop()).relu_())
+        return self.head(x)
 
     def export(self, path: Path) -> None:
-        names = {"input_names": ["window"], "output_names": ["logits", "features"]}
+        names = {"input_names": ["window"], "output_names": ["logits"]}
         torch.onnx.export(self.cpu().eval(), (torch.ones(1, 4, SIDE, SIDE),), path, dynamo=False, **names)
 
 

@@ -9,30 +9,27 @@ from scenes import Batch
 
 from dmf_plugins.image_control.window import SIDE
 
-KEPT = 4000  # scenes
+BATCH, FRESH, KEPT = 16, 2, 3000  # scenes
 CROP = 128  # pixels; a window's rim is mostly empty
 
 
 class Replay:
     """Gives crops of kept scenes, mirrored at random and with other contrast."""
 
-    def __init__(self, draw: Callable[[], Batch], batch: int) -> None:
-        self._draw, self._batch, self._rng = draw, batch, np.random.default_rng()
+    def __init__(self, draw: Callable[[], Batch]) -> None:
+        self._draw, self._rng = draw, np.random.default_rng()
         self._kept: deque[list[torch.Tensor]] = deque(maxlen=KEPT)
-        while len(self._kept) < 10 * batch:
+        while len(self._kept) < 10 * BATCH:
             self._add()
 
     def draw(self) -> Batch:
-        self._add()
-        crops = [
-            self._crop(self._kept[index]) for index in self._rng.integers(len(self._kept), size=self._batch)
-        ]
+        for _ in range(FRESH):
+            self._add()
+        crops = [self._crop(self._kept[index]) for index in self._rng.integers(len(self._kept), size=BATCH)]
         planes, mattes, weights = (
             torch.stack(part).float().permute(0, 3, 1, 2) for part in zip(*crops, strict=True)
         )
-        planes[:, :3] *= (
-            0.15 * torch.randn(self._batch, 1, 1, 1) + 0.05 * torch.randn(self._batch, 3, 1, 1)
-        ).exp()
+        planes[:, :3] *= (0.15 * torch.randn(BATCH, 1, 1, 1) + 0.05 * torch.randn(BATCH, 3, 1, 1)).exp()
         return Batch(planes, mattes, weights)
 
     def _add(self) -> None:

@@ -1,5 +1,6 @@
 """Training scenes, made in batches on the device: a sitter, things behind and in front, and a camera."""
 
+from functools import partial
 from typing import NamedTuple
 
 import hands
@@ -56,31 +57,38 @@ class Scenes:
         rough = rough + chance.normal(0, 0.017, 2) * slip
         sketch = _sampled(stock.planes[chosen, targets.SKETCH :], rough, sitters.SPAN, "nearest")
 
-        picture = torch.lerp(picture, self._dyed(picture, hair), hair * chance.happens(0.2))
         clothes = (person - hair).clamp(0) * ((places[:, 1:] - CHIN - 0.2) * 4).clamp(0, 1)
-        picture = torch.lerp(picture, self._dyed(picture, clothes), clothes * chance.happens(0.3))
-        replaced = chance.happens(0.5) * (head_doubt.amax((2, 3), True) == 0)
-        picture = torch.lerp(picture, self._backdrop(places), (1 - person) * replaced)
+        for matte, share in ((hair, 0.15), (clothes, 0.3)):
+            for dyed in chance.sometimes(share):
+                picture = torch.lerp(picture, self._dyed(picture, matte), matte * dyed)
+        is_sure, eyewear = head_doubt.amax((2, 3), True) == 0, torch.zeros_like(hair)
+        replaced = torch.zeros_like(is_sure)
+        for wanted in chance.sometimes(0.45):
+            replaced = wanted * is_sure
+            picture = torch.lerp(picture, self._backdrop(places), (1 - person) * replaced)
+        for wanted in chance.sometimes(0.3):
+            worn = wanted * stock.may_get_glasses[chosen].view(-1, 1, 1, 1)
+            picture, eyewear = with_glasses(chance, picture, places, stock.heads[chosen], hair, worn)
 
-        worn = chance.happens(0.3) * stock.may_get_glasses[chosen].view(-1, 1, 1, 1)
-        picture, eyewear = with_glasses(chance, picture, places, stock.heads[chosen], hair, worn)
-        is_bare = headwear.amax((2, 3), True) + head_doubt.amax((2, 3), True) == 0
         on_face, is_frontal = (sketch > 3).float(), stock.heads[chosen, :1, :1, None] > 0.9
+        may_get_more = is_sure * is_frontal * (headwear.amax((2, 3), True) == 0)
         additions = (
-            (0, 0.1, *self._borrowed(stock.hair_chances, 3, places)),
-            (1, 0.08, *self._borrowed(stock.headwear_chances, 7, places)),
-            (1, 0.05, *self._headscarf(places, person, on_face)),
+            (0, 0.1, partial(self._borrowed, stock.hair_chances, 3, places)),
+            (1, 0.08, partial(self._borrowed, stock.headwear_chances, 7, places)),
+            (1, 0.05, partial(self._headscarf, places, person, on_face)),
         )
-        for is_hat, share, colour, cover in additions:
-            cover = cover * chance.happens(share) * is_bare * is_frontal
-            picture, person = torch.lerp(picture, colour, cover), torch.maximum(person, cover)
-            hair, headwear = hair + cover * (1 - is_hat - hair), headwear + cover * (is_hat - headwear)
-            skin, eyewear = skin * (1 - cover), eyewear * (1 - cover)
+        for is_hat, share, make in additions:
+            for wanted in chance.sometimes(share):
+                colour, cover = make()
+                cover = cover * wanted * may_get_more
+                picture, person = torch.lerp(picture, colour, cover), torch.maximum(person, cover)
+                hair, headwear = hair + cover * (1 - is_hat - hair), headwear + cover * (is_hat - headwear)
+                skin, eyewear = skin * (1 - cover), eyewear * (1 - cover)
 
         covered = torch.zeros_like(front)
         tone, place = stock.skins[chosen, :, None, None], chance.normal(0, 0.36, 2)
         place[:, 1] += 0.3
-        for present in (chance.happens(0.55), chance.happens(0.12)):
+        for present in (*chance.sometimes(0.55), *chance.sometimes(0.1)):
             picture, cover = self._pasted(picture, tone, places - place, present)
             place, covered = place + chance.normal(0.03, 0.3, 2), covered + cover * (1 - covered)
         # Nothing tells whether what misses the face is in front of it.

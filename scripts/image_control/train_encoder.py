@@ -84,7 +84,7 @@ def train(encoder: Encoder, draw: Callable[[], Batch], rate: float, budget: Budg
     def loss() -> torch.Tensor:
         with torch.autocast(device.type, enabled=False):
             planes, mattes, weights = draw()
-        logits = encoder.of_normalized(planes.contiguous(memory_format=torch.channels_last))[0].float()
+        logits = encoder.of_normalized(planes.contiguous(memory_format=torch.channels_last)).float()
         each = functional.binary_cross_entropy_with_logits(logits, mattes, weights, reduction="none")
         each = each.mean((0, 2, 3)).view(-1, 4).mean(1)
         errors.lerp_(each.detach(), 0.01)
@@ -110,10 +110,7 @@ def main() -> None:
     cv2.setNumThreads(1)  # its threads would hang the forked workers
     sitters = [sitter for sitter in load_sitters(options.labels / "sitters.pkl") if not held_out(sitter)]
     stock = stock_of(sitters, targets.read_panoramas(options.labels), options.sprites)
-    if stock.planes.is_cuda:
-        scenes = Scenes(stock, 64)
-    else:
-        scenes = Replay(Scenes(stock, 3).draw, 16)
+    scenes = Scenes(stock, 64) if stock.planes.is_cuda else Replay(Scenes(stock, 1).draw)
     torch.manual_seed(0)
     torch.backends.cudnn.benchmark = True
     encoder = Encoder().to(training_device(), memory_format=torch.channels_last)

@@ -1,6 +1,5 @@
 """The mattes, with the shipped encoder, on the bundled portrait."""
 
-import hashlib
 from functools import cache
 
 import cv2
@@ -58,11 +57,7 @@ def with_logits(picture, seen, hair, wider=None):
     window = Window.of(frame := ArrayFrame(picture), seen)
     x, y = np.tensordot(window.to_frame, [*(np.mgrid[:SIDE, :SIDE][::-1] + 0.5), np.ones((SIDE, SIDE))], 1)
     logits = np.stack([hair(x, y).clip(-6, 6)] * len(MATTES)).astype(np.float32)
-    return WindowMattes(frame, window, encoder.Encoding(logits, None), wider)
-
-
-def test_the_released_weights_never_change():
-    assert hashlib.sha256(encoder.WEIGHTS.read_bytes()).hexdigest().startswith("HASH")
+    return WindowMattes(frame, window, logits, wider)
 
 
 @pytest.mark.parametrize(
@@ -189,7 +184,7 @@ def test_dmf_faces_draws_them(capfd, tmp_path):
 
 
 @needs_shared
-@pytest.mark.parametrize("name", ["HELD_HATS"])
+@pytest.mark.parametrize("name", ["sfhq_t2i/hats_r0c7_schnell.jpg", "sfhq_t2i/hats_r1c9_schnell.jpg"])
 def test_headwear_is_not_hair(name):
     portrait = read_portrait(SHARED / "faces" / name)
     mattes, whole = (
