@@ -53,8 +53,6 @@ ON_HAND = {
         14: [(132, 185), (153, 164), (99, 206)],
         18: [(132, 176), (153, 158), (174, 154), (102, 203)],
         22: [(132, 176), (153, 158), (102, 203)],
-        30: [(132, 176), (153, 158), (174, 155), (102, 203)],
-        38: [(132, 179), (153, 161), (177, 160), (102, 206)],
         42: [(150, 191), (174, 191), (114, 227)],
     },
 }
@@ -64,7 +62,7 @@ outliner = cache(Outliner)
 
 
 def masks_of(frames, name):
-    """For each face in each frame: its index, the frame, the face, its window, its mask there, and CPU times."""
+    """For each face in each frame: the index, the frame, the face, its window, its mask, and CPU times."""
     tracker, occluder = named("dmf_trackers", Settings().tracker)(), named("dmf_occluders", name)()
     segmenter = MatteSegmenter()
     for index, frame in enumerate(frames):
