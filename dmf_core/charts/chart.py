@@ -18,6 +18,7 @@ class Chart(ABC):
     """A chart placed on one face in one frame."""
 
     fineness = 1  # samples along a frame pixel's side in `quick_points`
+    placed: tuple[Rect, np.ndarray]  # the `quick_points` that its layer was resampled at, for finishers
 
     def __init__(self, spec: ChartSpec, face: Face) -> None:
         self.spec, self.face = spec, face

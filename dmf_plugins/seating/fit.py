@@ -1,0 +1,53 @@
+"""Sizes a hat by the hair and tucks that in, and sets smaller props on the hair's surface."""
+
+import numpy as np
+
+from dmf_core.charts import Atlas, place_atlas
+from dmf_core.compositing import Element, Sprite
+from dmf_core.face import Face
+from dmf_core.interfaces import Finisher, Sighting
+from dmf_plugins.seating.hairdo import BEARINGS, MIDDLE, USUAL, Outline
+from dmf_plugins.seating.tuck import plate_for
+from dmf_plugins.seating.wearing import wearing_of
+from dataclasses import replace
+
+# A hat's size for the radius of the hair. It presses thick hair down, so it grows by less.
+RADII, SIZES = (0.55, 0.63, 0.78, 0.95), (0.95, 1.0, 1.1, 1.2)
+BROW = np.array([0, -0.3, 0.2])  # a hat grows from here, so that it stays on the forehead
+HIGHEST_PERCH = 0.25  # face widths above usual hair
+PERCH_SPREAD = 0.4  # radians of the outline that a prop rests on
+
+_UNDER_BAND = np.sin(BEARINGS) ** 2 + 0.2
+
+
+class Fit(Finisher):
+    def __init__(self) -> None:
+        self._outline = Outline()
+
+    def fit(self, sighting: Sighting, atlas: Atlas, sprite: Sprite) -> Atlas:
+        face = atlas.paint.face
+        if not (face.mattes and sprite.paint):
+            return atlas
+        is_hat, perch = wearing_of(sighting.effect)
+        if not is_hat and perch is None:
+            return atlas
+        radii = self._outline.radii(sighting.frame, sighting.face, face.mattes)
+        fitted = _sized(face, radii) if perch is None else _raised(face, radii, perch)
+        return place_atlas(atlas.paint.spec, fitted)
+
+    def finish(self, sighting: Sighting, atlas: Atlas, element: Element) -> Element:
+        if element.paint and sighting.face.mattes and wearing_of(sighting.effect).is_hat:
+            return element._replace(plate=plate_for(sighting, atlas.paint, element.paint))
+        return element
+
+
+def _sized(face: Face, radii: np.ndarray) -> Face:
+    size, brow = np.interp(np.average(radii, weights=_UNDER_BAND), RADII, SIZES), face.pose.place(BROW)
+    return replace(face, mesh=brow + size * (face.mesh - brow))
+
+
+def _raised(face: Face, radii: np.ndarray, perch: np.ndarray) -> Face:
+    outward = (perch - MIDDLE) / np.linalg.norm(perch - MIDDLE)
+    weights = np.exp(-(((BEARINGS - np.arctan2(outward[0], -outward[1])) / PERCH_SPREAD) ** 2))
+    height = min(np.average(radii, weights=weights) - USUAL, HIGHEST_PERCH)
+    return replace(face, mesh=face.mesh + face.pose.rotation @ outward * height * face.pose.scale)

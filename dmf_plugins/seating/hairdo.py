@@ -1,0 +1,62 @@
+"""Measures a person's hair a few times a second, and holds the answers steady."""
+
+import numpy as np
+
+from dmf_core.face import Face, Mattes
+from dmf_core.frame import Frame, remap
+from dmf_plugins.camera.smoothing import Average, Schedule
+from dmf_plugins.image_control.window import moved
+import cv2
+
+RATE = 5  # measurements a second
+# From the front, a head's outline above the ears is close to a circle. Lengths are in face widths.
+MIDDLE, BALD, USUAL = np.array([0, -0.2, 0.5]), 0.55, 0.64
+BEARINGS = np.radians(np.arange(-75, 76, 15))  # clockwise from the top of the head
+OUTLINE_SECONDS, EAR_SECONDS = 6.0, 0.5  # over which measurements are forgotten
+
+_RADII = np.arange(0.5, 1.6, 0.02)
+_RAYS = np.column_stack([np.sin(BEARINGS), -np.cos(BEARINGS)])[:, None] * (_RADII[:, None] + 0.01)
+_EARS = np.array(
+    [[(side * 0.54, y, z) for y in (0.12, 0.2, 0.28, 0.36) for z in (0.45, 0.52, 0.59)] for side in (-1, 1)]
+)
+
+
+def head_matte(mattes: Mattes) -> np.ndarray:
+    """Unlike the person's matte, it leaves out raised arms."""
+    return np.minimum(mattes.coarse("hair") + mattes.coarse("headwear") + mattes.coarse("skin"), 1)
+
+
+class Outline:
+    """How far the head reaches from its middle at each of `BEARINGS`, with its hair or headwear."""
+
+    def __init__(self) -> None:
+        self._schedule, self._radii = Schedule(RATE), Average(OUTLINE_SECONDS, np.full(len(BEARINGS), USUAL))
+
+    def radii(self, frame: Frame, face: Face, mattes: Mattes) -> np.ndarray:
+        if self._schedule.is_due(frame.time):
+            points = face.pose.place(MIDDLE)[:2] + _RAYS @ face.pose.screen_axes.T
+            inside = np.minimum.accumulate(_at(head_matte(mattes), mattes, points), 1)
+            radii = np.maximum(_RADII[0] + 0.02 * inside.sum(1), BALD)
+            # Where the frame cuts the hair, it is taken to be at least as thick as usual.
+            ends = points[np.arange(len(points)), np.searchsorted(_RADII, radii + 0.04).clip(max=len(_RADII) - 1)]
+            is_cut = ((ends < 0) | (ends > (frame.width, frame.height))).any(1)
+            frontal = max(face.pose.rotation[2, 2], 0.3) ** 4  # a head is longer than it is wide
+            self._radii.add(frame.time, np.maximum(radii, USUAL * is_cut), frontal)
+        return self._radii.at(frame.time)
+
+
+class Ears:
+    """Whether hair hangs over the left and the right ear, each from 0 to 1. Such hair counts as long."""
+
+    def __init__(self) -> None:
+        self._schedule, self._covered = Schedule(RATE), Average(EAR_SECONDS, np.zeros(2))
+
+    def covered(self, time: float, face: Face, mattes: Mattes) -> np.ndarray:
+        if self._schedule.is_due(time):
+            self._covered.add(time, _at(mattes.coarse("hair"), mattes, face.pose.place(_EARS)[..., :2]).mean(1))
+        return np.interp(self._covered.at(time), (0.4, 0.6), (0, 1))
+
+
+def _at(matte: np.ndarray, mattes: Mattes, points: np.ndarray) -> np.ndarray:
+    in_window = moved(points.reshape(-1, 2), cv2.invertAffineTransform(mattes.to_frame))
+    return remap(matte, in_window.reshape(points.shape), outside=0)
