@@ -27,17 +27,20 @@ def composite_flat(frame: Frame, rect: Rect, face: Face, layer: Layer, black_lev
 
 
 def blend(frame: Frame, face: Face, element: Element, black_level: np.ndarray) -> None:
-    paint, tint, displacement, retouch, matte = element
+    paint, tint, warp, retouch, matte, subject, plate = element
     if not (whole := element.rect):
         return
-    pixels: np.ndarray = (
-        displaced(frame, whole, face, displacement.values) if displacement else frame.read(whole)
-    )
+    moving = subject.values if subject else None
+    pixels: np.ndarray = displaced(frame, whole, face, warp.values, moving) if warp else frame.read(whole)
 
     def under(part: Patch) -> np.ndarray:
         return pixels[part.rect.relative_to(whole).slices]
 
     depth, cover, unedited = cv2.CV_8U, None, under(matte).copy() if matte else pixels
+    if plate:  # a transparent picture takes its alpha there from a face's width higher up
+        colour, share = cv2.cvtColor(plate.values, cv2.COLOR_RGBA2RGB), plate.values[..., 3] / np.float32(255)
+        under(plate)[:] = cv2.blendLinear(colour, under(plate), share, 1 - share)
+        frame.displace_alpha(plate.rect, under(plate), cv2.merge([0 * share, -face.pose.scale * share]))
     if retouch:
         under(retouch)[:] = retouched(under(retouch), retouch.values, face.pose.scale)
     if tint and tint.values.dtype != np.uint8:

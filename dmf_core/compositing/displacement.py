@@ -15,18 +15,21 @@ def sample_spacing(face: Face) -> int:
     return 2 * int(face.pose.scale / DISPLACEMENT_DETAIL / 2) + 1  # odd, so that a sample lies mid-block
 
 
-def displaced(frame: Frame, rect: Rect, face: Face, displacement: np.ndarray) -> Pixels:
-    """`displacement` has a value for each pixel, or for each block of them. The alpha moves at once."""
-    step = 1 if displacement.shape[:2] == (rect.height, rect.width) else sample_spacing(face)
+def displaced(frame: Frame, rect: Rect, face: Face, warp: np.ndarray, subject: np.ndarray | None) -> Pixels:
+    """`warp` has a value for each pixel, or for each block of them. The alpha moves at once."""
+    step = 1 if warp.shape[:2] == (rect.height, rect.width) else sample_spacing(face)
     side = 2 * round(SEAM_BLUR * face.pose.scale / step) + 1
-    smooth = cv2.blur(cv2.blur(displacement, (side, side)), (side, side))
+    smooth = cv2.blur(cv2.blur(warp, (side, side)), (side, side))
     moves = cv2.transform(smooth, face.pose.screen_axes * DISPLACEMENT_UNIT)
     farthest = cv2.norm(moves, cv2.NORM_INF)
     pixels, origin = read_around(frame, np.reshape(rect, (2, 2)) + np.array([[-farthest], [farthest]]))
     if step > 1:
         padded = cv2.copyMakeBorder(moves, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
         moves = cv2.resize(padded, None, fx=step, fy=step)[: rect.height, : rect.width]
-    points = pixel_centres(rect.relative_to(Rect(int(origin[0]), int(origin[1]), 0, 0)))
-    moved = remap(pixels, cv2.add(points, moves), cubic=True)
+    inner = rect.relative_to(Rect(int(origin[0]), int(origin[1]), 0, 0))
+    moved = remap(pixels, cv2.add(pixel_centres(inner), moves), cubic=True)
+    if subject is not None:
+        share = remap(subject, cv2.add(pixel_centres(rect.relative_to(rect)), moves))
+        moved = cv2.blendLinear(moved, pixels[inner.slices], share, 1 - share)
     frame.displace_alpha(rect, moved, moves)
     return moved

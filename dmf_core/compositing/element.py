@@ -27,6 +27,8 @@ class Element(NamedTuple):
     displacement: Patch | None = None  # covers the others, and may have one value for each block of pixels
     retouch: Patch | None = None
     matte: Patch | None = None  # covers the others and confines them; from 0 to 1
+    subject: Patch | None = None  # the matte of what the displacement moves, in the same rectangle
+    plate: Patch | None = None  # RGBA: background that takes the place of hair which a hat tucks away
 
     @property
     def rect(self) -> Rect | None:
@@ -53,6 +55,7 @@ def _place(frame: Frame, chart: Chart, sprite: Sprite) -> list[Patch | None]:
         return [None] * len(reaches)
     whole = Rect.around(np.array(visible))
     points, rim = chart.quick_points(whole)
+    chart.placed = whole, points
 
     def placed(part: Part | None, rect: Rect | None) -> Patch | None:
         if not part or not rect or rect.empty:

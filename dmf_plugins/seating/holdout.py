@@ -13,7 +13,7 @@ from dmf_plugins.seating.grid import Grid, cell_side, rects_around
 from dmf_plugins.seating.hairdo import Ears
 from dmf_plugins.seating.lining import put_lining_behind
 from dmf_plugins.seating.skin import skin_shares
-from dmf_plugins.seating.warp import confined
+from dmf_plugins.seating.warp import confined, slims
 from dmf_plugins.seating.wearing import wearing_of
 
 FAINTEST = 0.15  # of a coarse matte; refining brings nothing out of less
@@ -22,6 +22,7 @@ FAINTEST = 0.15  # of a coarse matte; refining brings nothing out of less
 class Holdout(Finisher):
     def __init__(self) -> None:
         self._ears = Ears()
+        self._slimming: set[object] = set()  # effects; one that has slimmed once stays free, or it would flicker
         self._frame: Frame | None = None
         self._on_skin: list[Patch] = []  # this frame's paint, which a later warp must carry along
 
@@ -36,8 +37,11 @@ class Holdout(Finisher):
             beneath = (element.tint, element.retouch) if chart is atlas.anchor else ()
             if patches := [patch for patch in (paint, *beneath) if patch]:
                 self._hold_out(sighting, mattes, chart, patches, paint)
-        if element.displacement:
-            return confined(element, face, mattes, self._on_skin)
+        if warp := element.displacement:
+            if sighting.effect in self._slimming or slims(warp, face):
+                self._slimming.add(sighting.effect)
+                return element
+            return confined(element, warp, face, mattes, self._on_skin)
         if element.paint and isinstance(atlas.paint, SkinChart):
             self._on_skin.append(element.paint)
         return element

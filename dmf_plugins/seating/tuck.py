@@ -32,7 +32,7 @@ def plate_for(sighting: Sighting, chart: Chart, paint: Patch) -> Patch | None:
     if not sticking_out.any():
         return None
     wisps = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (WISPS, WISPS))
-    nearby = ramp(cv2.GaussianBlur(sticking_out, (0, 0), 2.5), (0.015, 0.07))
+    nearby = ramp(cv2.GaussianBlur(sticking_out, (0, 0), 2), (0.015, 0.07))
     opacity = nearby * above
     person = np.maximum(hair, ramp(cells.matte(face.mattes, "person"), HAIR))
     filmed = cells.sample(np.ones((1, 1), np.float32), np.array([[frame.width, 0, 0], [0, frame.height, 0]], float), cv2.INTER_NEAREST)
