@@ -70,10 +70,13 @@ def score_clip(clip, edits, frames, control):
     return scores
 
 
+def trial_photo():
+    """The bundled portrait, enlarged to a face about 140 pixels wide."""
+    return warp(read_photo(PORTRAIT), np.array([[1 / 1.5, 0, 40], [0, 1 / 1.5, 0]]), (560, 360))
+
+
 def run_trials(effect, chain):
-    """On the bundled portrait, enlarged to a face about 140 pixels wide."""
-    editor = editor_for(effect, CHAINS[chain])
-    photo = warp(read_photo(PORTRAIT), np.array([[1 / 1.5, 0, 40], [0, 1 / 1.5, 0]]), (560, 360))
+    editor, photo = editor_for(effect, CHAINS[chain]), trial_photo()
     slips = [f"{trials.slip(editor, photo, 1.6, fps):.2%}" for fps in (12, 30, 60)]
     return [f"`{chain}`", f"{trials.shimmer(editor, photo):.2f}", *slips]
 

@@ -19,6 +19,7 @@ from unittest.mock import patch
 import cv2
 import numpy as np
 from clips import SAMPLE, make_clip
+from consistency import trial_photo
 from quality import TONES, as_many_of_each_tone, tone_of
 
 from dmf_core import Editor, Settings
@@ -26,7 +27,6 @@ from dmf_core.compositing.compositor import blend
 from dmf_core.face import head
 from dmf_core.frame import ArrayFrame, Rect, pixel_centres
 from dmf_core.light import TRUE_BLACK
-from dmf_plugins.authoring.faces import bundled_portrait
 from dmf_plugins.evaluation.trials import shimmer
 from dmf_plugins.media.reading import read_frames
 from dmf_plugins.seating.fit import Fit
@@ -61,7 +61,9 @@ def editor_of(effect, finished=True):
 def elements_of(editor, pictures):
     """For each (seconds, picture), the face and the element that were blended, or None."""
     blended = {}
-    with patch("dmf_core.pipeline.composite.blend", lambda frame, *rest: blended.update({frame.time: rest[:2]})):
+    with patch(
+        "dmf_core.pipeline.composite.blend", lambda frame, *rest: blended.update({frame.time: rest[:2]})
+    ):
         list(editor.edit(ArrayFrame(pixels, seconds) for seconds, pixels in pictures))
     return [blended.get(seconds) for seconds, _ in pictures]
 
@@ -98,7 +100,9 @@ def counts(labels, face, elements, plain_warp):
         (~hat, hair & (height < ABOVE_BRIM)),
         (bent, behind & near & (lines > 0)),
     )
-    return [((fault & area).sum() / face.pose.scale**2, area.sum() / face.pose.scale**2) for fault, area in pairs]
+    return [
+        ((fault & area).sum() / face.pose.scale**2, area.sum() / face.pose.scale**2) for fault, area in pairs
+    ]
 
 
 def trials_of(pictures, step, teachers):
@@ -110,7 +114,10 @@ def trials_of(pictures, step, teachers):
             pixels, (face, plain_warp) = pictures[index][1], drawn[WARP, False][index]
             labels = teacher_labels(pixels, face, teachers)
             elements = ({name: drawn[name, way][index][1] for name in names} for way in ways)
-            yield tone_of(Portrait("", pixels, face)), [counts(labels, face, each, plain_warp) for each in elements]
+            yield (
+                tone_of(Portrait("", pixels, face)),
+                [counts(labels, face, each, plain_warp) for each in elements],
+            )
 
 
 def print_shares(trials):
@@ -129,7 +136,10 @@ def teachers_of(arguments):
 
 
 def photos(arguments):
-    teachers, portraits = teachers_of(arguments), as_many_of_each_tone(arguments.data / "faces", arguments.count)
+    teachers, portraits = (
+        teachers_of(arguments),
+        as_many_of_each_tone(arguments.data / "faces", arguments.count),
+    )
     print_shares([trial for each in portraits for trial in trials_of([(0.0, each.pixels)], 1, teachers)])
 
 
@@ -137,7 +147,9 @@ def clips(arguments):
     teachers, trials = teachers_of(arguments), []
     for path in sorted((arguments.data / "videos").iterdir()):
         frames = islice(read_frames(path), CLIP_FRAMES)
-        trials += trials_of([(f.time, f.read(Rect(0, 0, f.width, f.height))) for f in frames], CLIP_STEP, teachers)
+        trials += trials_of(
+            [(f.time, f.read(Rect(0, 0, f.width, f.height))) for f in frames], CLIP_STEP, teachers
+        )
     print_shares(trials)
 
 
@@ -159,7 +171,7 @@ def steady(arguments):
         print(f"| {path.name} | {min(size):.3f} to {max(size):.3f} | {abs(np.diff(size)).max():.2%} |")
     print("\n| Effect | Shimmer, levels |\n|---|---|")
     for effect in TIMED:
-        both = (shimmer(editor_of(effect, way), bundled_portrait().pixels) for way in (True, False))
+        both = (shimmer(editor_of(effect, way), trial_photo()) for way in (True, False))
         print("| {} | {:.2f} ({:.2f}) |".format(effect, *both))
 
 

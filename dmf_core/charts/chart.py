@@ -76,9 +76,8 @@ class Chart(ABC):
         points = self.frame_points(SOURCE_STEP)
         pixels, origin = read_around(frame, points)
         pixels, scale = shrink(pixels, self.magnification * SOURCE_STEP)
-        return remap(
-            pixels, (points.view(np.complex64) - origin.view(np.complex64)).view(np.float32), scale=scale
-        )
+        within = points.view(np.complex64) - origin.view(np.complex64)
+        return remap(pixels, within.view(np.float32), scale=scale)
 
     def _blocks(self, step: int) -> Rect:
         return Rect(0, 0, self.spec.size[0] // step, self.spec.size[1] // step)

@@ -1,7 +1,9 @@
 """Says, for each place in a chart, how far each of the person's mattes lies in front of it."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
+import cv2
 import numpy as np
 
 from dmf_core.charts import Chart, ShellChart, place_atlas
@@ -16,6 +18,7 @@ STEP = 4  # chart pixels along the side of a block
 SHELL_BEHIND, PANEL_BEHIND = (0.05, 0.1), (0.2, 0.23)  # the head's middle; a panel's depth is only a mean
 LINING_BEHIND = (-0.08, 0.0)
 OPENING, OPENING_LEAD = (0.9, 0.35), 0.5  # hair falls from a hat's opening, so there it lies further forward
+LINING, INNER_LINING = (0.3, 0.1), (-0.2, -0.4)  # see `_facing`; only the first takes in the brim's edge
 CUT_OUT = (0.8, 0.7)  # from the line of sight through the head's middle
 BEHIND_HINGES, BELOW_CROWN, ON_TEMPLES = (-0.05, 0.03), (-0.35, -0.25), (0.66, 0.58)
 
@@ -32,32 +35,33 @@ def shares_at(shares: np.ndarray, points: np.ndarray, outside: float | None = No
     return remap(shares, points, outside, scale=1 / STEP)
 
 
-def prop_shares(chart: Chart, long_hair: np.ndarray) -> Shares:
+def prop_shares(chart: Chart, long_hair: Callable[[], np.ndarray]) -> Shares:
     """A nod does not count, or looking up would sink all that stands on the head into the hair."""
     on_shell = isinstance(chart, ShellChart)
     back = Pose.turned(chart.face.pose.yaw, 0).rotation[2]
-    shares: Shares = {"person": ramp(_depths(chart.spec, on_shell, back), SHELL_BEHIND if on_shell else PANEL_BEHIND)}
-    if on_shell or chart.spec.wings:
-        arms = _arms(chart.spec, on_shell)
-        shares |= {"hair": np.tensordot(long_hair.astype(np.float32), arms, 1), "headwear": arms.sum(0)}
+    behind = ramp(_along(chart.spec, on_shell, back), SHELL_BEHIND if on_shell else PANEL_BEHIND)
+    shares: Shares = {"person": behind}
+    if (on_shell or chart.spec.wings) and (arms := _arms(chart.spec, on_shell)).any():
+        shares |= {"hair": np.tensordot(long_hair().astype(np.float32), arms, 1), "headwear": arms.sum(0)}
     return shares
 
 
 def lining_behind(chart: Chart) -> np.ndarray:
     """The part of a hat that goes behind the person. Its outside covers the hair, however far back it is."""
     across, _, back = chart.face.pose.rotation
-    lead = OPENING_LEAD * ramp(np.abs(_depths(chart.spec, True, across)), OPENING) ** 2
-    return _lining(chart.spec) * ramp(_depths(chart.spec, True, back) + lead, LINING_BEHIND)
+    lead = OPENING_LEAD * ramp(np.abs(_along(chart.spec, True, across)), OPENING) ** 2
+    return _facing(chart.spec, LINING) * ramp(_along(chart.spec, True, back) + lead, LINING_BEHIND)
 
 
 def cut_out(chart: Chart) -> np.ndarray:
     """Where the canonical head may have hidden a hat's lining from the model."""
-    offsets = (_places(chart.spec, True) - MIDDLE) @ chart.face.pose.rotation[:2].T
-    return _lining(chart.spec, (-0.2, -0.4)) * ramp(np.hypot(offsets[..., 0], offsets[..., 1]), CUT_OUT)
+    across, down = (_along(chart.spec, True, axis) for axis in chart.face.pose.rotation[:2])
+    return _facing(chart.spec, INNER_LINING) * ramp(cv2.magnitude(across, down), CUT_OUT)
 
 
-def _depths(spec: ChartSpec, on_shell: bool, back: np.ndarray) -> np.ndarray:
-    return _places(spec, on_shell) @ back.astype(np.float32) - float(MIDDLE @ back)
+def _along(spec: ChartSpec, on_shell: bool, axis: np.ndarray) -> np.ndarray:
+    """From the head's middle."""
+    return cv2.transform(_places(spec, on_shell), np.append(axis, -MIDDLE @ axis)[None])
 
 
 @lru_cache(64)
@@ -86,7 +90,7 @@ def _arms(spec: ChartSpec, on_shell: bool) -> np.ndarray:
 
 
 @lru_cache(64)
-def _lining(spec: ChartSpec, ends=(0.3,0.1)) -> np.ndarray:
-    """What faces the head, as the underside of a brim does."""
+def _facing(spec: ChartSpec, ends: tuple[float, float]) -> np.ndarray:
+    """What faces the head, as the underside of a brim does, by how far the head lies behind its plane."""
     places = _places(spec, True)
     return ramp((normals_of(places) * (places - _INSIDE_HEAD)).sum(2), ends)

@@ -1,15 +1,18 @@
 """Sizes a hat by the hair and tucks that in, and sets smaller props on the hair's surface."""
 
+from collections import defaultdict
+from dataclasses import replace
+
 import numpy as np
 
 from dmf_core.charts import Atlas, place_atlas
 from dmf_core.compositing import Element, Sprite
 from dmf_core.face import Face
 from dmf_core.interfaces import Finisher, Sighting
+from dmf_plugins.seating.carrying import Carrier
 from dmf_plugins.seating.hairdo import BEARINGS, MIDDLE, USUAL, Outline
-from dmf_plugins.seating.tuck import plate_for
+from dmf_plugins.seating.tuck import plates_for
 from dmf_plugins.seating.wearing import wearing_of
-from dataclasses import replace
 
 # A hat's size for the radius of the hair. It presses thick hair down, so it grows by less.
 RADII, SIZES = (0.55, 0.63, 0.78, 0.95), (0.95, 1.0, 1.1, 1.2)
@@ -23,6 +26,7 @@ _UNDER_BAND = np.sin(BEARINGS) ** 2 + 0.2
 class Fit(Finisher):
     def __init__(self) -> None:
         self._outline = Outline()
+        self._carriers: dict[object, Carrier] = defaultdict(Carrier)
 
     def fit(self, sighting: Sighting, atlas: Atlas, sprite: Sprite) -> Atlas:
         face = atlas.paint.face
@@ -36,9 +40,12 @@ class Fit(Finisher):
         return place_atlas(atlas.paint.spec, fitted)
 
     def finish(self, sighting: Sighting, atlas: Atlas, element: Element) -> Element:
-        if element.paint and sighting.face.mattes and wearing_of(sighting.effect).is_hat:
-            return element._replace(plate=plate_for(sighting, atlas.paint, element.paint))
-        return element
+        paint, frame, face, mattes = element.paint, sighting.frame, sighting.face, sighting.face.mattes
+        if not (paint and mattes and wearing_of(sighting.effect).is_hat) or element.displacement:
+            return element
+        carrier = self._carriers[sighting.effect]
+        plates = carrier.patches(sighting, lambda: plates_for(paint, atlas.paint, frame, face, mattes))
+        return element._replace(plate=next(iter(plates), None))
 
 
 def _sized(face: Face, radii: np.ndarray) -> Face:

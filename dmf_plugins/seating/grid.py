@@ -1,6 +1,5 @@
 """A small raster over part of a frame, into which mattes, paint and charts are resampled."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
@@ -13,7 +12,8 @@ from dmf_core.frame import Rect
 from dmf_plugins.image_control.window import fill, moved
 
 CELLS = 40  # in a face width; enough to find where work is needed
-CELLS_FOR_A_RECT = 200  # cost as much as asking for one more rectangle of a matte
+MARGIN = 2  # cells
+CELLS_FOR_A_RECT = 300  # cost as much as asking for one more rectangle of a matte
 
 
 class Grid(NamedTuple):
@@ -54,30 +54,50 @@ class Grid(NamedTuple):
     def face_area(self, face: Face) -> np.ndarray:
         """1 where the mesh is, else 0."""
         hull = cv2.convexHull(face.mesh[:, :2].astype(np.float32))[:, 0]
-        return fill(np.zeros(self.size[::-1], np.uint8), moved(hull, cv2.invertAffineTransform(self.to_frame)), 1)
+        return fill(
+            np.zeros(self.size[::-1], np.uint8), moved(hull, cv2.invertAffineTransform(self.to_frame)), 1
+        )
 
 
 def cell_side(face: Face) -> int:
     return max(1, round(face.pose.scale / CELLS))
 
 
-def rects_around(cells: np.ndarray, within: Rect, step: int) -> Iterator[Rect]:
-    """A few rectangles, none overlapping, that hold the true cells of `Grid.over(within, step)`."""
-    grown = cv2.dilate(cells.view(np.uint8), np.ones((3, 3), np.uint8))
-    for left, top, right, bottom in _boxes(grown, 0, 0):
-        corners = Rect(step * left, step * top, step * right, step * bottom).within(within.width, within.height)
-        yield corners.relative_to(Rect(-within.left, -within.top, 0, 0))
+def strength_of(alpha: np.ndarray) -> float:
+    """The opacity of a prop's body, which is under 255 while it fades."""
+    return float(np.median(alpha[alpha >= alpha.max() / 2]))
 
 
-def _boxes(cells: np.ndarray, left: int, top: int, halvings: int = 2) -> list[Rect]:
-    """A box is halved where that saves more than another rectangle costs."""
-    x, y, width, height = cv2.boundingRect(cells)
-    if not width:
+def overlap(first: Patch, second: Patch) -> tuple[np.ndarray, np.ndarray] | None:
+    """Views of both, where they meet."""
+    one, other = first.rect, second.rect
+    if (both := Rect(*map(max, one[:2], other[:2]), *map(min, one[2:], other[2:]))).empty:
+        return None
+    return first.values[both.relative_to(one).slices], second.values[both.relative_to(other).slices]
+
+
+def rects_around(cells: np.ndarray, within: Rect, step: int) -> list[Rect]:
+    """Rectangles that hold the true cells of `Grid.over(within, step)`, with a margin. None overlap.
+
+    What lies on a head is apt to be an arch, so they may be its top and its two sides.
+    """
+    if not cells.any():
         return []
-    cells, left, top = cells[y : y + height, x : x + width], left + x, top + y
-    choices = [[Rect(left, top, left + width, top + height)]]
-    if halvings and width * height > 2 * CELLS_FOR_A_RECT and min(width, height) > 1:
-        across, down, rest = width // 2, height // 3 + 1, halvings - 1
-        choices.append(_boxes(cells[:, :across], left, top, rest) + _boxes(cells[:, across:], left + across, top, rest))
-        choices.append(_boxes(cells[:down], left, top, rest) + _boxes(cells[down:], left, top + down, rest))
-    return min(choices, key=lambda boxes: sum(box.width * box.height + CELLS_FOR_A_RECT for box in boxes))
+    grown = cv2.dilate(cells.view(np.uint8), np.ones((MARGIN * 2 + 1,) * 2, np.uint8))
+    height, width = grown.shape
+
+    def boxes(*parts: Rect) -> list[Rect]:
+        found = ((part, *cv2.boundingRect(grown[part.slices])) for part in parts if not part.empty)
+        return [Rect(p.left + x, p.top + y, p.left + x + w, p.top + y + h) for p, x, y, w, h in found if w]
+
+    def sides(top: int) -> list[Rect]:
+        return boxes(Rect(0, top, width // 2, height), Rect(width // 2, top, width, height))
+
+    ways = (
+        boxes(Rect(0, 0, width, height)),
+        sides(0),
+        boxes(Rect(0, 0, width, height // 3)) + sides(height // 3),
+    )
+    cheapest = min(ways, key=lambda way: sum(box.width * box.height + CELLS_FOR_A_RECT for box in way))
+    enlarged = (Rect(*(step * edge for edge in box)).within(within.width, within.height) for box in cheapest)
+    return [box.relative_to(Rect(-within.left, -within.top, 0, 0)) for box in enlarged]

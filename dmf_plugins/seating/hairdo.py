@@ -1,12 +1,12 @@
 """Measures a person's hair a few times a second, and holds the answers steady."""
 
+import cv2
 import numpy as np
 
 from dmf_core.face import Face, Mattes
 from dmf_core.frame import Frame, remap
 from dmf_plugins.camera.smoothing import Average, Schedule
 from dmf_plugins.image_control.window import moved
-import cv2
 
 RATE = 5  # measurements a second
 # From the front, a head's outline above the ears is close to a circle. Lengths are in face widths.
@@ -38,7 +38,9 @@ class Outline:
             inside = np.minimum.accumulate(_at(head_matte(mattes), mattes, points), 1)
             radii = np.maximum(_RADII[0] + 0.02 * inside.sum(1), BALD)
             # Where the frame cuts the hair, it is taken to be at least as thick as usual.
-            ends = points[np.arange(len(points)), np.searchsorted(_RADII, radii + 0.04).clip(max=len(_RADII) - 1)]
+            ends = points[
+                np.arange(len(points)), np.searchsorted(_RADII, radii + 0.04).clip(max=len(_RADII) - 1)
+            ]
             is_cut = ((ends < 0) | (ends > (frame.width, frame.height))).any(1)
             frontal = max(face.pose.rotation[2, 2], 0.3) ** 4  # a head is longer than it is wide
             self._radii.add(frame.time, np.maximum(radii, USUAL * is_cut), frontal)
@@ -53,7 +55,9 @@ class Ears:
 
     def covered(self, time: float, face: Face, mattes: Mattes) -> np.ndarray:
         if self._schedule.is_due(time):
-            self._covered.add(time, _at(mattes.coarse("hair"), mattes, face.pose.place(_EARS)[..., :2]).mean(1))
+            self._covered.add(
+                time, _at(mattes.coarse("hair"), mattes, face.pose.place(_EARS)[..., :2]).mean(1)
+            )
         return np.interp(self._covered.at(time), (0.4, 0.6), (0, 1))
 
 

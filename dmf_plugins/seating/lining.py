@@ -7,37 +7,52 @@ from dmf_core.charts import Chart
 from dmf_core.compositing import Patch
 from dmf_core.face import Face, Mattes
 from dmf_plugins.seating.depth import cut_out, lining_behind, ramp, shares_at
-from dmf_plugins.seating.grid import Grid, cell_side, rects_around
+from dmf_plugins.seating.grid import Grid, cell_side, overlap, rects_around, strength_of
 
 WIDEST_GAP = 9  # cells
-SOLID = (0.15, 0.9)  # of the person's matte; its faint edge would bring the old background as a halo
+SOLID = (0.25, 0.85)  # of the person's matte; its faint edge would bring the old background as a halo
 SPILL = 0.015  # face widths that blur may carry paint beyond its shell
+WHOLE = 0.98  # of the hat's strength
 
 
-def put_lining_behind(paint: Patch, chart: Chart, face: Face, mattes: Mattes) -> None:
+def lining_masks(paint: Patch, chart: Chart, face: Face, mattes: Mattes) -> list[Patch]:
+    """For each rectangle, the RGBA that belongs in a gap, and then the share of the paint that stays."""
     step = cell_side(face)
     cells = Grid.over(paint.rect, step)
     points, person, colours = cells.chart_points(chart), cells.matte(mattes, "person"), cells.patch(paint)
-    behind = lining_behind(chart)
-    hole, is_behind = cut_out(chart), shares_at(behind, points, 0) > 0
-    beside_face = 1 - cells.face_area(face)
-    in_gap = (shares_at(hole, points, 0) * beside_face > 0) & (person < 0.95) & (colours[..., 3] < 250)
-    filling = _spread(colours, shares_at(hole, points, 0), beside_face)
-    for rect in rects_around(in_gap | is_behind & (person > 0.1) & (colours[..., 3] > 0), paint.rect, step):
-        pixels, values = Grid.over(rect), paint.values[rect.relative_to(paint.rect).slices]
-        points, matte = pixels.chart_points(chart), ramp(mattes.over("person", rect), SOLID)
-        clear = 1 - cv2.extractChannel(values, 3) / np.float32(255)
-        added = shares_at(hole, points, 0) * clear * (1 - matte)
+    behind, hole, alpha = lining_behind(chart), cut_out(chart), cv2.extractChannel(colours, 3)
+    in_hole = shares_at(hole, points, 0) * (
+        beside_face := 1 - cv2.erode(cells.face_area(face), None, iterations=2)
+    )
+    is_whole = alpha >= WHOLE * (opacity := strength_of(alpha))
+    is_gap = (in_hole > 0) & (person < SOLID[1]) & ~is_whole
+    is_hidden = (shares_at(behind, points, 0) > 0) & (person > SOLID[0] / 2) & (alpha > 0)
+    if not (rects := rects_around(is_gap | is_hidden, paint.rect, step)):
+        return []
+    filling, masks = _spread(colours, in_hole * is_whole, beside_face * np.float32(opacity)), []
+    for rect in rects:
+        pixels, matte = Grid.over(rect), ramp(mattes.over("person", rect), SOLID)
+        points = pixels.chart_points(chart)
+        gap = _scaled(pixels.sample(filling, cells.to_frame), shares_at(hole, points, 0) * (1 - matte))
         kept = 1 - matte * _with_spill(behind, points, round(SPILL * face.pose.scale) + 1)
-        values[:] = cv2.add(_scaled(values, kept), _scaled(pixels.sample(filling, cells.to_frame), added))
+        masks += [Patch(rect, gap), Patch(rect, kept)]
+    return masks
 
 
-def _spread(colours: np.ndarray, lining: np.ndarray, allowed: np.ndarray) -> np.ndarray:
-    """The lining's colour, opaque, for as far as a gap may reach."""
-    weights = lining * (colours[..., 3] > 250)
+def put_lining_behind(paint: Patch, masks: list[Patch]) -> None:
+    for gap, kept in zip(masks[::2], masks[1::2], strict=True):
+        if (with_gap := overlap(paint, gap)) and (with_kept := overlap(paint, kept)):
+            (values, filling), shares = with_gap, with_kept[1]
+            alpha, wanted = cv2.extractChannel(values, 3), cv2.extractChannel(filling, 3)
+            missing = cv2.subtract(wanted, alpha) / (wanted + np.float32(1e-3))
+            values[:] = cv2.add(_scaled(values, shares), _scaled(filling, missing))
+
+
+def _spread(colours: np.ndarray, weights: np.ndarray, opacity: np.ndarray) -> np.ndarray:
+    """The lining's colour, for as far as a gap may reach."""
     sums = cv2.multiply(colours, cv2.merge([weights] * 4), dtype=cv2.CV_32F)
     sums = cv2.blur(cv2.blur(sums, (WIDEST_GAP,) * 2), (WIDEST_GAP,) * 2)
-    return _scaled(sums, 255 * allowed.astype(np.float32) / (sums[..., 3] + 1e-2))
+    return _scaled(sums, opacity / (sums[..., 3] + 1e-2))
 
 
 def _with_spill(behind: np.ndarray, points: np.ndarray, reach: int) -> np.ndarray:

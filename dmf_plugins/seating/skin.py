@@ -15,14 +15,14 @@ from dmf_plugins.seating.wearing import opacity_of
 
 # Each pair is where a share begins to grow and where it is whole, in face widths on the template.
 BELOW_SIDEBURNS, CHEEKS = (0.12, 0.25), (0.2, 0.35)
-OFF_FACE = 0.2  # paint that reaches this far past the upper face is a thing worn on the hair
+OFF_FACE = 0.3  # paint that reaches this far past the upper face is a thing worn on the hair
 PAINTED = 0.3
 
 _on_skin: WeakKeyDictionary[LoadedEffect, np.ndarray] = WeakKeyDictionary()
 
 
 def skin_shares(effect: LoadedEffect, has_paint: bool, long_hair: np.ndarray) -> Shares:
-    """Hair on the lower face is a beard, which lies on the skin itself, unless long hair hangs on that side."""
+    """Hair on the lower face is taken for a beard, and painted over, unless long hair hangs on that side."""
     upper, cheeks, _ = _zones(effect.painter.chart)
     hair = upper + np.tensordot(long_hair.astype(np.float32), cheeks, 1)
     on_skin = _without_props(effect) if has_paint else np.ones_like(hair)
@@ -35,10 +35,14 @@ def _without_props(effect: LoadedEffect) -> np.ndarray:
         *_, off_face = _zones(effect.painter.chart)
         props = np.zeros(off_face.shape, np.uint8)
         if off_face.any() and not effect.painter.has_black_level:
-            paint = cv2.resize(opacity_of(effect), off_face.shape[::-1], interpolation=cv2.INTER_AREA) > PAINTED
+            paint = (
+                cv2.resize(opacity_of(effect), off_face.shape[::-1], interpolation=cv2.INTER_AREA) > PAINTED
+            )
             islands = cv2.connectedComponents(paint.view(np.uint8))[1]
-            props[np.isin(islands, islands[paint & off_face]) | off_face] = 1
-        _on_skin[effect] = 1 - cv2.dilate(props, np.ones((5, 5), np.uint8)).astype(np.float32)
+            props[np.isin(islands, islands[paint & off_face])] = 1
+        _on_skin[effect] = ((cv2.dilate(props, np.ones((5, 5), np.uint8)) == 0) & ~off_face).astype(
+            np.float32
+        )
     return _on_skin[effect]
 
 

@@ -5,44 +5,48 @@ import numpy as np
 
 from dmf_core.charts import Chart, ShellChart
 from dmf_core.compositing import Patch
-from dmf_core.frame import Rect
-from dmf_core.interfaces import Sighting
-from dmf_plugins.image_control.window import corners_of, moved
+from dmf_core.face import Face, Mattes
+from dmf_core.frame import Frame, Rect
+from dmf_plugins.image_control.window import area_of, corners_of, moved
 from dmf_plugins.seating.depth import lining_behind, ramp, shares_at
-from dmf_plugins.seating.grid import Grid
+from dmf_plugins.seating.grid import Grid, strength_of
 from dmf_plugins.seating.hairdo import head_matte
 
 CENTRE, SPAN, SIDE, ROWS = (0.0, 0.0, 0.4), 3.2, 96, 64  # the upper rows of a levelled square round the head
-HAIR = (0.15, 0.5)  # of the matte
-WISPS = 5  # cells; strands that no matte holds lie within a square of this side
+HAIR = (0.15, 0.5)  # of a matte
+# No matte holds the outer strands, so more is replaced: a blur in cells, and shares after it.
+WISPS, NEAR_HAIR = 2.5, (0.015, 0.07)
 SLOPE = 1.0  # at which hair falls away beyond the brim
+ENOUGH_BACKGROUND = (0.02, 0.06)  # shares of the cells
+
+_CLEARANCE = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
 
 
-def plate_for(sighting: Sighting, chart: Chart, paint: Patch) -> Patch | None:
-    frame, face = sighting.frame, sighting.face
-    assert face.mattes
+def plates_for(paint: Patch, chart: Chart, frame: Frame, face: Face, mattes: Mattes) -> list[Patch]:
+    """One plate, or none if the hat covers the hair."""
     cells = Grid(face.pose.square(CENTRE, SPAN, SIDE), (SIDE, ROWS))
-    hat = cells.patch(paint)[..., 3] > 128
-    outside = hat
+    alpha = cells.patch(paint)[..., 3]
+    outside = hat = alpha > (opacity := strength_of(alpha)) / 2
+    hair = ramp(cells.sample(head_matte(mattes), mattes.to_frame), HAIR)
     if isinstance(chart, ShellChart):
         outside = hat & (shares_at(lining_behind(chart), cells.chart_points(chart), 0) < 0.5)
-    hair = ramp(cells.sample(head_matte(face.mattes), face.mattes.to_frame), HAIR)
     above = _above(outside)
-    sticking_out = hair * above * ~hat
-    if not sticking_out.any():
-        return None
-    wisps = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (WISPS, WISPS))
-    nearby = ramp(cv2.GaussianBlur(sticking_out, (0, 0), 2), (0.015, 0.07))
-    opacity = nearby * above
-    person = np.maximum(hair, ramp(cells.matte(face.mattes, "person"), HAIR))
-    filmed = cells.sample(np.ones((1, 1), np.float32), np.array([[frame.width, 0, 0], [0, frame.height, 0]], float), cv2.INTER_NEAREST)
-    background = (1 - np.maximum(cv2.dilate(person, wisps), nearby)) * filmed
-    colours = _filled(frame.view(cells.to_frame, cells.size), background)
-    plate = cv2.convertScaleAbs(np.dstack([colours, 255 * opacity]))
-    left, top, width, height = cv2.boundingRect(plate[..., 3].copy())
-    rect = Rect.around(moved(corners_of(width + 2, height + 2) + (left - 1, top - 1), cells.to_frame))
+    tucked = ramp(cv2.GaussianBlur(hair * above * ~hat, (0, 0), WISPS), NEAR_HAIR)
+    if not tucked.any():
+        return []
+    filmed = area_of(
+        moved(corners_of(frame.width, frame.height), cv2.invertAffineTransform(cells.to_frame)), SIDE
+    )
+    person = cv2.dilate(np.maximum(hair, ramp(cells.matte(mattes, "person"), HAIR)), _CLEARANCE)
+    background = (1 - np.maximum(person, tucked)) * filmed[:ROWS]
+    opacities = tucked * above * opacity * ramp(background.mean(keepdims=True), ENOUGH_BACKGROUND)
+    plate = cv2.convertScaleAbs(
+        np.dstack([_filled(frame.view(cells.to_frame, cells.size), background), opacities])
+    )
+    left, top, width, height = cv2.boundingRect(cv2.extractChannel(plate, 3))
+    rect = Rect.around(moved(corners_of(width + 2, height + 2) + np.array([left, top]) - 1, cells.to_frame))
     rect = rect.within(frame.width, frame.height)
-    return None if rect.empty else Patch(rect, Grid.over(rect).sample(plate, cells.to_frame))
+    return [Patch(rect, Grid.over(rect).sample(plate, cells.to_frame))] if width and not rect.empty else []
 
 
 def _above(hat: np.ndarray) -> np.ndarray:
@@ -57,7 +61,9 @@ def _above(hat: np.ndarray) -> np.ndarray:
 
 def _filled(pixels: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Push-pull (Gortler and others, 1996): each hole takes its colour from the finest level that has one."""
-    levels = [cv2.multiply(cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA), cv2.merge([known] * 4), dtype=cv2.CV_32F)]
+    levels = [
+        cv2.multiply(cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA), cv2.merge([known] * 4), dtype=cv2.CV_32F)
+    ]
     while min(levels[-1].shape[:2]) > 2:
         levels.append(cv2.pyrDown(levels[-1]))
     colours = levels.pop()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from dmf_core.compositing import Element, Patch, sample_spacing
+from dmf_core.compositing import Patch, sample_spacing
 from dmf_core.face import Face, Mattes, head
 from dmf_core.frame import Rect, pixel_centres, remap
 from dmf_core.layer import DISPLACEMENT_UNIT
@@ -28,8 +28,8 @@ def slims(warp: Patch, face: Face) -> bool:
     return bool((fetched * outward).sum(1).max() * DISPLACEMENT_UNIT > SLIMMING)
 
 
-def confined(element: Element, warp: Patch, face: Face, mattes: Mattes, on_skin: Sequence[Patch]) -> Element:
-    """The person moves over a background that stays."""
+def subject_of(warp: Patch, face: Face, mattes: Mattes, on_skin: Sequence[Patch]) -> Patch:
+    """The matte of what is to move over a background that stays."""
     step, spacing = cell_side(face), sample_spacing(face)
     cells = Grid.over(warp.rect, step)
     displacement = cells.sample(warp.values, Grid.over(warp.rect, spacing).to_frame)
@@ -49,7 +49,7 @@ def confined(element: Element, warp: Patch, face: Face, mattes: Mattes, on_skin:
         least, most = (Grid.over(part).sample(bound, cells.to_frame) for bound in bounds)
         refined = np.minimum(ramp(mattes.over("person", part), INSIDE), most)
         subject[part.relative_to(warp.rect).slices] = np.maximum(refined, least)
-    return element._replace(subject=Patch(warp.rect, subject))
+    return Patch(warp.rect, subject)
 
 
 def _uncovered(person: np.ndarray, moves: np.ndarray) -> np.ndarray:

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-import cv2
 import numpy as np
 
 from dmf_core.charts import blank_source, place_atlas
