@@ -11,6 +11,7 @@ from dmf_core.face import Face, MatteName, Mattes
 from dmf_core.frame import Rect
 from dmf_plugins.image_control.window import fill, moved
 
+NEIGHBOURS = np.ones((3, 3), np.uint8)
 CELLS = 40  # in a face width; enough to find where work is needed
 MARGIN = 2  # cells
 CELLS_FOR_A_RECT = 300  # cost as much as asking for one more rectangle of a matte
@@ -83,12 +84,12 @@ def rects_around(cells: np.ndarray, within: Rect, step: int) -> list[Rect]:
     """
     if not cells.any():
         return []
-    grown = cv2.dilate(cells.view(np.uint8), np.ones((MARGIN * 2 + 1,) * 2, np.uint8))
+    grown = cv2.dilate(cells.view(np.uint8), NEIGHBOURS, iterations=MARGIN)
     height, width = grown.shape
 
     def boxes(*parts: Rect) -> list[Rect]:
-        found = ((part, *cv2.boundingRect(grown[part.slices])) for part in parts if not part.empty)
-        return [Rect(p.left + x, p.top + y, p.left + x + w, p.top + y + h) for p, x, y, w, h in found if w]
+        found = ((p, cv2.boundingRect(grown[p.slices])) for p in parts if not p.empty)
+        return [Rect(p.left + x, p.top + y, p.left + x + w, p.top + y + h) for p, (x, y, w, h) in found if w]
 
     def sides(top: int) -> list[Rect]:
         return boxes(Rect(0, top, width // 2, height), Rect(width // 2, top, width, height))

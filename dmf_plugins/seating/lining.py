@@ -7,7 +7,7 @@ from dmf_core.charts import Chart
 from dmf_core.compositing import Patch
 from dmf_core.face import Face, Mattes
 from dmf_plugins.seating.depth import cut_out, lining_behind, ramp, shares_at
-from dmf_plugins.seating.grid import Grid, cell_side, overlap, rects_around, strength_of
+from dmf_plugins.seating.grid import NEIGHBOURS, Grid, cell_side, overlap, rects_around, strength_of
 
 WIDEST_GAP = 9  # cells
 SOLID = (0.25, 0.85)  # of the person's matte; its faint edge would bring the old background as a halo
@@ -22,7 +22,7 @@ def lining_masks(paint: Patch, chart: Chart, face: Face, mattes: Mattes) -> list
     points, person, colours = cells.chart_points(chart), cells.matte(mattes, "person"), cells.patch(paint)
     behind, hole, alpha = lining_behind(chart), cut_out(chart), cv2.extractChannel(colours, 3)
     in_hole = shares_at(hole, points, 0) * (
-        beside_face := 1 - cv2.erode(cells.face_area(face), None, iterations=2)
+        beside_face := 1 - cv2.erode(cells.face_area(face), NEIGHBOURS, iterations=2)
     )
     is_whole = alpha >= WHOLE * (opacity := strength_of(alpha))
     is_gap = (in_hole > 0) & (person < SOLID[1]) & ~is_whole

@@ -10,7 +10,7 @@ from dmf_core.face import Face, Mattes, head
 from dmf_core.frame import Rect, pixel_centres, remap
 from dmf_core.layer import DISPLACEMENT_UNIT
 from dmf_plugins.seating.depth import ramp
-from dmf_plugins.seating.grid import Grid, cell_side, rects_around
+from dmf_plugins.seating.grid import NEIGHBOURS, Grid, cell_side, rects_around
 
 INSIDE = (0.3, 0.7)  # of the person's matte; a wider edge would show the background twice
 NEAR_PERSON, WELL_INSIDE = (0.1, 0.35), (0.65, 0.9)  # of the coarse matte
@@ -35,9 +35,9 @@ def subject_of(warp: Patch, face: Face, mattes: Mattes, on_skin: Sequence[Patch]
     displacement = cells.sample(warp.values, Grid.over(warp.rect, spacing).to_frame)
     moves = cv2.transform(displacement, face.pose.screen_axes * (DISPLACEMENT_UNIT / step))
     person = cells.matte(mattes, "person")
-    sure = cv2.erode(cells.face_area(face), None).astype(np.float32)
+    sure = cv2.erode(cells.face_area(face), NEIGHBOURS).astype(np.float32)
     for paint in on_skin:
-        sure = np.maximum(sure, cv2.dilate(cells.drawn(paint), None) / np.float32(255))
+        sure = np.maximum(sure, cv2.dilate(cells.drawn(paint), NEIGHBOURS) / np.float32(255))
     sure = np.maximum(sure, _uncovered(np.maximum(person, sure), moves))
 
     subject = Grid.over(warp.rect).sample(np.maximum(ramp(person, INSIDE), sure), cells.to_frame)
@@ -55,4 +55,4 @@ def subject_of(warp: Patch, face: Face, mattes: Mattes, on_skin: Sequence[Patch]
 def _uncovered(person: np.ndarray, moves: np.ndarray) -> np.ndarray:
     """The background that the warp brings to where the person was, as above a lowered shoulder."""
     landing = remap(person, cv2.subtract(pixel_centres(Rect(0, 0, *person.shape[::-1])), moves))
-    return cv2.dilate(ramp(landing - person, UNCOVERED), None)
+    return cv2.dilate(ramp(landing - person, UNCOVERED), NEIGHBOURS)
