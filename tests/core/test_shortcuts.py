@@ -30,6 +30,7 @@ from dmf_plugins.compact import graph_cache
 from dmf_plugins.compact.backbone import CompactBackbone
 from dmf_plugins.media.timeline import Span
 from dmf_plugins.media.video.reader import VideoSource
+from dmf_plugins.seating.wearing import wearing_of
 
 WHOLE = Rect(0, 0, 256, 256)
 
@@ -44,7 +45,7 @@ def turning():
 
 def counted(editor):
     views, effect = [], editor.effects[0]
-    glow_of(effect)  # which draws twice, once for all videos
+    glow_of(effect), wearing_of(effect)  # which draw once for all videos
     draw = effect.draw_batch
     effect.draw_batch = lambda batch: views.append(batch) or draw(batch)
     return views
