@@ -9,6 +9,7 @@ from dmf_core.compositing import Patch
 from dmf_core.face import head
 from dmf_core.interfaces import Sighting
 from dmf_plugins.camera.smoothing import Schedule
+from dmf_plugins.mattes.mattes import WindowMattes
 
 LEAST_RATE = 10  # times a second; hair can move by itself
 FARTHEST = 0.03  # face widths that the face's outline may move
@@ -28,14 +29,16 @@ class Carrier:
     def patches(self, sighting: Sighting, make: Callable[[], list[Patch]]) -> list[Patch]:
         """Their rectangles stay as they were made. The caller must not change their values."""
         face = sighting.face
-        oval, encoding = face.mesh[head.OVAL, :2], getattr(face.mattes, "encoding", None)
+        oval = face.mesh[head.OVAL, :2]
+        # The encoder runs again when the hair's outline has moved.
+        logits = face.mattes.all_logits if isinstance(face.mattes, WindowMattes) else None
         is_due = self._schedule.is_due(sighting.frame.time) or sighting.effect.period
-        is_same = encoding is self._conditions[0] and face.presence == self._conditions[1]
+        is_same = logits is self._conditions[0] and face.presence == self._conditions[1]
         if not is_due and is_same and self._oval is not None:
             carried = self._carried(self._oval, oval, face.pose.scale)
             if carried is not None:
                 return carried
-        self._oval, self._conditions, self._patches = oval, (encoding, face.presence), make()
+        self._oval, self._conditions, self._patches = oval, (logits, face.presence), make()
         return self._patches
 
     def _carried(self, old: np.ndarray, new: np.ndarray, face_width: float) -> list[Patch] | None:
