@@ -11,7 +11,7 @@ from dmf_core.face import Mattes
 from dmf_core.frame import Frame, Rect
 from dmf_core.interfaces import Finisher, Sighting
 from dmf_plugins.seating.carrying import Carrier
-from dmf_plugins.seating.depth import Shares, prop_shares, shares_at
+from dmf_plugins.seating.depth import Shares, prop_shares, ramp, shares_at
 from dmf_plugins.seating.grid import Grid, cell_side, overlap, rects_around
 from dmf_plugins.seating.hairdo import Ears
 from dmf_plugins.seating.lining import lining_masks, put_lining_behind
@@ -20,6 +20,7 @@ from dmf_plugins.seating.warp import slims, subject_of
 from dmf_plugins.seating.wearing import wearing_of
 
 FAINTEST = 0.2  # of a coarse matte; refining brings nothing out of less
+SOLID = (0.12, 0.72)  # of the mattes; paint that half shows through hair looks like a ghost
 
 
 class Holdout(Finisher):
@@ -94,11 +95,14 @@ def _masks(parts: list[Patch], chart: Chart, mattes: Mattes, shares: Shares) -> 
     whole, step = Rect.around(np.array([part.rect for part in parts])), cell_side(chart.face)
     cells = Grid.over(whole, step)
     drawn, points = np.bitwise_or.reduce([cells.drawn(part) for part in parts]) > 0, cells.chart_points(chart)
-    masks = []
+    coarse = {name: cells.matte(mattes, name) * shares_at(share, points, 0) for name, share in shares.items()}
+    is_hidden = drawn & (sum(coarse.values()) > FAINTEST)
+    if not (rects := rects_around(is_hidden, whole, step)):
+        return []
+    # They add up, since the encoder may be sure that something lies there, but not whether it is hair or a cap.
+    hidden = np.zeros((whole.height, whole.width), np.float32)
     for name, share in shares.items():
-        hidden = drawn & (cells.matte(mattes, name) * shares_at(share, points, 0) > FAINTEST)
-        for rect in rects_around(hidden, whole, step):
-            masks.append(
-                Patch(rect, mattes.over(name, rect) * shares_at(share, Grid.over(rect).chart_points(chart)))
-            )
-    return masks
+        for rect in rects_around(is_hidden & (coarse[name] > FAINTEST), whole, step):
+            in_front = shares_at(share, Grid.over(rect).chart_points(chart))
+            hidden[rect.relative_to(whole).slices] += mattes.over(name, rect) * in_front
+    return [Patch(rect, ramp(hidden[rect.relative_to(whole).slices], SOLID)) for rect in rects]

@@ -33,9 +33,9 @@ def lining_masks(paint: Patch, chart: Chart, face: Face, mattes: Mattes) -> list
     for rect in rects:
         pixels, matte = Grid.over(rect), ramp(mattes.over("person", rect), SOLID)
         points = pixels.chart_points(chart)
-        gap = _scaled(pixels.sample(filling, cells.to_frame), shares_at(hole, points, 0) * (1 - matte))
+        gap = _scaled(pixels.sample(filling, cells.to_frame), _soft(shares_at(hole, points, 0) * (1 - matte)))
         kept = 1 - matte * _with_spill(behind, points, round(SPILL * face.pose.scale) + 1)
-        masks += [Patch(rect, gap), Patch(rect, kept)]
+        masks += [Patch(rect, gap), Patch(rect, _soft(kept))]
     return masks
 
 
@@ -60,6 +60,11 @@ def _with_spill(behind: np.ndarray, points: np.ndarray, reach: int) -> np.ndarra
     in_front = shares_at(1 - behind, points, 0)
     nearby = cv2.dilate(in_front, np.ones((2 * reach + 1,) * 2, np.uint8))
     return 1 - np.where(points[..., 0] < 0, nearby, in_front)
+
+
+def _soft(shares: np.ndarray) -> np.ndarray:
+    """A shell's outlines are sampled once for each pixel here, and would show as stairs."""
+    return cv2.GaussianBlur(shares, (3, 3), 0)
 
 
 def _scaled(colours: np.ndarray, factors: np.ndarray) -> np.ndarray:
