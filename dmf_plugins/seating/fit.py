@@ -18,6 +18,7 @@ from dmf_plugins.seating.wearing import wearing_of
 RADII, SIZES = (0.55, 0.63, 0.78, 0.95), (0.95, 1.0, 1.1, 1.2)
 BROW = np.array([0, -0.3, 0.2])  # a hat grows from here, so that it stays on the forehead
 HIGHEST_PERCH = 0.25  # face widths above usual hair
+FRINGE_SHARE = 0.4  # hair is thinner towards the forehead than on the outline
 PERCH_SPREAD = 0.4  # radians of the outline that a prop rests on
 
 _UNDER_BAND = np.sin(BEARINGS) ** 2 + 0.2
@@ -57,4 +58,5 @@ def _raised(face: Face, radii: np.ndarray, perch: np.ndarray) -> Face:
     outward = (perch - MIDDLE) / np.linalg.norm(perch - MIDDLE)
     weights = np.exp(-(((BEARINGS - np.arctan2(outward[0], -outward[1])) / PERCH_SPREAD) ** 2))
     height = min(np.average(radii, weights=weights) - USUAL, HIGHEST_PERCH)
+    outward[2] *= FRINGE_SHARE
     return replace(face, mesh=face.mesh + face.pose.rotation @ outward * height * face.pose.scale)

@@ -12,13 +12,16 @@ RATE = 5  # measurements a second
 # From the front, a head's outline above the ears is close to a circle. Lengths are in face widths.
 MIDDLE, BALD, USUAL = np.array([0, -0.2, 0.5]), 0.55, 0.64
 BEARINGS = np.radians(np.arange(-75, 76, 15))  # clockwise from the top of the head
-OUTLINE_SECONDS, EAR_SECONDS = 6.0, 0.5  # over which measurements are forgotten
+OUTLINE_SECONDS, LENGTH_SECONDS = 6.0, 0.5  # over which measurements are forgotten
+LONGER = 0.12  # a head reaches this much further to the front and the back than to the sides
+OVER_EAR, BEARDED = (0.4, 0.6), (0.1, 0.25)  # shares of the points that have hair
 
 _RADII = np.arange(0.5, 1.6, 0.02)
 _RAYS = np.column_stack([np.sin(BEARINGS), -np.cos(BEARINGS)])[:, None] * (_RADII[:, None] + 0.01)
 _EARS = np.array(
     [[(side * 0.54, y, z) for y in (0.12, 0.2, 0.28, 0.36) for z in (0.45, 0.52, 0.59)] for side in (-1, 1)]
 )
+_BEARD = [199, 175, 32, 262, 211, 431, 212, 432, 214, 434, 206, 426]  # round the mouth and chin
 
 
 def head_matte(mattes: Mattes) -> np.ndarray:
@@ -36,29 +39,40 @@ class Outline:
         if self._schedule.is_due(frame.time):
             points = face.pose.place(MIDDLE)[:2] + _RAYS @ face.pose.screen_axes.T
             inside = np.minimum.accumulate(_at(head_matte(mattes), mattes, points), 1)
-            radii = np.maximum(_RADII[0] + 0.02 * inside.sum(1), BALD)
+            turned = (np.sin(face.pose.yaw) * np.sin(BEARINGS)) ** 2
+            radii = _RADII[0] + 0.02 * inside.sum(1)
             # Where the frame cuts the hair, it is taken to be at least as thick as usual.
             ends = points[
                 np.arange(len(points)), np.searchsorted(_RADII, radii + 0.04).clip(max=len(_RADII) - 1)
             ]
             is_cut = ((ends < 0) | (ends > (frame.width, frame.height))).any(1)
-            frontal = max(face.pose.rotation[2, 2], 0.3) ** 4  # a head is longer than it is wide
-            self._radii.add(frame.time, np.maximum(radii, USUAL * is_cut), frontal)
+            frontal = max(face.pose.rotation[2, 2], 0.3) ** 4
+            self._radii.add(
+                frame.time, np.maximum(radii - LONGER * turned, np.where(is_cut, USUAL, BALD)), frontal
+            )
         return self._radii.at(frame.time)
 
 
-class Ears:
-    """Whether hair hangs over the left and the right ear, each from 0 to 1. Such hair counts as long."""
+class Length:
+    """Hair that hangs over an ear counts as long. Each answer runs from 0 to 1, for the left and the right."""
 
     def __init__(self) -> None:
-        self._schedule, self._covered = Schedule(RATE), Average(EAR_SECONDS, np.zeros(2))
+        self._schedule, self._covered = Schedule(RATE), Average(LENGTH_SECONDS, np.zeros(3))
 
-    def covered(self, time: float, face: Face, mattes: Mattes) -> np.ndarray:
+    def over_ears(self, time: float, face: Face, mattes: Mattes) -> np.ndarray:
+        return np.interp(self._shares(time, face, mattes)[:2], OVER_EAR, (0, 1))
+
+    def over_cheeks(self, time: float, face: Face, mattes: Mattes) -> np.ndarray:
+        """Where the matte takes a beard for hair, it can't tell a lock on the cheek."""
+        return self.over_ears(time, face, mattes) * np.interp(
+            self._shares(time, face, mattes)[2], BEARDED, (1, 0)
+        )
+
+    def _shares(self, time: float, face: Face, mattes: Mattes) -> np.ndarray:
         if self._schedule.is_due(time):
-            self._covered.add(
-                time, _at(mattes.coarse("hair"), mattes, face.pose.place(_EARS)[..., :2]).mean(1)
-            )
-        return np.interp(self._covered.at(time), (0.4, 0.6), (0, 1))
+            points = np.concatenate([face.pose.place(_EARS), face.mesh[None, _BEARD]])[..., :2]
+            self._covered.add(time, _at(mattes.coarse("hair"), mattes, points).mean(1))
+        return self._covered.at(time)
 
 
 def _at(matte: np.ndarray, mattes: Mattes, points: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from dmf_core.interfaces import Finisher, Sighting
 from dmf_plugins.seating.carrying import Carrier
 from dmf_plugins.seating.depth import Shares, prop_shares, ramp, shares_at
 from dmf_plugins.seating.grid import Grid, cell_side, overlap, rects_around
-from dmf_plugins.seating.hairdo import Ears
+from dmf_plugins.seating.hairdo import Length
 from dmf_plugins.seating.lining import lining_masks, put_lining_behind
 from dmf_plugins.seating.skin import skin_shares
 from dmf_plugins.seating.warp import slims, subject_of
@@ -25,7 +25,7 @@ SOLID = (0.12, 0.72)  # of the mattes; paint that half shows through hair looks 
 
 class Holdout(Finisher):
     def __init__(self) -> None:
-        self._ears = Ears()
+        self._length = Length()
         self._carriers: dict[object, Carrier] = defaultdict(Carrier)
         self._slimming: set[object] = set()  # effects; one that has slimmed stays free, or it would flicker
         self._frame: Frame | None = None
@@ -59,12 +59,12 @@ class Holdout(Finisher):
             return
 
         def masks() -> list[Patch]:
-            def long_hair() -> np.ndarray:
-                return self._ears.covered(sighting.frame.time, face, mattes)
-
+            now = sighting.frame.time, face, mattes
             if isinstance(chart, SkinChart):
-                return _masks(parts, chart, mattes, skin_shares(effect, paint is not None, long_hair()))
-            return _masks(parts, chart, mattes, prop_shares(chart, long_hair))
+                shares = skin_shares(effect, paint is not None, self._length.over_cheeks(*now))
+            else:
+                shares = prop_shares(chart, lambda: self._length.over_ears(*now))
+            return _masks(parts, chart, mattes, shares)
 
         for mask in carrier.patches(sighting, masks):
             for part in parts:
@@ -99,7 +99,7 @@ def _masks(parts: list[Patch], chart: Chart, mattes: Mattes, shares: Shares) -> 
     is_hidden = drawn & (sum(coarse.values()) > FAINTEST)
     if not (rects := rects_around(is_hidden, whole, step)):
         return []
-    # They add up, since the encoder may be sure that something lies there, but not whether it is hair or a cap.
+    # They add up, since the encoder may be sure that something lies there, but not of what it is.
     hidden = np.zeros((whole.height, whole.width), np.float32)
     for name, share in shares.items():
         for rect in rects_around(is_hidden & (coarse[name] > FAINTEST), whole, step):

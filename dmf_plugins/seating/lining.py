@@ -10,7 +10,7 @@ from dmf_plugins.seating.depth import cut_out, lining_behind, ramp, shares_at
 from dmf_plugins.seating.grid import NEIGHBOURS, Grid, cell_side, overlap, rects_around, strength_of
 
 WIDEST_GAP = 9  # cells
-SOLID = (0.25, 0.85)  # of the person's matte; its faint edge would bring the old background as a halo
+SOLID = (0.4, 0.9)  # of the person's matte; its faint edge would bring the old background as a halo
 SPILL = 0.015  # face widths that blur may carry paint beyond its shell
 WHOLE = 0.98  # of the hat's strength
 

@@ -51,7 +51,8 @@ def test_so_do_tint_and_retouching(channels, amount):
 
 def test_a_drawn_beard_covers_a_real_one_and_goes_under_long_hair():
     jaw, lock = FACE & (Y > 0.3), inner(FACE & LONG & (Y > 0.3))
-    assert painted(seated(Toy(ON_SKIN, jaw), Shapes(hair=SHORT | jaw)), inner(jaw, 4)) == 1
+    for hair in (SHORT, LONG):
+        assert painted(seated(Toy(ON_SKIN, jaw), Shapes(hair=hair | jaw)), inner(jaw, 4)) == 1
     assert painted(seated(Toy(ON_SKIN, jaw), Shapes(hair=LONG)), lock) == 0
 
 
