@@ -44,6 +44,7 @@ TIMED = (HAT, CREAM, WARP, "black-full-frame-glasses", "man-beard", "green-bow")
 MEASURES = (
     "Hair on the face under cream",
     "Hair beside the eyes under the hat",
+    "Hair that the back of the brim would cover",
     "Hair that shows above the brim",
     "Background lines that a warp bends",
 )
@@ -59,7 +60,7 @@ def editor_of(effect, finished=True):
 
 
 def elements_of(editor, pictures):
-    """For each (seconds, picture), the face and the element that were blended, or None."""
+    """For each (seconds, picture), the face and the element that are to be blended, or None."""
     blended = {}
     with patch(
         "dmf_core.pipeline.composite.blend", lambda frame, *rest: blended.update({frame.time: rest[:2]})
@@ -80,23 +81,33 @@ def covered_by(face, element, shape):
     return white - black < 128
 
 
-def counts(labels, face, elements, plain_warp):
+def back_of_brim(hat, places, face):
+    """On a head that looks up, it is what lies below the line between the hat's two ends."""
+    if face.pose.pitch > 0 or not hat.any():
+        return np.zeros_like(hat)
+    ends = places[hat][[places[hat][:, 0].argmin(), places[hat][:, 0].argmax()]]
+    return hat & (places[..., 1] > np.interp(places[..., 0], *ends.T))
+
+
+def counts(labels, face, elements, plain):
     """For each of `MEASURES`, the pixels at fault and all that could be."""
     hair, person, shape = labels["hair"] > 0.5, labels["person"], labels["hair"].shape
     centres = pixel_centres(Rect(0, 0, *shape[::-1]))
-    height = ((centres - face.pose.offset[:2]) @ np.linalg.inv(face.pose.screen_axes).T)[..., 1]
+    places = (centres - face.pose.offset[:2]) @ np.linalg.inv(face.pose.screen_axes).T
+    height = places[..., 1]
     oval = cv2.fillPoly(np.zeros(shape, np.uint8), [face.mesh[head.OVAL, :2].astype(np.int32)], 1) > 0
     cream, hat = (covered_by(face, elements[name], shape) for name in (CREAM, HAT))
 
     lines = (centres // 2 % round(LINES_APART * face.pose.scale / 2) == 0).any(2) * 255
     bent = abs(shown_on(lines, face, elements[WARP]) - lines) > 64
     margin = np.ones((2 * round(TEACHERS_ERROR * face.pose.scale) + 1,) * 2, np.uint8)
-    moved_person = shown_on(255 * np.maximum(person, labels["hair"]), face, plain_warp) > 127
+    moved_person = shown_on(255 * np.maximum(person, labels["hair"]), face, plain[WARP]) > 127
     behind = cv2.dilate(moved_person.view(np.uint8), margin) == 0
     near = np.linalg.norm(centres - face.mesh[head.OVAL, :2].mean(0), axis=2) < face.pose.scale
     pairs = (
         (cream, hair & oval),
         (hat, hair & ~oval & (abs(height) < BESIDE_EYES)),
+        (hat, hair & ~oval & back_of_brim(covered_by(face, plain[HAT], shape), places, face)),
         (~hat, hair & (height < ABOVE_BRIM)),
         (bent, behind & near & (lines > 0)),
     )
@@ -111,12 +122,12 @@ def trials_of(pictures, step, teachers):
     drawn = {(name, way): elements_of(editor_of(name, way), pictures) for name in names for way in ways}
     for index in range(0, len(pictures), step):
         if all(each[index] for each in drawn.values()):
-            pixels, (face, plain_warp) = pictures[index][1], drawn[WARP, False][index]
+            pixels, face = pictures[index][1], drawn[WARP, False][index][0]
             labels = teacher_labels(pixels, face, teachers)
-            elements = ({name: drawn[name, way][index][1] for name in names} for way in ways)
+            finished, plain = ({name: drawn[name, way][index][1] for name in names} for way in ways)
             yield (
                 tone_of(Portrait("", pixels, face)),
-                [counts(labels, face, each, plain_warp) for each in elements],
+                [counts(labels, face, each, plain) for each in (finished, plain)],
             )
 
 

@@ -54,7 +54,7 @@ class Outline:
 
 
 class Length:
-    """Hair that hangs over an ear counts as long. Each answer runs from 0 to 1, for the left and the right."""
+    """Hair that hangs over an ear counts as long. Answers run from 0 to 1, for the left and the right."""
 
     def __init__(self) -> None:
         self._schedule, self._covered = Schedule(RATE), Average(LENGTH_SECONDS, np.zeros(3))
