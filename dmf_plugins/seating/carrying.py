@@ -46,8 +46,10 @@ class Carrier:
             return self._patches
         if farthest > FARTHEST * face_width:
             return None
+        if not self._patches:
+            return []
         points = np.column_stack([old, np.ones(len(old))])
-        motion = np.linalg.lstsq(points, new)[0].T
+        motion = cv2.solve(points, new.astype(float), flags=cv2.DECOMP_NORMAL)[1].T
         if abs(points @ motion.T - new).max() > SLACK * face_width:
             return None
         return [_moved(patch, motion) for patch in self._patches]

@@ -7,7 +7,7 @@ import numpy as np
 
 from dmf_core.charts import Atlas, place_atlas
 from dmf_core.compositing import Element, Sprite
-from dmf_core.face import Face
+from dmf_core.face import Face, Pose
 from dmf_core.interfaces import Finisher, Sighting
 from dmf_plugins.seating.carrying import Carrier
 from dmf_plugins.seating.hairdo import BEARINGS, MIDDLE, USUAL, Outline
@@ -50,8 +50,8 @@ class Fit(Finisher):
 
 
 def _sized(face: Face, radii: np.ndarray) -> Face:
-    size, brow = np.interp(np.average(radii, weights=_UNDER_BAND), RADII, SIZES), face.pose.place(BROW)
-    return replace(face, mesh=brow + size * (face.mesh - brow))
+    size = float(np.interp(radii @ _UNDER_BAND / _UNDER_BAND.sum(), RADII, SIZES))
+    return _changed(face, size, (1 - size) * face.pose.place(BROW))
 
 
 def _raised(face: Face, radii: np.ndarray, perch: np.ndarray) -> Face:
@@ -59,4 +59,10 @@ def _raised(face: Face, radii: np.ndarray, perch: np.ndarray) -> Face:
     weights = np.exp(-(((BEARINGS - np.arctan2(outward[0], -outward[1])) / PERCH_SPREAD) ** 2))
     height = min(np.average(radii, weights=weights) - USUAL, HIGHEST_PERCH)
     outward[2] *= FRINGE_SHARE
-    return replace(face, mesh=face.mesh + face.pose.rotation @ outward * height * face.pose.scale)
+    return _changed(face, 1, face.pose.rotation @ outward * height * face.pose.scale)
+
+
+def _changed(face: Face, size: float, shift: np.ndarray) -> Face:
+    changed, pose = replace(face, mesh=size * face.mesh + shift), face.pose
+    vars(changed)["pose"] = Pose(pose.rotation, size * pose.scale, size * pose.offset + shift)  # saves a fit
+    return changed

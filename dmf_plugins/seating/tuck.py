@@ -7,9 +7,10 @@ from dmf_core.charts import Chart, ShellChart
 from dmf_core.compositing import Patch
 from dmf_core.face import Face, Mattes
 from dmf_core.frame import Frame, Rect
-from dmf_plugins.image_control.window import area_of, corners_of, moved
+from dmf_plugins.image_control.window import corners_of, moved
+from dmf_plugins.mattes.segmenter import window_mattes
 from dmf_plugins.seating.depth import lining_behind, ramp, shares_at
-from dmf_plugins.seating.grid import Grid, strength_of
+from dmf_plugins.seating.grid import NEIGHBOURS, Grid, strength_of
 from dmf_plugins.seating.hairdo import head_matte
 
 CENTRE, SPAN, SIDE, ROWS = (0.0, 0.0, 0.4), 3.2, 96, 64  # the upper rows of a levelled square round the head
@@ -34,15 +35,13 @@ def plates_for(paint: Patch, chart: Chart, frame: Frame, face: Face, mattes: Mat
     tucked = ramp(cv2.GaussianBlur(hair * above * ~hat, (0, 0), WISPS), NEAR_HAIR)
     if not tucked.any():
         return []
-    filmed = area_of(
-        moved(corners_of(frame.width, frame.height), cv2.invertAffineTransform(cells.to_frame)), SIDE
-    )
+    window = window_mattes(frame, face).window  # which saves reading the frame again
+    pixels, filmed = (cells.sample(each, window.to_frame) for each in (window.pixels, window.filmed))
+    filmed = cv2.erode(filmed, NEIGHBOURS)
     person = cv2.dilate(np.maximum(hair, ramp(cells.matte(mattes, "person"), HAIR)), _CLEARANCE)
-    background = (1 - np.maximum(person, tucked)) * filmed[:ROWS]
+    background = (1 - np.maximum(person, tucked)) * filmed
     opacities = tucked * above * opacity * ramp(background.mean(keepdims=True), ENOUGH_BACKGROUND)
-    plate = cv2.convertScaleAbs(
-        np.dstack([_filled(frame.view(cells.to_frame, cells.size), background), opacities])
-    )
+    plate = cv2.convertScaleAbs(np.dstack([_filled(pixels, background), opacities]))
     left, top, width, height = cv2.boundingRect(cv2.extractChannel(plate, 3))
     rect = Rect.around(moved(corners_of(width + 2, height + 2) + np.array([left, top]) - 1, cells.to_frame))
     rect = rect.within(frame.width, frame.height)
