@@ -53,9 +53,8 @@ class Holdout(Finisher):
     ) -> None:
         effect, face, carrier = sighting.effect, sighting.face, self._carriers[sighting.effect, type(chart)]
         if paint and isinstance(chart, ShellChart) and wearing_of(effect).is_hat:
-            put_lining_behind(
-                paint, carrier.patches(sighting, lambda: lining_masks(paint, chart, face, mattes))
-            )
+            lining = carrier.patches(sighting, lambda: lining_masks(paint, chart, face, mattes))
+            put_lining_behind(paint, lining)
             return
 
         def masks() -> list[Patch]:
@@ -79,13 +78,10 @@ class Holdout(Finisher):
                 return []
             return [subject_of(warp, sighting.face, mattes, self._on_skin)]
 
-        for subject in self._carriers[sighting.effect].patches(sighting, subjects):
-            return (
-                subject
-                if subject.rect == warp.rect
-                else Patch(warp.rect, Grid.over(warp.rect).patch(subject))
-            )
-        return None
+        subject = next(iter(self._carriers[sighting.effect].patches(sighting, subjects)), None)
+        if subject and subject.rect != warp.rect:
+            return Patch(warp.rect, Grid.over(warp.rect).patch(subject))
+        return subject
 
 
 def _masks(parts: list[Patch], chart: Chart, mattes: Mattes, shares: Shares) -> list[Patch]:

@@ -17,6 +17,7 @@ CENTRE, SPAN, SIDE, ROWS = (0.0, 0.0, 0.4), 3.2, 96, 64  # the upper rows of a l
 HAIR = (0.15, 0.5)  # of a matte
 # No matte holds the outer strands, so more is replaced: a blur in cells, and shares after it.
 WISPS, NEAR_HAIR = 2.5, (0.015, 0.07)
+COARSER = 0.05  # the weight of each coarser level in filling
 SLOPE = 1.0  # at which hair falls away beyond the brim
 ENOUGH_BACKGROUND = (0.02, 0.06)  # shares of the cells
 
@@ -31,7 +32,7 @@ def plates_for(paint: Patch, chart: Chart, frame: Frame, face: Face, mattes: Mat
     hair = ramp(cells.sample(head_matte(mattes), mattes.to_frame), HAIR)
     if isinstance(chart, ShellChart):
         outside = hat & (shares_at(lining_behind(chart), cells.chart_points(chart), 0) < 0.5)
-    above = _above(outside)
+    above = _above(outside) * (1 - cells.face_area(face))
     tucked = ramp(cv2.GaussianBlur(hair * above * ~hat, (0, 0), WISPS), NEAR_HAIR)
     if not tucked.any():
         return []
@@ -53,19 +54,19 @@ def _above(hat: np.ndarray) -> np.ndarray:
     rows, columns = np.arange(len(hat), dtype=np.float32)[:, None], np.arange(hat.shape[1])
     if not (covered := np.flatnonzero(hat.any(0))).size:
         return np.zeros(hat.shape, np.float32)
-    edge = np.interp(columns, covered, (hat * rows).max(0)[covered])
+    # A strap or a tassel hangs below the hat's body, and what lies between the two must stay.
+    body = hat & ~np.logical_or.accumulate(np.logical_or.accumulate(hat) & ~hat)
+    edge = np.interp(columns, covered, (body * rows).max(0)[covered])
     edge += SLOPE * np.abs(columns - columns.clip(covered[0], covered[-1]))
     return (edge - rows).clip(0, 1).astype(np.float32)
 
 
 def _filled(pixels: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Push-pull (Gortler and others, 1996): each hole takes its colour from the finest level that has one."""
-    levels = [
-        cv2.multiply(cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA), cv2.merge([known] * 4), dtype=cv2.CV_32F)
-    ]
+    levels = [cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA) * known[..., None]]
     while min(levels[-1].shape[:2]) > 2:
         levels.append(cv2.pyrDown(levels[-1]))
     colours = levels.pop()
     for level in reversed(levels):
-        colours = cv2.scaleAdd(cv2.pyrUp(colours, dstsize=level.shape[1::-1]), 0.05, level)
+        colours = cv2.scaleAdd(cv2.pyrUp(colours, dstsize=level.shape[1::-1]), COARSER, level)
     return colours[..., :3] * 255 / (colours[..., 3:] + 1e-12)

@@ -77,13 +77,13 @@ class Toy:
         return self.layer
 
 
-def face_with(mattes, angles=(0, 0, 0)):
-    return replace(mannequin(angles, SCALE, EYES), mattes=mattes)
+def face_with(mattes, angles=(0, 0, 0), drop=0):
+    return replace(mannequin(angles, SCALE, (EYES[0], EYES[1] + drop)), mattes=mattes)
 
 
-def seated(effect, mattes, angles=(0, 0, 0), finishers=None, frame=None, strength=1.0):
+def seated(effect, mattes, angles=(0, 0, 0), finishers=None, frame=None, strength=1.0, drop=0):
     """The frame with the effect on it."""
-    frame, face = frame or ArrayFrame(mattes.picture()), face_with(mattes, angles)
+    frame, face = frame or ArrayFrame(mattes.picture()), face_with(mattes, angles, drop)
     sighting, atlas = Sighting(frame, face, NEUTRAL, effect=effect), place_atlas(effect.painter.chart, face)
     finishers, sprite = (Fit(), Holdout()) if finishers is None else finishers, Sprite.of(effect.layer)
     for finisher in finishers:

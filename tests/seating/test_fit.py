@@ -119,6 +119,13 @@ def test_hair_above_the_hat_gives_way_to_the_wall_and_hair_below_stays(hat):
     assert not changed(fitted, mattes.picture())[Y > 0.2].any()
 
 
+def test_hair_between_a_cap_and_its_strap_stays():
+    strap, mattes = (abs(Y - 0.3) < 0.03) & (abs(abs(X) - 0.5) < 0.1), hairdo(0.64)
+    pixels = seated(Toy(PLANE, CAP | strap), mattes)
+    assert painted(pixels, strap) > 0.5
+    assert not changed(pixels, mattes.picture())[(Y > -0.25) & (Y < 0.2)].any()
+
+
 def test_the_hair_comes_back_as_the_hat_fades():
     tuft = head_of(1.05) & ~head_of(0.95) & (Y < -0.9)
     pixels = seated(Toy(PLANE, CAP), hairdo(1.05), strength=0.3)

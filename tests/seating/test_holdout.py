@@ -122,3 +122,10 @@ def test_it_only_ever_gives_the_person_back(angles, radius, spec):
     plain, held = (seated(Toy(spec), mattes, angles, finishers) for finishers in ((), [Holdout()]))
     assert not changed(plain, held)[~mattes.areas["person"]].any()
     assert not changed(mattes.picture(), held)[~changed(mattes.picture(), plain)].any()
+
+
+def test_a_carried_mask_keeps_up_with_a_head_that_drifts():
+    holdout, cream, moved = Holdout(), Toy(ON_SKIN, FACE), Shapes(hair=np.roll(FRINGE, 2, 0))
+    seated(cream, Shapes(hair=FRINGE), finishers=[holdout])
+    pixels = seated(cream, moved, finishers=[holdout], frame=ArrayFrame(moved.picture(), 0.03), drop=2)
+    assert not moved.asked and np.array_equal(pixels, seated(cream, moved, drop=2))
