@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from dmf_core.charts import place_atlas, place_chart
+from dmf_core.charts import Chart, place_atlas, place_chart
 from dmf_core.compositing import composite
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.frame import ArrayFrame, Pixels, identity_table, remap, shrink
@@ -73,6 +73,9 @@ def fit_lut(pairs: Sequence[Pair]) -> np.ndarray | None:
         ridge = 1e-5 * len(before) * np.eye(known.shape[1])  # for colours that no photo has
         change = np.linalg.solve((known * weights).T @ known + ridge, (known * weights).T @ (after - before))
         weights = 1 / (1 + ((known @ change - after + before) ** 2).sum(1, keepdims=True) / NOISE**2)
+    shared, scatter = (np.median(np.abs(x).max(1)) for x in (known @ change, known @ change - after + before))
+    if shared < NOISE / 2 or shared < min(2 * NOISE, 3 * scatter):  # each photo has a tone of its own
+        return None
     return np.clip(identity_table() + terms(identity_table()) @ change, 0, 1).astype(np.float32)
 
 
@@ -84,13 +87,18 @@ def _through(pairs: Sequence[Pair], befores: Sequence[np.ndarray], spec: ChartSp
         views = [
             shrink(pixels.astype(np.float32) / 255, chart.magnification) for pixels in (before, pair.after)
         ]
-        (x_down, y_down), (x_across, y_across) = np.moveaxis(np.gradient(points, axis=(0, 1)), 3, 1)
-        area = (x_across * y_down - y_across * x_down)[..., None] / chart.magnification**2
         in_chart = (remap(pixels, points * scale, cubic=True) for pixels, scale in views)
-        rows.append([*in_chart, area * _in_photo(points, before)])
+        rows.append([*in_chart, area_seen(chart, before)[..., None]])
     before, after, area = map(np.stack, zip(*rows, strict=True))
     # Skin that one photo sees edge-on is smeared there, so it is learnt from the others.
     return _Seen(before, after, area > 0.5 * np.clip(np.quantile(area, 0.85, axis=0), 0, 1))
+
+
+def area_seen(chart: Chart, photo: np.ndarray) -> np.ndarray:
+    """For each pixel of a chart: 1 where the photo shows it squarely, less at a slant, and 0 or less if not."""
+    points = chart.frame_points()
+    (x_down, y_down), (x_across, y_across) = np.moveaxis(np.gradient(points, axis=(0, 1)), 3, 1)
+    return (x_across * y_down - y_across * x_down) / chart.magnification**2 * _in_photo(points, photo)[..., 0]
 
 
 def _in_photo(points: np.ndarray, photo: np.ndarray) -> np.ndarray:
@@ -138,7 +146,7 @@ def _drawn_part(change: np.ndarray, spec: ChartSpec) -> np.ndarray:
 def _fit_displacement(pairs: Sequence[Pair], spec: ChartSpec) -> np.ndarray:
     """The optical flow from after to before that the pairs agree on."""
     flow, displacements, insides = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM), [], []
-    for before, after in pairs:
+    for before, after, _ in pairs:
         greys = [cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) for pixels in (after, before.pixels)]
         points = place_chart(spec, before.face).frame_points()
         moves = remap(flow.calc(*greys, None), points)  # type: ignore[call-overload]

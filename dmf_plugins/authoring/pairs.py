@@ -20,7 +20,7 @@ from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.authoring.scoring import with_lut
 from dmf_plugins.shared.stages import Notify, StageProgress
 
-PROBE_PAIRS = 16
+PROBE_PAIRS, FITTED_PAIRS = 16, 60
 _REACH, _SIZE = (-1.8, -2.2, 1.8, 1.4), (224, 224)
 _PANELS: tuple[Anchor, ...] = ("plane", "billboard")
 _DEPTHS = (-0.3, -0.15, 0.0, 0.15, 0.3, 0.5)
@@ -34,7 +34,7 @@ class FittedLayer:
 
     spec: ChartSpec
     layer: Layer
-    variant = None
+    variant: str | None = None
     glow = 0.0
 
     def draw(self, canvas: Canvas, shot: Shot) -> Layer:
@@ -46,21 +46,34 @@ class FittedLayer:
 
 
 def learn_from_pairs(
-    pairs: Sequence[Pair], progress: StageProgress, notify: Notify
+    pairs: Sequence[Pair], progress: StageProgress, notify: Notify, variants: Sequence[str] = ()
 ) -> tuple[Renderer, ChartSpec]:
     """What to teach the adapter, and the chart to teach it in."""
     lut = fit_lut(pairs)
-    # The LUT goes on last, but fitting it first differs only in the effect's own colours.
-    filtered = [Pair(replace(before, pixels=with_lut(before.pixels, lut)), after) for before, after in pairs]
-    rough = _best_fit(filtered[:PROBE_PAIRS], progress)
+    filtered = {
+        variant: with_filter([pair for pair in pairs if pair.variant == variant][:FITTED_PAIRS], lut)
+        for variant in variants or (None,)
+    }
+    rough = _best_fit(next(iter(filtered.values()))[:PROBE_PAIRS], progress)
     if not rough.drawn.any() and lut is None:
         raise DmfError("The pairs share no change. Each after must have the same effect in the same place.")
     spec = sized_chart(rough.spec.anchor, box_around(rough.drawn, rough.spec), rough.spec.centre, 256)
-    layer = fit_layer(filtered, spec, rough.warps)
-    white = np.mean([pair.before.light[WHITE] for pair in pairs], 0)
-    layer[..., COLOUR] = np.minimum(_before_lut(layer, lut) / white, layer[..., ALPHA])
+    white, parts = np.mean([pair.before.light[WHITE] for pair in pairs], 0), []
+    for variant, own in filtered.items():
+        layer = fit_layer(own, spec, rough.warps)
+        layer[..., COLOUR] = np.minimum(_before_lut(layer, lut) / white, layer[..., ALPHA])
+        parts.append(FittedLayer(spec, layer, variant))
     notify(f"From {len(pairs)} pairs: anchor {spec.anchor}, box {list(spec.box)}.")
-    return Renderer([FittedLayer(spec, layer)], lut), spec
+    return Renderer([*parts], lut), spec
+
+
+def with_filter(pairs: Sequence[Pair], lut: np.ndarray | None) -> list[Pair]:
+    """The LUT goes on last, but fitting it first differs only in the effect's own colours."""
+    if lut is None:
+        return list(pairs)
+    return [
+        pair._replace(before=replace(pair.before, pixels=with_lut(pair.before.pixels, lut))) for pair in pairs
+    ]
 
 
 class _Fit(NamedTuple):

@@ -12,7 +12,7 @@ import tomlkit
 
 from dmf_core import DmfError
 from dmf_core.effects.effect import PREVIEW_NAMES, Effect, file_inside, file_sha256, load_effect
-from dmf_core.effects.manifest import MANIFEST_NAME, AdapterSpec
+from dmf_core.effects.manifest import MANIFEST_NAME, AdapterSpec, ChartSpec
 from dmf_core.files import atomic_write
 from dmf_core.plugins import backbone_named
 
@@ -89,6 +89,15 @@ def add_adapter(
     (draft / MANIFEST_NAME).write_text(tomlkit.dumps(manifest), "utf-8")
     backbone_named(backbone).check(effect := load_effect(draft))
     return effect
+
+
+def chart_table(chart: ChartSpec) -> dict[str, object]:
+    """Keys that are not needed stay out: TOML has no null, and an earlier release would refuse them."""
+    return {
+        key: value
+        for key, value in msgspec.to_builtins(chart).items()
+        if value is not None and value is not False
+    }
 
 
 def digest(*values: object) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from dmf_core import DmfError, Settings
@@ -17,10 +18,12 @@ from dmf_core.plugins import named
 from dmf_plugins.authoring.faces import bundled_portrait, turned, varied_portraits
 from dmf_plugins.authoring.fitting import fit_chart
 from dmf_plugins.authoring.project import Project
+from dmf_plugins.authoring.reproduction import reproduced, texture_reproduced
 from dmf_plugins.authoring.scores import Score
 from dmf_plugins.authoring.scoring import CHANGED_LEVELS, Trial, drawn_on, psnr_inside, try_on
 from dmf_plugins.authoring.sheets import head_tile, save_sheet
 from dmf_plugins.authoring.training_data import CreatorData
+from dmf_plugins.shared.look_base import is_look
 from dmf_plugins.shared.stages import StageProgress
 
 SCORED_FACES = 12
@@ -33,6 +36,7 @@ class Scorer:
         models = {name: options[name] for name in ("model", "image_model") if options.get(name)}
         model = named("dmf_backbones", backbone)("auto", **models)
         self._manifest, sampling = effect.manifest, Settings(backbone=backbone).sampling
+        self._is_look = backbone == DEFAULT_BACKBONE and is_look(effect)
         self._is_slow = sampling.steps > 1
         self._load = cache(lambda variant: LoadedEffect(Choice(effect, variant), model, sampling))
 
@@ -47,11 +51,14 @@ class Scorer:
     ) -> Score:
         count = FEW_FACES if few or self._is_slow else SCORED_FACES
         if data.pairs:
-            pairs = (data.held_out_pairs or data.pairs)[:count]
+            pairs = (data.held_out_pairs or data.pairs)[: max(count, len(data.variants))]
             trials = [
-                Trial(p.before, p.before.pixels, p.after, drawn_on(p.before, self._load(None))) for p in pairs
+                Trial(p.before, p.before.pixels, p.after, drawn_on(p.before, self._load(p.variant)))
+                for p in pairs
             ]
             what = "held-out after photo" if data.held_out_pairs else "training after photo"
+        elif self._is_look:
+            raise DmfError("This effect learnt from photos, so give them with --pairs.")
         else:
             trials = self._against_art(data, count, progress)
             what = "held-out face" if data.held_out_faces else "held-out pose"
@@ -59,7 +66,12 @@ class Scorer:
             save_sheet(
                 [head_tile(p, t.portrait.face) for t in trials for p in (t.rendered, t.drawn)], 6, sheet
             )
-        return score_of(trials, f"{len(trials)} {what}{'s' * (len(trials) > 1)}")
+        score = score_of(trials, f"{len(trials)} {what}{'s' * (len(trials) > 1)}")
+        if not self._is_look:
+            return score
+        is_texture = self._load(None).painter.steps > 1
+        share = (texture_reproduced if is_texture else reproduced)(trials)
+        return msgspec.structs.replace(score, reproduced=round(share, 3), is_texture=is_texture)
 
     def _against_art(self, data: CreatorData, count: int, progress: StageProgress) -> list[Trial]:
         faces, trials = data.held_out_faces, []
@@ -84,6 +96,8 @@ def score_of(trials: Sequence[Trial], measured_on: str) -> Score:
 
 def score_against_art(project: Project) -> Score:
     """For a default adapter that has no recorded score. A DmfError says why there can be none."""
+    if is_look(project.effect):
+        raise DmfError("It learnt from photos.")
     data, manifest = CreatorData(project.assets), project.effect.manifest
     own, fitted = manifest.chart, fit_chart(data.renderer)
     if not (

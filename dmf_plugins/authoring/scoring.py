@@ -12,6 +12,7 @@ from dmf_core.light import measure_black_level
 from dmf_core.pipeline import LoadedEffect
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
+from dmf_plugins.mattes.segmenter import with_mattes
 from dmf_plugins.shared.portraits import Portrait
 
 CHANGED_LEVELS = 10  # a pixel is inside the effect if either picture moves a channel further than this
@@ -27,7 +28,7 @@ class Trial(NamedTuple):
 
 def drawn_on(portrait: Portrait, effect: LoadedEffect, time: float = 0.0) -> Pixels:
     frame = ArrayFrame(portrait.pixels.copy(), time)
-    atlas = place_atlas(effect.painter.chart, portrait.face)
+    atlas = place_atlas(effect.painter.chart, with_mattes(portrait.frame, portrait.face))
     layer = effect.draw(effect.view(frame, atlas.anchor, portrait.light))
     composite(frame, atlas, layer, effect.lift_for(measure_black_level(frame, portrait.face)))
     if effect.lut:

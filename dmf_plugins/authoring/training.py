@@ -23,6 +23,10 @@ from dmf_plugins.shared.portraits import Portrait
 from dmf_plugins.shared.stages import Notify, StageProgress
 
 SHEET_NAME = "contact-sheet.jpg"
+WHAT_PAIRS_TEACH = (
+    "This edit may be beyond dmf. Pairs teach a fixed layer or warp, a recolouring, softened skin, or small marks "
+    "on the face. They can't teach a new hairstyle, face or background, or several of those kinds at once."
+)
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,8 @@ def train_project(
     """
     project, trainer = Project(folder), named("dmf_trainers", backbone)()
     given, scores = given_options(options, trainer.options, backbone, notify), read_scores(project)
-    data, manifest = CreatorData(project.assets, pairs, faces, progress, notify), project.effect.manifest
+    manifest = project.effect.manifest
+    data = CreatorData(project.assets, pairs, faces, progress, notify, manifest.variants)
     inputs = data.digests | {"another token": manifest.token}
     with open_run(project, backbone, inputs, trainer.options, given, notify) as (run, options):
         if options.get("views") and options["views"] < len(data.variants):
@@ -105,7 +110,7 @@ def train_project(
             notify(f"The adapter loads, but it has no score and no new preview. {error}")
     shutil.rmtree(run)
     if pairs and score and score.poor:
-        notify("Pairs teach only an edit that is alike on every photo, and not one such as smoothed skin.")
+        notify(WHAT_PAIRS_TEACH)
     return TrainingReport(folder, trained.steps, trained.examples, score, sheet, project.replaced)
 
 

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 from dmf_core import hookimpl
 from dmf_core.hooks import BackboneFactory
 from dmf_plugins.compact.names import BASE_ID, NAME
+from dmf_plugins.shared.look_base import LOOK_BASE_ID
 
 if TYPE_CHECKING:
     from dmf_core.interfaces import Backbone, Trainer
 
 
 class _Factory(BackboneFactory):
-    bases = (BASE_ID,)
+    bases = (BASE_ID, LOOK_BASE_ID)
 
     def __call__(self, device: str, **_: str) -> Backbone:
         from dmf_plugins.compact.backbone import CompactBackbone

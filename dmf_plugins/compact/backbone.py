@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from dmf_core import DmfError, layer
+from dmf_core import layer
 from dmf_core.charts import blank_source
 from dmf_core.effects.effect import Effect
 from dmf_core.effects.manifest import ChartSpec
@@ -23,6 +23,9 @@ from dmf_plugins.compact.residue import without_residue
 from dmf_plugins.compact.text_model import Drawer, TextModel, condition_of, drawer_inputs
 from dmf_plugins.compact.tolerance import measure_tolerance
 from dmf_plugins.compact.weights import load_base
+from dmf_plugins.looks.painter import LookPainter
+from dmf_plugins.shared.adapter_file import blaming, chart_of, variant_row
+from dmf_plugins.shared.look_base import is_look
 
 FAINTEST_REFINED = 0.06  # in a latent; the image model would speckle bare skin and eat into faint glass
 GPU_BATCH = 16
@@ -44,18 +47,16 @@ class CompactBackbone:
     def image_model(self) -> Denoiser:
         return self.base.for_inference(self.device, self.dtype)
 
-    def load(self, effect: Effect, variant: str | None = None) -> "CompactPainter":
+    def load(self, effect: Effect, variant: str | None = None) -> Painter:
+        if is_look(effect):
+            return LookPainter.of(effect, variant, self.device)
         manifest, path = effect.manifest, effect.adapter_file(NAME, BASE_ID)
-        if manifest.chart is None:
-            raise DmfError(f"The effect {effect.name} has an adapter but no [chart]. Train it again.")
-        if variant is not None and variant not in manifest.variants:
-            raise DmfError(f"The effect {effect.name} has no variant {variant!r}.")
-        row = manifest.variants.index(variant) if variant else 0
-        graph = graph_path(manifest.adapters[NAME], manifest.chart, len(manifest.variants), self.dtype)
+        chart, row = chart_of(effect), variant_row(effect, variant)
+        graph = graph_path(manifest.adapters[NAME], chart, len(manifest.variants), self.dtype)
         # A graph is only made from an adapter that has been checked.
         cached = load_graph(graph) if self.uses_graphs else None
         adapter = Adapter.read(path) if cached else read_adapter(effect, self.base)
-        painter = CompactPainter(self, adapter, manifest.chart, row)
+        painter = CompactPainter(self, adapter, chart, row)
         painter.text_model = cached or self._text_model(painter, adapter, graph if self.uses_graphs else None)
         painter.tolerance = painter.text_model.tolerance
         return painter
@@ -77,10 +78,8 @@ class CompactBackbone:
 
 def read_adapter(effect: Effect, base: Denoiser) -> Adapter:
     path = effect.adapter_file(NAME, BASE_ID)
-    try:
+    with blaming(effect):
         return Adapter.load(path, base, max(1, len(effect.manifest.variants)))
-    except DmfError as error:
-        raise DmfError(f"The adapter of the effect {effect.name} does not fit: {error}.") from error
 
 
 class CompactPainter(Painter):

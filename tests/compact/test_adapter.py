@@ -16,7 +16,7 @@ from dmf_plugins.authoring.faces import bundled_portrait
 from dmf_plugins.authoring.scoring import drawn_on
 from dmf_plugins.compact.adapter import Adapter
 from dmf_plugins.compact.backbone import CompactBackbone, read_adapter
-from dmf_plugins.compact.training.lora import Lora
+from dmf_plugins.compact.training.lora import lora_for
 from dmf_plugins.compact.training.losses import cost_of, gradient_of
 from dmf_plugins.compact.weights import load_base
 
@@ -93,7 +93,7 @@ def test_training_goes_on_from_a_lora_of_any_rank_and_stores_what_it_used(effect
     base = load_base()
     start = read_adapter(load_effect(effect), base)
     start = replace(start, shape=msgspec.structs.replace(start.shape, lora_alpha=48))
-    lora = Lora(base, start)
+    lora = lora_for(base, start)
     stored = Adapter(*lora.stored(), start.identifier, start.variants, start.channels)
     expected = start.merged_into(base).state_dict()
     torch.testing.assert_close(lora.weights(), {name: expected[name] for name in lora.weights()})

@@ -11,6 +11,7 @@ from dmf_core.layer import CHANNELS, DISPLACEMENT, PAINT, TINT
 from dmf_core.light import SIDE
 from dmf_core.sampler import fast_dtype
 from dmf_plugins.authoring.lighting import lit_layers
+from dmf_plugins.authoring.optimizing import fit, training_device
 from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.compact.adapter import Adapter
 from dmf_plugins.compact.conditioning import ConditioningMask
@@ -18,8 +19,7 @@ from dmf_plugins.compact.network import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH, Co
 from dmf_plugins.compact.text_model import Drawer
 from dmf_plugins.compact.training.draws import Draws
 from dmf_plugins.compact.training.lighting import random_light, relit_light, relit_source
-from dmf_plugins.compact.training.loop import fit, training_device
-from dmf_plugins.compact.training.lora import Lora
+from dmf_plugins.compact.training.lora import lora_for
 from dmf_plugins.compact.training.losses import gradient_of
 from dmf_plugins.compact.training.winograd import WinogradConvolutions
 from dmf_plugins.compact.weights import load_base
@@ -49,7 +49,7 @@ class Examples(NamedTuple):
 class _AdaptedModel(nn.Module):
     def __init__(self, base: Denoiser, variants: int, start: Adapter | None) -> None:
         super().__init__()
-        self.drawer, self.lora = Drawer(base), Lora(base, start)
+        self.drawer, self.lora = Drawer(base), lora_for(base, start)
         self.identifier = nn.Parameter(torch.randn(TOKEN_WIDTH))
         self.variants = nn.Parameter(torch.randn(variants, TOKEN_WIDTH) / 2)
         if start:

@@ -12,11 +12,11 @@ from torch import Tensor, nn
 from dmf_core import DmfError
 from dmf_core.charts import place_chart
 from dmf_core.effects.manifest import ChartSpec
+from dmf_plugins.authoring.optimizing import fit, training_device
 from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.compact.network import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH, Condition, Denoiser
 from dmf_plugins.compact.training.draws import Draws
 from dmf_plugins.compact.training.lighting import random_light, relit_light, relit_source
-from dmf_plugins.compact.training.loop import fit, training_device
 from dmf_plugins.compact.training.losses import denoising_loss
 from dmf_plugins.compact.training.random_layers import RECIPE_LENGTH, random_layers
 from dmf_plugins.compact.weights import save_base

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
 
-import msgspec
 import torch
 
 from dmf_core.effects.choice import resolve_effect
@@ -14,6 +13,7 @@ from dmf_core.interfaces import Options, TrainedAdapter, TrainingJob
 from dmf_plugins.authoring.faces import varied_portraits
 from dmf_plugins.authoring.fitting import fit_chart
 from dmf_plugins.authoring.pairs import learn_from_pairs
+from dmf_plugins.authoring.project import chart_table
 from dmf_plugins.authoring.training_data import CreatorData
 from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.collection import find_portraits
@@ -23,6 +23,7 @@ from dmf_plugins.compact.training.adapter import Examples, train_adapter
 from dmf_plugins.compact.training.base import checkpoint_for, train_base
 from dmf_plugins.compact.training.examples import render_examples
 from dmf_plugins.compact.weights import load_base
+from dmf_plugins.looks.training.job import trained_look
 from dmf_plugins.shared.stages import Notify, StageProgress
 
 DEFAULT_VIEWS = 600
@@ -37,7 +38,10 @@ class CompactTrainer:
 
     def train(self, job: TrainingJob) -> TrainedAdapter:
         budget, start_from = Budget(job.options["minutes"], job.options["steps"]), job.options["start_from"]
-        start = read_adapter(resolve_effect(start_from), load_base()) if start_from else None
+        earlier = resolve_effect(start_from) if start_from else None
+        if look := trained_look(job, budget, earlier):
+            return look
+        start = read_adapter(earlier, load_base()) if earlier else None
         if (path := job.checkpoints / "examples.pt").exists():
             rendered = torch.load(path)
         else:
@@ -65,16 +69,18 @@ def _render(job: TrainingJob, budget: Budget) -> dict[str, Any]:
     """The examples, with the LUT and the manifest's keys that belong to them."""
     data, views = cast(CreatorData, job.data), job.options["views"]
     if data.pairs:
-        renderer, chart = learn_from_pairs(data.pairs, job.progress, job.notify)
+        renderer, chart = learn_from_pairs(data.pairs, job.progress, job.notify, data.variants)
     else:
         renderer, chart = data.renderer, fit_chart(data.renderer)
     portraits = [*(data.faces or varied_portraits(STAND_INS, 0)), *(pair.before for pair in data.pairs)]
     seconds = 60 * budget.minutes * TRACING_SHARE if renderer.pack.model and not views else math.inf
     examples = render_examples(renderer, chart, portraits, views or DEFAULT_VIEWS, seconds, job.progress)
-    # Keys that are not needed stay out: TOML has no null, and a release before 0.3 would refuse them.
-    table = {k: v for k, v in msgspec.to_builtins(chart).items() if v is not None and v is not False}
     return {
         "examples": tuple(examples),
         "lut": None if renderer.lut is None else torch.from_numpy(renderer.lut),
-        "manifest": {"variants": list(renderer.variants), "period": renderer.period, "chart": table},
+        "manifest": {
+            "variants": list(renderer.variants),
+            "period": renderer.period,
+            "chart": chart_table(chart),
+        },
     }

@@ -1,0 +1,89 @@
+"""Undoes what phones, apps and generators do to a whole after photo: its framing, sharpness and tone."""
+
+import cv2
+import numpy as np
+
+from dmf_core.face import Face
+from dmf_core.frame import Pixels
+
+LEAST_MOVE = 0.12  # pixels; less is not worth resampling for
+LEAST_AGREEING = 12  # corners
+SAME_LEVELS = 3.0  # a place that differs by more has been edited
+THUMBNAIL = (128, 128)
+
+
+def face_area(face: Face, shape: tuple[int, ...], margin: float = 0.0) -> np.ndarray:
+    """True on a face, and for `margin` face widths round it."""
+    hull = cv2.convexHull(face.mesh[:, :2].round().astype(np.int32))
+    area = cv2.fillConvexPoly(np.zeros(shape[:2], np.uint8), hull, (1,))
+    return cv2.polylines(area, [hull], True, (1,), 1 + round(2 * margin * face.pose.scale)).view(bool)
+
+
+def reframed(before: Pixels, after: Pixels, face: Face) -> Pixels:
+    """The after, moved onto the before by the corners that most agree. The before fills what it lacks."""
+    first, second = (_detail(pixels, face.pose.scale) for pixels in (before, after))
+    corners = cv2.goodFeaturesToTrack(first, 500, 0.005, face.pose.scale / 16)
+    if corners is None or len(corners) < LEAST_AGREEING:
+        return after
+    moved, found, _ = cv2.calcOpticalFlowPyrLK(first, second, corners, corners.copy(), maxLevel=4)
+    corners, moved = corners[found > 0], moved[found > 0]
+    if len(corners) < LEAST_AGREEING or np.mean(np.abs(moved - corners).max(1) < LEAST_MOVE) > 0.3:
+        return after
+    affine, agrees = cv2.estimateAffine2D(corners, moved, ransacReprojThreshold=0.6)
+    if affine is None or agrees.sum() < max(LEAST_AGREEING, len(corners) / 4):
+        return after
+    if np.abs(cv2.transform(corners[None], affine) - corners).mean() < LEAST_MOVE:
+        return after
+    flags = cv2.INTER_LANCZOS4 | cv2.WARP_INVERSE_MAP
+    size, result = before.shape[1::-1], before.copy()
+    shown = cv2.warpAffine(np.ones_like(after), affine, size, flags=cv2.WARP_INVERSE_MAP)
+    cv2.copyTo(
+        cv2.warpAffine(after, affine, size, flags=flags, borderMode=cv2.BORDER_REPLICATE), shown, result
+    )
+    return result
+
+
+def evened(wanted: Pixels, after: Pixels, face: Face) -> Pixels:
+    """The after with the tone and sharpness of `wanted`, going by what was not edited beside the face."""
+    beside = cv2.resize((~face_area(face, after.shape, 0.08)).astype(np.float32), THUMBNAIL).ravel()
+    target, given = (
+        cv2.resize(p, THUMBNAIL, interpolation=cv2.INTER_AREA).reshape(-1, 3) for p in (wanted, after)
+    )
+    levels = np.arange(256) / 128 - 1
+    terms = np.column_stack([np.ones(256), levels, levels**2])
+    gaps, weights = target - given.astype(float), beside
+    change = np.zeros((256, 3))
+    for patience in (8, 4, 2, 1, 1, 1):
+        misses = ((gaps - np.take_along_axis(change, given, 0)) ** 2).mean(1)
+        weights = beside / (1 + misses / (patience * SAME_LEVELS) ** 2) ** 2
+        ridge = np.diag([1e-3, 3e-3, 1e-2]) * (
+            weights.sum() + 100
+        )  # for levels that nothing beside the face has
+        for channel in range(3):
+            known = terms[given[:, channel]]
+            weighted = known.T * weights
+            change[:, channel] = terms @ np.linalg.solve(
+                weighted @ known + ridge, weighted @ gaps[:, channel]
+            )
+    toned = cv2.LUT(after, (np.arange(256)[:, None] + change).astype(np.float32)[None])
+    unedited = cv2.erode(weights.reshape(THUMBNAIL).astype(np.float32), np.ones((3, 3), np.uint8))
+    return (
+        _as_sharp(wanted, toned, cv2.resize(unedited, after.shape[1::-1]))
+        .clip(0, 255)
+        .round()
+        .astype(np.uint8)
+    )
+
+
+def _as_sharp(wanted: Pixels, after: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    own, theirs = (p - cv2.GaussianBlur(p, (0, 0), 1.0) for p in (after, wanted.astype(np.float32)))
+    weighted = theirs[..., 1] * weights
+    kept = (np.vdot(weighted, own[..., 1]) + 1e3) / (np.vdot(weighted, theirs[..., 1]) + 1e3)
+    return after + own * np.float32(1 / np.clip(kept, 0.6, 2) - 1)
+
+
+def _detail(pixels: Pixels, face_width: float) -> np.ndarray:
+    """Free of tone, which would mislead optical flow."""
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    broad = cv2.blur(grey, (2 * round(face_width / 6) + 1,) * 2)
+    return cv2.convertScaleAbs((2 * (grey - broad) + 128).clip(0, 255))

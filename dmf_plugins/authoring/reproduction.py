@@ -1,0 +1,81 @@
+"""How much of an edit a picture reproduces: 1 minus its squared error over that of doing nothing."""
+
+from collections.abc import Callable, Sequence
+
+import cv2
+import numpy as np
+
+from dmf_core.face import Face
+from dmf_core.frame import Pixels
+from dmf_plugins.authoring.pair_alignment import face_area
+from dmf_plugins.authoring.scoring import Trial
+
+SPECK, NEIGHBOURHOOD = 0.015, 0.09  # face widths
+CLEAR_OF_NOISE, FAINTEST = 4, 0.5  # times the noise's energy, and squared levels more
+
+
+def change_of(before: Pixels, after: Pixels) -> np.ndarray:
+    return after.astype(np.float32) - before
+
+
+def energy_of(change: np.ndarray, face: Face) -> np.ndarray:
+    """For each pixel, its mean square."""
+    side = 2 * round(SPECK * face.pose.scale) + 1
+    return cv2.blur(cv2.transform(change * change, np.full((1, 3), 1 / 3)), (side, side))
+
+
+def noise_in(change: np.ndarray, face: Face) -> float:
+    """The mean square of a change where there is no edit, which is most of what lies beside the face."""
+    beside = energy_of(change, face)[~face_area(face, change.shape, 0.05)]
+    return float(np.quantile(beside, 0.4)) if beside.size else 0.0
+
+
+def energy_beyond_noise(change: np.ndarray, face: Face) -> np.ndarray:
+    change = _without_grain(change)
+    return (energy_of(change, face) - CLEAR_OF_NOISE * noise_in(change, face) - FAINTEST).clip(min=0)
+
+
+def specks_in(picture: np.ndarray, face: Face) -> np.ndarray:
+    picture = np.asarray(picture, np.float32)
+    return picture - cv2.GaussianBlur(picture, (0, 0), SPECK * face.pose.scale)
+
+
+def reproduced(
+    trials: Sequence[Trial], part: Callable[[np.ndarray, Face], np.ndarray] = lambda x, _: x
+) -> float:
+    """Over the places that either picture changes, less the after photos' noise."""
+    error = whole = 0.0
+    for portrait, before, after, drawn in trials:
+        face = portrait.face
+        wanted, got = (part(_without_grain(change_of(before, p)), face) for p in (after, drawn))
+        noise, energy = noise_in(wanted, face), energy_of(wanted, face)
+        changed = (
+            np.maximum(energy, CLEAR_OF_NOISE * energy_of(got, face)) > CLEAR_OF_NOISE * noise + FAINTEST
+        )
+        error += (energy_of(wanted - got, face)[changed] - noise).sum() / face.pose.scale**2
+        whole += (energy[changed] - noise).sum() / face.pose.scale**2
+    return min(1.0, 1 - error / whole) if whole > 0 else 0.0
+
+
+def texture_reproduced(trials: Sequence[Trial]) -> float:
+    """For marks that fall differently each time: the worse of how dark and how speckled each place is."""
+    error, whole = np.zeros(2), np.full(2, 1e-9)
+    for portrait, before, after, drawn in trials:
+        wanted, got = (_statistics(change_of(before, p), portrait.face) for p in (after, drawn))
+        error += [np.square(first - second).sum() for first, second in zip(wanted, got, strict=True)]
+        whole += [np.square(each).sum() for each in wanted]
+    return float((1 - error / whole).min())
+
+
+def _statistics(change: np.ndarray, face: Face) -> list[np.ndarray]:
+    def nearby(values: np.ndarray) -> np.ndarray:
+        side = (2 * round(NEIGHBOURHOOD * face.pose.scale) + 1,) * 2
+        return cv2.blur(cv2.blur(values, side), side)[face_area(face, change.shape, 0.1)]
+
+    specks = specks_in(_without_grain(change), face)
+    speckle = np.sqrt((nearby(energy_of(specks, face)) - noise_in(specks, face)).clip(min=0))
+    return [nearby(change) / face.pose.scale, speckle / face.pose.scale]
+
+
+def _without_grain(change: np.ndarray) -> np.ndarray:
+    return cv2.GaussianBlur(change, (0, 0), 0.6)

@@ -1,0 +1,1 @@
+"""Learns a look from before and after photos."""
