@@ -14,21 +14,27 @@ PREVIEW_FACES = 12
 Faces = Annotated[Path | None, Option(help="A folder of face photos. [default: a bundled portrait]")]
 
 
-def preview(folder: ProjectFolder, faces: Faces = None) -> None:
-    """Show the art on faces at several angles, without training.
+def preview(
+    folder: ProjectFolder,
+    faces: Faces = None,
+    clip: Annotated[Path | None, Option(help="Also show the trained effect on this video's start.")] = None,
+) -> None:
+    """Show the trained effect, and the art, on faces at several angles.
 
     \b
     dmf effects preview dmf-effect-cat-ears --faces photos
+    dmf effects preview dmf-effect-cat-ears --clip me.mp4
     """
     need_author_extra()
-    from dmf_plugins.authoring.preview import preview_pack
+    from dmf_plugins.authoring.preview import preview_project
     from dmf_plugins.authoring.project import Project
     from dmf_plugins.collection import find_portraits
 
     project = Project(folder)
-    sheet = project.work / "pack-preview.jpg"
-    preview_pack(project.assets, sheet, find_portraits(faces, limit=PREVIEW_FACES) if faces else ())
-    say(f"Wrote {sheet}")
+    for what, path in preview_project(
+        project, find_portraits(faces, limit=PREVIEW_FACES) if faces else (), clip
+    ):
+        say(f"Wrote {path}: {what}.")
 
 
 def template(

@@ -4,7 +4,9 @@ import cv2
 import numpy as np
 
 from dmf_core.face import Face
-from dmf_core.frame import Pixels
+from dmf_core.frame import Pixels, Rect
+from dmf_plugins.image_control.window import corners_of, moved
+from dmf_plugins.shared.portraits import Portrait
 
 LEAST_MOVE = 0.12  # pixels; less is not worth resampling for
 LEAST_AGREEING = 12  # corners
@@ -19,28 +21,33 @@ def face_area(face: Face, shape: tuple[int, ...], margin: float = 0.0) -> np.nda
     return cv2.polylines(area, [hull], True, (1,), 1 + round(2 * margin * face.pose.scale)).view(bool)
 
 
-def reframed(before: Pixels, after: Pixels, face: Face) -> Pixels:
-    """The after, moved onto the before by the corners that most agree. The before fills what it lacks."""
-    first, second = (_detail(pixels, face.pose.scale) for pixels in (before, after))
-    corners = cv2.goodFeaturesToTrack(first, 500, 0.005, face.pose.scale / 16)
-    if corners is None or len(corners) < LEAST_AGREEING:
-        return after
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(first, second, corners, corners.copy(), maxLevel=4)
-    corners, moved = corners[found > 0], moved[found > 0]
-    if len(corners) < LEAST_AGREEING or np.mean(np.abs(moved - corners).max(1) < LEAST_MOVE) > 0.3:
-        return after
-    affine, agrees = cv2.estimateAffine2D(corners, moved, ransacReprojThreshold=0.6)
+def reframed(before: Portrait, after: Pixels) -> tuple[Portrait, Pixels]:
+    """The after moved onto the before, and both cut to what they share."""
+    if (affine := _framing(before, after)) is None:
+        return before, after
+    size, flags = after.shape[1::-1], cv2.INTER_LANCZOS4 | cv2.WARP_INVERSE_MAP
+    after = np.asarray(cv2.warpAffine(after, affine, size, flags=flags, borderMode=cv2.BORDER_REPLICATE), np.uint8)
+    x, y = np.sort(moved(corners_of(*size), cv2.invertAffineTransform(affine)), 0).round().astype(int).T.tolist()
+    shared = Rect(x[1], y[1], x[2], y[2]).within(*size)
+    face = Face(before.face.mesh - (shared.left, shared.top, 0))
+    return Portrait(before.person, before.pixels[shared.slices], face), after[shared.slices]
+
+
+def _framing(before: Portrait, after: Pixels) -> np.ndarray | None:
+    """The map from before to after that most corners agree on. None if they stay, or if too few agree."""
+    width = before.face.pose.scale
+    first, second = (_detail(pixels, width) for pixels in (before.pixels, after))
+    corners = cv2.goodFeaturesToTrack(first, 500, 0.005, width / 16)
+    if corners is None:
+        return None
+    places, found, _ = cv2.calcOpticalFlowPyrLK(first, second, corners, corners.copy(), maxLevel=4)
+    corners, places = corners[found > 0], places[found > 0]
+    if len(corners) < LEAST_AGREEING or np.mean(np.abs(places - corners).max(1) < LEAST_MOVE) > 0.3:
+        return None
+    affine, agrees = cv2.estimateAffine2D(corners, places, ransacReprojThreshold=0.4)
     if affine is None or agrees.sum() < max(LEAST_AGREEING, len(corners) / 4):
-        return after
-    if np.abs(cv2.transform(corners[None], affine) - corners).mean() < LEAST_MOVE:
-        return after
-    flags = cv2.INTER_LANCZOS4 | cv2.WARP_INVERSE_MAP
-    size, result = before.shape[1::-1], before.copy()
-    shown = cv2.warpAffine(np.ones_like(after), affine, size, flags=cv2.WARP_INVERSE_MAP)
-    cv2.copyTo(
-        cv2.warpAffine(after, affine, size, flags=flags, borderMode=cv2.BORDER_REPLICATE), shown, result
-    )
-    return result
+        return None
+    return affine if LEAST_MOVE < np.abs(moved(corners, affine) - corners).mean() < width else None
 
 
 def evened(wanted: Pixels, after: Pixels, face: Face) -> Pixels:

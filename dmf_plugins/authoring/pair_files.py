@@ -126,7 +126,7 @@ def _pair(name: str, before: Pixels, face: Face, after_path: Path, zoom: float) 
         np.asarray(cv2.resize(p, size, interpolation=cv2.INTER_AREA), np.uint8) for p in (before, after)
     )
     portrait, after = Portrait(name, *around_face(before, face)), around_face(after, face)[0]
-    return Pair(portrait, reframed(portrait.pixels, after, portrait.face))
+    return Pair(*reframed(portrait, after))
 
 
 def _checked(pair: Pair) -> Pair:

@@ -11,6 +11,7 @@ from dmf_plugins.authoring.pair_alignment import face_area
 from dmf_plugins.authoring.scoring import Trial
 
 SPECK, NEIGHBOURHOOD = 0.015, 0.09  # face widths
+SLIP = 0.15  # pixels by which two aligned photos may still be off
 CLEAR_OF_NOISE, FAINTEST = 4, 0.5  # times the noise's energy, and squared levels more
 
 
@@ -30,9 +31,15 @@ def noise_in(change: np.ndarray, face: Face) -> float:
     return float(np.quantile(beside, 0.4)) if beside.size else 0.0
 
 
-def energy_beyond_noise(change: np.ndarray, face: Face) -> np.ndarray:
-    change = _without_grain(change)
-    return (energy_of(change, face) - CLEAR_OF_NOISE * noise_in(change, face) - FAINTEST).clip(min=0)
+def doubt_in(change: np.ndarray, before: Pixels, face: Face) -> np.ndarray:
+    """For each pixel, the mean square that noise and an edge that is slightly off may explain."""
+    edges = np.square(np.gradient(before.mean(2, dtype=np.float32))).sum(0)
+    return noise_in(change, face) + SLIP**2 * cv2.GaussianBlur(edges, (0, 0), 1.5) + FAINTEST / CLEAR_OF_NOISE
+
+
+def energy_beyond_noise(before: Pixels, after: Pixels, face: Face) -> np.ndarray:
+    change = _without_grain(change_of(before, after))
+    return (energy_of(change, face) - CLEAR_OF_NOISE * doubt_in(change, before, face)).clip(min=0)
 
 
 def specks_in(picture: np.ndarray, face: Face) -> np.ndarray:

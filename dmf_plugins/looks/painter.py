@@ -43,7 +43,6 @@ shared_denoiser = cache(load_denoiser)
 
 
 class LookPainter(Painter):
-    has_black_level = True
     animated = False
 
     def __init__(
@@ -53,6 +52,7 @@ class LookPainter(Painter):
         self.grade = None if adapter.lut is None else adapter.lut.numpy()
         self.latent_shape = (1, CHANNELS, *(CELL * side for side in cells_of(chart)))
         self.tolerance = _tolerance(chart, adapter)
+        self.has_black_level = adapter.reads_pixels  # marks, unlike these, need the camera's blur
         self._base, self._adapter, self._device = base, adapter, device
         self._text_model = adapter.merged_into(base).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._token = (adapter.identifier + adapter.variants[variant])[None].to(device)

@@ -29,6 +29,7 @@ def requested_mentions(reading: Reading, installed: Collection[str]) -> list[Men
     """One mention, of an installed effect, for each place where the prompt asks for one."""
     words = reading.words
     groups = [_prefer_installed(group, installed) for group in reading.groups if _is_request(words, group[0])]
+    groups = [group for group in groups if not _is_description(words, group[0], [each[0] for each in groups])]
     clear = [group[0] for group in groups if len(group) == 1 and not _is_bare(words, group[0])]
     mentions = []
     for group in groups:
@@ -99,6 +100,13 @@ def _is_request(words: list[str], mention: Mention) -> bool:
     after = words[mention.end] if mention.end < len(words) else "."
     ends_phrase = is_link(after) or after in colours_of(words) | FILLERS or after in mention.effect.variants
     return mention.whole or mention.matched > 1 or ends_phrase
+
+
+def _is_description(words: list[str], mention: Mention, mentions: list[Mention]) -> bool:
+    """Beside another effect, `red hair` is asked for only if the two are joined."""
+    between = [words[min(mention.end, m.end) : max(mention.start, m.start)] for m in mentions if m != mention]
+    joined = any(JOINERS & {*gap} and {*gap} <= JOINERS | ARTICLES for gap in between)
+    return mention.may_describe and bool(between) and not joined
 
 
 def _is_bare(words: list[str], mention: Mention) -> bool:

@@ -27,6 +27,7 @@ class Mention:
     end: int
     matched: int  # how many words of the name or alias are there
     whole: bool
+    may_describe: bool = False  # as `red hair` does, in a caption
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def read_prompt(prompt: str, manifests: Mapping[str, Manifest | None]) -> Readin
     speller = Speller(manifests, (word for m in manifests.values() if m for word in m.variants))
     words = speller.words(prompt)
     effects = [_vocabulary(name, manifest, speller) for name, manifest in manifests.items()]
-    found = [mention for effect in effects for mention in _mentions(words, effect)]
+    found = [mention for effect in effects for mention in (*_mentions(words, effect), *_dyed(words, effect))]
     best = [mention for mention in found if not any(_beats(other, mention) for other in found)]
     ends = sorted({mention.end for mention in best})
     return Reading(words, effects, [[mention for mention in best if mention.end == end] for end in ends])
@@ -95,6 +96,17 @@ def _mentions(words: list[str], effect: Vocabulary) -> Iterator[Mention]:
             whole = matched == set(phrase)
             if whole or may_be_partial:
                 yield Mention(effect, start, last + 1, len(matched), whole)
+
+
+def _dyed(words: list[str], effect: Vocabulary) -> Iterator[Mention]:
+    """An effect that is named for the colour of some part, as hair-colour is, answers to `pink hair`."""
+    if len(effect.name_words) != 2 or effect.name_words[1] not in ("colour", "color"):
+        return
+    colours = {*colours_of(words), *effect.variants, "colour", "color"}
+    for index in (index for index, word in enumerate(words) if word == effect.name_words[0]):
+        before, after = (any(word in colours for word in words[i : i + 1]) for i in (index - 1, index + 1))
+        if (before or after) and words[index : index + 2] != effect.name_words:
+            yield Mention(effect, index - before, index + 1 + after, 2, True, may_describe=True)
 
 
 def _beats(one: Mention, other: Mention) -> bool:

@@ -45,7 +45,9 @@ def _marks(recipe: Recipe, density: Tensor, widths: tuple[float, float], longest
     throws = torch.rand(count, SHAPES, rows, columns, device=density.device)
     even = recipe.between(0, 0.9)
     strengths = (throws < chance) * (even + (1 - even) * (throws / (chance + 1e-9)).clamp(max=1))
-    return functional.conv2d(strengths.flatten(0, 1)[None], shapes, padding=REACH, groups=count)[0][:, None]
+    kernels = shapes.flatten(0, 1)[:, None]
+    covers = functional.conv2d(strengths.flatten(0, 1)[None], kernels, padding=REACH, groups=len(kernels))
+    return covers.view_as(strengths).sum(1, keepdim=True)
 
 
 def texture(recipe: Recipe, person: Person, footprint: Tensor) -> Tensor:

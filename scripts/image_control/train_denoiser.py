@@ -83,9 +83,10 @@ class Task:
         costs = []
         for clean, sigma, condition, token in kinds:
             drawn = model(clean + sigma.view(-1, 1, 1, 1) * torch.randn_like(clean), sigma, condition, token)
-            costs.append(denoising_cost(drawn, clean, sigma).mean())
+            # The root keeps strong edits, and those that no token tells, from drowning faint ones.
+            costs.append((denoising_cost(drawn, clean, sigma).mean((1, 2, 3)) + 0.02).sqrt().mean())
         self.costs = torch.stack(costs).detach()
-        return costs[0] + 2 * costs[1] + 3 * costs[2]
+        return costs[0] + 2 * costs[1] + 8 * costs[2]
 
     def _chance(self, share: float, count: int) -> Tensor:
         return (torch.rand(count, 1, device=self.device) < share).float()

@@ -6,7 +6,7 @@ from making import Subject, main
 
 SIDE = 1600  # of the painting, which is two face widths
 FRECKLES = 520
-MELANIN = np.array([0.26, 0.44, 0.58], np.float32)  # how much red, green and blue the darkest one takes
+MELANIN = np.array([0.27, 0.42, 0.54], np.float32)  # how much red, green and blue the darkest one takes
 
 
 def freckled(subject: Subject, rng: np.random.Generator) -> np.ndarray:
@@ -29,4 +29,4 @@ def freckled(subject: Subject, rng: np.random.Generator) -> np.ndarray:
 
 
 if __name__ == "__main__":
-    main({"after": freckled}, 40)
+    main({"after": freckled}, 40, width=280)

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import tomllib
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -22,6 +23,9 @@ from dmf_plugins.shared.portraits import HELD_OUT_SHARE, person_of, rank_of
 
 sys.path.append(str(Path(__file__).parents[1] / "image_control"))
 from teachers import Teachers
+
+_TAGS = tomllib.loads((Path(__file__).parents[1] / "image_control" / "tags.toml").read_text())
+MISLEADING = {*_TAGS["headwear"], *_TAGS["unusable"]}  # the teacher takes hats for hair
 
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 NARROWEST = 170  # pixels across a face
@@ -101,6 +105,14 @@ def edited(subject: Subject, edit: Edit, seed: int = 0) -> np.ndarray:
     return (edit(subject, rng).clip(0, 1) * 255).round().astype(np.uint8)
 
 
+def enlarged(subject: Subject, width: float) -> Subject:
+    """With a face that many pixels wide."""
+    zoom = width / subject.width
+    method = cv2.INTER_CUBIC if zoom > 1 else cv2.INTER_AREA
+    photo = cv2.resize(subject.photo, None, fx=zoom, fy=zoom, interpolation=method)
+    return Subject(subject.name, photo, Face(subject.face.mesh * zoom), subject.teachers)
+
+
 def teachers_in(data: Path) -> Teachers:
     hair = data / "teachers" / "hair_segmentation.tflite"
     return Teachers(hair, hair)  # nothing here asks for the person
@@ -113,6 +125,7 @@ def subjects(
     teachers, seen, lists = teachers_in(data), set(), []
     for folder in folders:
         paths = sorted(list_photos(data / "faces" / folder), key=lambda path: zlib.crc32(path.name.encode()))
+        paths = [path for path in paths if path.stem not in MISLEADING]
         lists.append([path for path in paths if (rank_of(person_of(path)) <= HELD_OUT_SHARE) == held_out])
     for path in (path for row in zip(*lists, strict=False) for path in row):
         if person_of(path) not in seen and (face := largest_face(photo := read_photo(path))):
@@ -126,14 +139,17 @@ def save(pixels: np.ndarray, path: Path) -> None:
     Image.fromarray(pixels).save(path, compress_level=1, quality=90)
 
 
-def main(edits: Mapping[str, Edit], count: int, suits: Callable[[Subject], bool] = lambda _: True) -> None:
-    """`edits` are by the name of their folder."""
+def main(
+    edits: Mapping[str, Edit], count: int, suits: Callable[[Subject], bool] = lambda _: True, width: float = 0
+) -> None:
+    """`edits` are by the name of their folder. Fine marks need faces of some `width`."""
     parser = argparse.ArgumentParser(description=sys.modules["__main__"].__doc__)
     parser.add_argument("data", type=Path, help="holds faces/london, faces/sfhq_t2i and teachers")
     parser.add_argument("output", type=Path)
     parser.add_argument("--people", type=int, default=count)
     options = parser.parse_args()
     for _, subject in zip(range(options.people), filter(suits, subjects(options.data)), strict=False):
+        subject = enlarged(subject, width) if width else subject
         save(subject.photo, options.output / "before" / f"{subject.name}.png")
         for folder, edit in edits.items():
             save(edited(subject, edit), options.output / folder / f"{subject.name}.png")

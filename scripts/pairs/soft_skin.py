@@ -13,8 +13,8 @@ def softened(subject: Subject, _: np.random.Generator) -> np.ndarray:
     for _ in range(2):
         even = cv2.bilateralFilter(even, 0, 0.22 * level + 0.03, 0.022 * subject.width)
     difference = even - pixels
-    pores = difference - subject.blur(difference, 0.005)
-    change = 0.9 * (difference - 0.75 * pores)
+    pores = difference - subject.blur(difference, 0.006)
+    change = 0.85 * (difference - 0.8 * pores)
     change -= (change * skin).sum((0, 1)) / skin.sum()
     return _whitened(subject, pixels + change * skin, level)
 

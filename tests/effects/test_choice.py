@@ -174,6 +174,24 @@ def test_a_prompt_that_names_a_broken_effect_gives_its_reason(site):
         chosen("cat ears")
 
 
+def test_a_colour_of_hair_is_asked_for_or_only_describes(nine, site):
+    site.add_effect("hair-colour", variants=["pink", "red", "blue"])
+    site.add_effect("soft-skin")
+    wanted = {
+        "a woman with red hair": "hair-colour:red",
+        "make my hair blue": "hair-colour:blue",
+        "hair color": "hair-colour",
+        "blue hair colour": "hair-colour:blue",
+        "a red bow and blue hair": "green-bow:red hair-colour:blue",
+        "red hair, soft skin": "hair-colour:red soft-skin",
+        "a woman with red hair and dark skin, wearing a bow": "green-bow",
+    }
+    assert {prompt: chosen(prompt) for prompt in PROMPTS | wanted} == PROMPTS | wanted
+    assert chosen("blue", "hair-colour") == chosen("blue hair", "hair-colour") == "hair-colour:blue"
+    with pytest.raises(DmfError, match="does not come in orange"):
+        chosen("orange hair")
+
+
 def test_variants_need_not_be_colours(site):
     site.add_effect("dog-nose", variants=["wet", "dark-red", "red"])
     prompts = ["a wet dog nose", "a dark red dog nose", "a red dog nose"]

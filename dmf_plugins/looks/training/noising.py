@@ -10,7 +10,7 @@ def random_sigmas(count: int, pure_share: float, device: torch.device) -> Tensor
     """Pure noise for a share of them; the rest crowd round the levels at which detail is decided."""
     throws = torch.rand(3, count, device=device)
     sigma = 0.8 * SIGMA_MIN * (1.5 * SIGMA_DETAIL / SIGMA_MIN) ** (0.75 * throws[0] + 0.25 * throws[1])
-    return torch.where(throws[2] < pure_share, SIGMA_MAX, sigma)
+    return sigma.masked_fill(throws[2] < pure_share, SIGMA_MAX)
 
 
 def denoising_cost(drawn: Tensor, clean: Tensor, sigma: Tensor) -> Tensor:

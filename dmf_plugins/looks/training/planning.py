@@ -79,7 +79,7 @@ def _shares(pair: Pair) -> list[float]:
     """How much of the change lies in each region, or close by."""
     face, shape = with_mattes(pair.before.frame, pair.before.face), pair.after.shape
     assert face.mattes
-    energy = energy_beyond_noise(change_of(pair.before.pixels, pair.after), face)
+    energy = energy_beyond_noise(pair.before.pixels, pair.after, face)
     nearby, whole = np.ones((2 * round(0.08 * face.pose.scale) + 1,) * 2, np.uint8), Rect(0, 0, *shape[1::-1])
     hair, person = (cv2.dilate(face.mattes.over(name, whole), nearby) > 0.3 for name in ("hair", "person"))
     areas = {"hair": hair, "face": face_area(face, shape, 0.2), "person": person}
@@ -94,7 +94,7 @@ def _new_specks(pairs: Sequence[Pair]) -> float:
         area = face_area(face, after.shape)
         old, new = (specks_in(pixels, face) for pixels in (before.pixels, after))
         fresh = energy_of(new, face) - energy_of(old, face) - noise_in(new - old, face)
-        changed = area & (energy_beyond_noise(change, face) > 0)
+        changed = area & (energy_beyond_noise(before.pixels, after, face) > 0)
         added += fresh[changed].sum() / face.pose.scale**2
         whole += energy_of(change, face)[changed].sum() / face.pose.scale**2
     return float(added / whole)

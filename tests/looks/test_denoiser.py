@@ -1,0 +1,39 @@
+import importlib
+
+import pytest
+import torch
+from samples import ROOT
+
+from dmf_core.effects.effect import file_sha256
+from dmf_plugins.authoring.faces import varied_portraits
+from dmf_plugins.authoring.pair_files import Pair
+from dmf_plugins.image_control.condition import Condition, Person, place_of
+from dmf_plugins.image_control.denoiser import TOKEN_WIDTH, WEIGHTS, load_denoiser
+from dmf_plugins.image_control.names import BASE_ID, MATTES
+from dmf_plugins.looks.charts import CHARTS
+from dmf_plugins.looks.training.examples import placed
+from dmf_plugins.shared.look_base import LOOK_BASE_ID
+
+
+def test_the_released_weights_never_change():
+    assert LOOK_BASE_ID == BASE_ID and file_sha256(WEIGHTS) == "SHA"
+
+
+@pytest.mark.parametrize("region", ["hair", "face"])
+def test_the_source_and_the_token_each_lower_the_denoising_error(region, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts" / "image_control")
+    edits = importlib.import_module("random_edits")
+    people = [placed(Pair(portrait, portrait.pixels), CHARTS[region])[1] for portrait in varied_portraits(3, 0)]
+    person, place = Person(*map(torch.cat, zip(*people * 3, strict=True))), place_of(CHARTS[region])
+    torch.manual_seed(0)
+    token, hair = 2 * torch.rand(9, TOKEN_WIDTH) - 1, person.encoding[:, [MATTES.index("hair")]]
+    clean = getattr(edits, f"{region}_edit")(recipe := edits.Recipe(token), person, place, hair)
+    token[:, recipe.used :] = 0
+    noisy, model = clean + torch.randn_like(clean), load_denoiser()
+
+    def error(asked, sees):
+        condition = Condition.of(person, place, torch.ones_like(hair), torch.tensor([[asked, sees, sees]] * 9))
+        return (model(noisy, torch.ones(9), condition, token * asked) - clean).square().mean()
+
+    assert error(1.0, 1.0) < 0.8 * min(error(1.0, 0.0), error(0.0, 1.0))
+    assert error(0.0, 1.0) < error(0.0, 0.0)  # the two terms of Eq. 3
