@@ -1,14 +1,16 @@
 """Changes that depend on the footage's own detail: softening it, and turning it grey to be tinted anew."""
 
+import math
+
 import cv2
 import numpy as np
 
 from dmf_core.frame import Pixels
 from dmf_core.layer import LIFT_UNIT
 
-FINE_RADIUS, BLOTCH_RADIUS = 0.007, 0.035  # face widths
-FINE_EDGE, BLOTCH_EDGE = 0.08, 0.09  # detail of more contrast than this is an edge, and stays
+FINE_RADIUS, BLOTCH_RADIUS = 0.005, 0.027  # face widths
 BLOTCH_DETAIL = 100  # samples in a face width
+BLOTCH_CONTRAST, DARK = 0.28, 30  # of the channels' logarithms together; more is an edge, and stays
 
 
 def retouched(pixels: Pixels, amounts: np.ndarray, face_width: float) -> np.ndarray:
@@ -27,17 +29,9 @@ def retouched(pixels: Pixels, amounts: np.ndarray, face_width: float) -> np.ndar
 
 def detail_of(pixels: Pixels, face_width: float) -> tuple[np.ndarray, np.ndarray]:
     """What softening takes away: fine detail, and blotches."""
-    soft, fine = _band(pixels.astype(np.float32), FINE_RADIUS * face_width, FINE_EDGE)
-    step = max(1, round(face_width / BLOTCH_DETAIL))
-    small = cv2.resize(soft, (-(-soft.shape[1] // step), -(-len(soft) // step)))
-    return fine, cv2.resize(
-        _band(small, BLOTCH_RADIUS * face_width / step, BLOTCH_EDGE)[1], soft.shape[1::-1]
-    )
-
-
-def _band(picture: np.ndarray, radius: float, edge: float) -> tuple[np.ndarray, np.ndarray]:
-    soft = cv2.GaussianBlur(picture, (2 * int(2.5 * radius + 0.7) + 1,) * 2, radius)
-    band = cv2.subtract(picture, soft)
-    contrast = cv2.cvtColor(band, cv2.COLOR_RGB2GRAY) / (cv2.cvtColor(soft, cv2.COLOR_RGB2GRAY) + 30) / edge
-    nearby = cv2.blur(contrast * contrast, (2 * round(1.5 * radius) + 1,) * 2)
-    return soft, cv2.multiply(band, cv2.merge([1 / (1 + nearby * nearby)] * 3))
+    soft = cv2.GaussianBlur(sharp := pixels.astype(np.float32), (0, 0), FINE_RADIUS * face_width)
+    zoom = min(1, BLOTCH_DETAIL / face_width)
+    small = cv2.resize(soft, [math.ceil(side * zoom) for side in soft.shape[1::-1]]) + DARK
+    radius = BLOTCH_RADIUS * face_width * zoom
+    even = cv2.exp(cv2.bilateralFilter(cv2.log(small), 2 * round(1.4 * radius) + 1, BLOTCH_CONTRAST, radius))
+    return cv2.subtract(sharp, soft), cv2.resize(small - even, soft.shape[1::-1])

@@ -11,7 +11,6 @@ import msgspec
 import numpy as np
 
 from dmf_core import DmfError
-from dmf_core.compositing import detail_of
 from dmf_core.effects.manifest import Word
 from dmf_core.face import Face
 from dmf_core.frame import Pixels
@@ -27,7 +26,7 @@ MIN_CHANGED_AREA = 0.002  # square face widths
 MIN_LIKENESS = 0.5
 MOST_STRETCH = 0.07  # generators round a picture's sides
 NOISE_LEVELS = 9
-LEAST_SOFTENING = 0.08  # the share of the skin's detail that a retouch takes away
+LEAST_SOFTENING = 0.05  # the share of the skin's detail that a retouch takes away
 
 
 class Pair(NamedTuple):
@@ -140,11 +139,14 @@ def _checked(pair: Pair) -> Pair:
 
 
 def _softening(pair: Pair) -> float:
-    """The share of the skin's blotches that the after has lost. They are too broad for a JPEG to lose."""
-    face = pair.before.face
-    skin = face_area(face, pair.after.shape)
-    before, after = (detail_of(p, face.pose.scale)[1][skin] for p in (pair.before.pixels, pair.after))
-    return float(1 - np.vdot(before, after) / (np.vdot(before, before) + 1))
+    """The share of the skin's faint blotches that the after has lost. They are too broad for a JPEG to lose."""
+    width, skin = pair.before.face.pose.scale, face_area(pair.before.face, pair.after.shape)
+    before, after = (
+        np.subtract(*(cv2.GaussianBlur(grey, (0, 0), radius * width)[skin] for radius in (0.008, 0.025)))
+        for grey in (pair.before.pixels.mean(2), pair.after.mean(2))
+    )
+    faint = np.abs(before) <= np.median(np.abs(before))
+    return float(before[faint] @ (before - after)[faint] / (before[faint] @ before[faint] + 1))
 
 
 def _likeness(pair: Pair) -> float:

@@ -40,7 +40,7 @@ from dmf_plugins.looks.charts import CHARTS, texture_chart
 from dmf_plugins.looks.training.noising import denoising_cost, random_gain, random_sigmas
 from dmf_plugins.shared.portraits import Portrait
 
-RATE = 4e-3
+RATE = 2e-3
 WITHOUT_TOKEN, WITHOUT_SOURCE = 0.15, 0.1
 TEXTURE_CELLS = 40
 

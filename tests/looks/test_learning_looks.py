@@ -43,7 +43,7 @@ def dyed(portrait, colour=(0.4, 0.7, 1.4)):
 
 
 def retouched(portrait):
-    smooth = cv2.bilateralFilter(portrait.pixels, 0, 12, 4)
+    smooth = cv2.bilateralFilter(portrait.pixels, 0, 24, 4)
     return np.where(face_area(portrait.face, smooth.shape)[..., None], smooth, portrait.pixels)
 
 
