@@ -4,8 +4,8 @@ python benchmarks/look_ablations.py ../shared/data WORK_FOLDER [hair skin freckl
 """
 
 import time
-from tempfile import TemporaryDirectory
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import torch
 from look_samples import TEXTURES, groups, measured, write_pairs

@@ -1,6 +1,6 @@
 """The true edits, pairs, test pictures and measures of looks.py and look_ablations.py.
 
-The edits are those of scripts/pairs. They use the hair teacher and the mesh, never dmf's encoder or compositing.
+The edits are those of scripts/pairs. They use the hair teacher and the mesh, and not dmf's encoder.
 """
 
 import io
@@ -111,7 +111,7 @@ def hair_kinds(subject):
 
 
 def reproduced(rows):
-    """Of (subject, true edit, drawn): 1 minus the squared error over that of doing nothing, each face at one size."""
+    """1 minus the squared error over that of doing nothing. A row is a subject, its true edit and ours."""
     errors = [
         [np.square(true - other.astype(float)).sum() / s.width**2 for other in (drawn, s.photo)]
         for s, true, drawn in rows
@@ -135,7 +135,7 @@ def tint_of(subject, picture):
 
 
 def marks(rows):
-    """Drawn over true: the number of marks, their solid area, and their sharpness (the gradient's root mean square)."""
+    """Drawn over true: the number of marks, their solid area, and the root mean square of their gradient."""
 
     def measures(subject, picture):
         tint = tint_of(subject, picture)

@@ -58,9 +58,7 @@ def seeds(data, project):
     )
     fixed = list(editor(0).apply_frames((index / 24, frame) for index, frame in enumerate(frames)))
     fresh = [editor(seed).apply_image(frame) for seed, frame in enumerate(frames)]
-    print(
-        f"  from frame to frame, the marks correlate by {likeness(chart, frames, fixed):.2f} with a fixed seed"
-    )
+    print(f"  consecutive frames' marks correlate by {likeness(chart, frames, fixed):.2f} with a fixed seed")
     print(f"  and by {likeness(chart, frames, fresh):.2f} with a fresh one on every frame")
 
 

@@ -18,13 +18,3 @@ LIFT_UNIT = 12  # the grey that replaces the colour has its shadows multiplied b
 
 def empty_layer(width: int, height: int) -> Layer:
     return np.zeros((height, width, CHANNELS), np.float32)
-
-
-def over(top: Layer, bottom: Layer) -> Layer:
-    """One layer that looks like `top` composited after `bottom`, given that warps come first."""
-    merged = top + bottom
-    clear = 1 - top[..., ALPHA]
-    merged[..., COLOUR] = top[..., COLOUR] + clear * (1 + top[..., TINT]) * bottom[..., COLOUR]
-    merged[..., ALPHA] = top[..., ALPHA] + clear * bottom[..., ALPHA]
-    merged[..., TINT] += top[..., TINT] * bottom[..., TINT]
-    return merged

@@ -11,17 +11,19 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from dmf_core.cli import main
-from dmf_core.effects.effect import file_sha256
+from dmf_core.effects.effect import file_sha256, load_effect
 from dmf_core.face import head
 from dmf_core.frame import warp
 from dmf_plugins.authoring.faces import posed
 from dmf_plugins.media.photo.reader import read_photo
+from dmf_plugins.shared.look_base import is_look
 
 ROOT = Path(__file__).parents[1]
 PORTRAIT = ROOT / "dmf_plugins" / "shared" / "portrait.jpg"
 GLASSES = ROOT / "effects" / "black-full-frame-glasses"
 FIRE = ROOT / "effects" / "burning-fire"
 EFFECTS = sorted(path.parents[1] for path in ROOT.glob("effects/*/*/compact.safetensors"))
+ON_COMPACT_1 = [effect for effect in EFFECTS if not is_look(load_effect(effect))]
 SHARED = ROOT.parent / "shared" / "data"
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the sample data in ../shared/data")

@@ -6,7 +6,7 @@ import numpy as np
 from dmf_core.charts import Atlas
 from dmf_core.compositing.displacement import displaced
 from dmf_core.compositing.element import Element, Patch, place
-from dmf_core.compositing.retouch import retouched
+from dmf_core.compositing.retouch import mixed, retouched
 from dmf_core.compositing.sprite import Sprite
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Rect
@@ -60,5 +60,5 @@ def blend(frame: Frame, face: Face, element: Element, black_level: np.ndarray) -
         np.divide(opacity, np.float32(255), out=cover[paint.rect.relative_to(whole).slices])
     pixels = pixels if depth == cv2.CV_8U else cv2.convertScaleAbs(pixels)
     if matte:  # which also keeps the paint off what is transparent
-        under(matte)[:], cover = cv2.blendLinear(under(matte), unedited, matte.values, 1 - matte.values), None
-    frame.write(whole, pixels, cover)
+        under(matte)[:], cover = mixed(unedited, under(matte), matte.values), None
+    frame.write(whole, np.asarray(pixels, np.uint8), cover)

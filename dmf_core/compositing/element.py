@@ -26,7 +26,7 @@ class Element(NamedTuple):
     tint: Patch | None = None
     displacement: Patch | None = None  # covers the others, and may have one value for each block of pixels
     retouch: Patch | None = None
-    matte: Patch | None = None  # covers the others and confines them; from 0 to 1
+    matte: Patch | None = None  # covers the others and confines them
     subject: Patch | None = None  # the matte of what the displacement moves, in the same rectangle
     plate: Patch | None = None  # RGBA: background that takes the place of hair which a hat tucks away
 
@@ -39,18 +39,26 @@ def place(frame: Frame, atlas: Atlas, sprite: Sprite) -> Element:
     carried = {chart: Sprite() for chart in atlas.charts}
     carried[atlas.anchor] = replace(sprite, paint=None)
     carried[atlas.paint] = replace(carried[atlas.paint], paint=sprite.paint)
-    placed = {chart: _place(frame, chart, parts) for chart, parts in carried.items()}
-    element = Element(placed[atlas.paint][0], *placed[atlas.anchor][1:])
-    name, mattes = atlas.anchor.spec.matte, atlas.anchor.face.mattes
-    if name and mattes and (whole := element.rect):
-        return element._replace(matte=Patch(whole, mattes.over(name, whole)))
-    return element
+    matte = _matte(frame, atlas.anchor, sprite)
+    bounds = matte.rect if matte else Rect(0, 0, frame.width, frame.height)
+    placed = {chart: _place(bounds, chart, parts) for chart, parts in carried.items()}
+    return Element(placed[atlas.paint][0], *placed[atlas.anchor][1:])._replace(matte=matte)
 
 
-def _place(frame: Frame, chart: Chart, sprite: Sprite) -> list[Patch | None]:
-    reaches = [
-        chart.reach(part.blocks).within(frame.width, frame.height) if part else None for part in sprite.parts
-    ]
+def _matte(frame: Frame, chart: Chart, sprite: Sprite) -> Patch | None:
+    """Cut down to where it is not zero, which is all that the other parts need cover."""
+    if not (chart.spec.matte and chart.face.mattes and (drawn := [p.blocks for p in sprite.parts if p])):
+        return None
+    if (rect := chart.reach(np.any(drawn, 0)).within(frame.width, frame.height)).empty:
+        return None
+    values = cv2.convertScaleAbs(chart.face.mattes.over(chart.spec.matte, rect), alpha=255)
+    x, y, width, height = cv2.boundingRect(values)
+    kept = Rect(rect.left + x, rect.top + y, rect.left + x + max(width, 1), rect.top + y + max(height, 1))
+    return Patch(kept, values[kept.relative_to(rect).slices])
+
+
+def _place(bounds: Rect, chart: Chart, sprite: Sprite) -> list[Patch | None]:
+    reaches = [chart.reach(part.blocks) & bounds if part else None for part in sprite.parts]
     if not (visible := [rect for rect in reaches if rect and not rect.empty]):
         return [None] * len(reaches)
     whole = Rect.around(np.array(visible))

@@ -47,3 +47,6 @@ class Rect(NamedTuple):
 
     def within(self, width: int, height: int) -> "Rect":
         return Rect(max(self.left, 0), max(self.top, 0), min(self.right, width), min(self.bottom, height))
+
+    def __and__(self, other: "Rect") -> "Rect":
+        return Rect(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))

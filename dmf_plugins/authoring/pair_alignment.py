@@ -26,8 +26,12 @@ def reframed(before: Portrait, after: Pixels) -> tuple[Portrait, Pixels]:
     if (affine := _framing(before, after)) is None:
         return before, after
     size, flags = after.shape[1::-1], cv2.INTER_LANCZOS4 | cv2.WARP_INVERSE_MAP
-    after = np.asarray(cv2.warpAffine(after, affine, size, flags=flags, borderMode=cv2.BORDER_REPLICATE), np.uint8)
-    x, y = np.sort(moved(corners_of(*size), cv2.invertAffineTransform(affine)), 0).round().astype(int).T.tolist()
+    after = np.asarray(
+        cv2.warpAffine(after, affine, size, flags=flags, borderMode=cv2.BORDER_REPLICATE), np.uint8
+    )
+    x, y = (
+        np.sort(moved(corners_of(*size), cv2.invertAffineTransform(affine)), 0).round().astype(int).T.tolist()
+    )
     shared = Rect(x[1], y[1], x[2], y[2]).within(*size)
     face = Face(before.face.mesh - (shared.left, shared.top, 0))
     return Portrait(before.person, before.pixels[shared.slices], face), after[shared.slices]
@@ -54,7 +58,7 @@ def evened(wanted: Pixels, after: Pixels, face: Face) -> Pixels:
     """The after with the tone and sharpness of `wanted`, going by what was not edited beside the face."""
     beside = cv2.resize((~face_area(face, after.shape, 0.08)).astype(np.float32), THUMBNAIL).ravel()
     target, given = (
-        cv2.resize(p, THUMBNAIL, interpolation=cv2.INTER_AREA).reshape(-1, 3) for p in (wanted, after)
+        cv2.resize(p, THUMBNAIL, interpolation=cv2.INTER_AREA).reshape(-1, 3).astype(int) for p in (wanted, after)
     )
     levels = np.arange(256) / 128 - 1
     terms = np.column_stack([np.ones(256), levels, levels**2])

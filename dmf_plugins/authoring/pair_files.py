@@ -139,7 +139,7 @@ def _checked(pair: Pair) -> Pair:
 
 
 def _softening(pair: Pair) -> float:
-    """The share of the skin's faint blotches that the after has lost. They are too broad for a JPEG to lose."""
+    """The share of the skin's faint blotches that the after has lost. A JPEG keeps them."""
     width, skin = pair.before.face.pose.scale, face_area(pair.before.face, pair.after.shape)
     before, after = (
         np.subtract(*(cv2.GaussianBlur(grey, (0, 0), radius * width)[skin] for radius in (0.008, 0.025)))

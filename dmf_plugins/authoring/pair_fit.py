@@ -95,7 +95,7 @@ def _through(pairs: Sequence[Pair], befores: Sequence[np.ndarray], spec: ChartSp
 
 
 def area_seen(chart: Chart, photo: np.ndarray) -> np.ndarray:
-    """For each pixel of a chart: 1 where the photo shows it squarely, less at a slant, and 0 or less if not."""
+    """For a chart's pixels: 1 where the photo shows it squarely, less at a slant, and 0 or less if not."""
     points = chart.frame_points()
     (x_down, y_down), (x_across, y_across) = np.moveaxis(np.gradient(points, axis=(0, 1)), 3, 1)
     return (x_across * y_down - y_across * x_down) / chart.magnification**2 * _in_photo(points, photo)[..., 0]

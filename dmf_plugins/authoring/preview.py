@@ -10,13 +10,13 @@ from dmf_core import Editor, OutputOptions
 from dmf_core.effects.choice import Choice
 from dmf_core.effects.effect import DEFAULT_BACKBONE, Effect
 from dmf_core.frame import Pixels
-from dmf_plugins.authoring.project import Project
-from dmf_plugins.shared.look_base import is_look
 from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.pack import read_pack
+from dmf_plugins.authoring.project import Project
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.authoring.sheets import head_tile, save_sheet
+from dmf_plugins.shared.look_base import is_look
 from dmf_plugins.shared.portraits import Portrait
 
 ANGLES = ((-35, 0, 0), (0, 0, 0), (35, 0, 0), (-15, -15, 0), (0, 0, 20), (15, 15, 0))

@@ -24,8 +24,8 @@ from dmf_plugins.shared.stages import Notify, StageProgress
 
 SHEET_NAME = "contact-sheet.jpg"
 WHAT_PAIRS_TEACH = (
-    "This edit may be beyond dmf. Pairs teach a fixed layer or warp, a recolouring, softened skin, or small marks "
-    "on the face. They can't teach a new hairstyle, face or background, or several of those kinds at once."
+    "This edit may be beyond dmf. Pairs teach a fixed layer or warp, a recolouring, softened skin, "
+    "or small marks on the face, one kind at a time. They can't teach a new hairstyle, face or background."
 )
 
 

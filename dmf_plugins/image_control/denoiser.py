@@ -22,7 +22,7 @@ _GROUP_OF = [0] * 4 + [1] * 3 + [2] * 4  # channels that trust the noisy input t
 
 
 def sigmas(steps: int) -> list[float]:
-    """The first step draws the mean. No speck shows in the noise above `SIGMA_DETAIL`, so the rest lie below."""
+    """The first step draws the mean. No speck shows above `SIGMA_DETAIL`, so the rest lie below."""
     shares = [step / (steps - 1) for step in range(1, steps)] if steps > 2 else [0.5] * (steps - 1)
     return [SIGMA_MAX, *(SIGMA_DETAIL * (SIGMA_MIN / SIGMA_DETAIL) ** share for share in shares)]
 

@@ -45,7 +45,7 @@ def _latent(like: Tensor, *parts: Tensor) -> Tensor:
 
 
 def hair_edit(recipe: Recipe, person: Person, place: Place, hair: Tensor) -> Tensor:
-    """A dye, which may run into a second colour. Where no matte confines it to the hair, it keeps to `hair`."""
+    """A dye, which may run into a second colour. Where no hair matte confines it, it keeps to `hair`."""
     own, _, white = person.colours[..., None, None].unbind(1)
     x, y = place.planes[:, :1], place.planes[:, 1:2]
     along = 2 * recipe.signed() * x + 2.5 * recipe.signed() * (y - recipe.signed())

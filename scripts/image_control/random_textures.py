@@ -1,4 +1,4 @@
-"""Random fine textures, as latents: specks, strokes and veins, which the token describes but does not place."""
+"""Random specks, strokes and veins, as latents. The token describes them but does not place them."""
 
 import math
 

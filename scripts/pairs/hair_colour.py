@@ -23,7 +23,7 @@ def has_hair(subject: Subject) -> bool:
 
 
 def dyed(subject: Subject, _: np.random.Generator, dye: tuple) -> np.ndarray:
-    """A gradient map over the hair's own shading. Dark hair comes out a little deeper, and so does dim light."""
+    """A gradient map over the hair's own shading. Dark hair and dim light make it deeper."""
     grey, core = subject.pixels @ LUMA, subject.hair**4
     usual = subject.mean(core) @ LUMA + 0.015
     shading = (grey + 0.015) / usual

@@ -121,17 +121,17 @@ def teachers_in(data: Path) -> Teachers:
 def subjects(
     data: Path, held_out: bool = False, folders: tuple[str, ...] = ("london", "sfhq_t2i")
 ) -> Iterator[Subject]:
-    """One photo of each person, from each folder in turn. Held-out people are those that no model of ours knows."""
+    """One photo of each person, from each folder in turn. No model of ours knows the held-out ones."""
     teachers, seen, lists = teachers_in(data), set(), []
     for folder in folders:
         paths = sorted(list_photos(data / "faces" / folder), key=lambda path: zlib.crc32(path.name.encode()))
         paths = [path for path in paths if path.stem not in MISLEADING]
         lists.append([path for path in paths if (rank_of(person_of(path)) <= HELD_OUT_SHARE) == held_out])
     for path in (path for row in zip(*lists, strict=False) for path in row):
-        if person_of(path) not in seen and (face := largest_face(photo := read_photo(path))):
-            if abs(face.pose.yaw) < 0.6 and NARROWEST < face.pose.scale < 0.62 * min(photo.shape[:2]):
-                seen.add(person_of(path))
-                yield Subject(path.stem, photo, face, teachers)
+        face = None if person_of(path) in seen else largest_face(photo := read_photo(path))
+        if face and abs(face.pose.yaw) < 0.6 and NARROWEST < face.pose.scale < 0.62 * min(photo.shape[:2]):
+            seen.add(person_of(path))
+            yield Subject(path.stem, photo, face, teachers)
 
 
 def save(pixels: np.ndarray, path: Path) -> None:

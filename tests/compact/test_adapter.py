@@ -6,7 +6,7 @@ import pytest
 import torch
 from peft import LoraConfig, get_peft_model, set_peft_model_state_dict
 from safetensors.torch import load_file
-from samples import EFFECTS, FIRE, GLASSES, ROOT, altered_effect, changed, photo
+from samples import FIRE, GLASSES, ON_COMPACT_1, ROOT, altered_effect, changed, photo
 
 from dmf_core import DmfError, Editor, Sampling
 from dmf_core.effects.choice import Choice
@@ -45,7 +45,7 @@ def drop_token(tensors):
     tensors["identifier"][:], tensors["variants"][:] = load_base().no_text
 
 
-@pytest.mark.parametrize("effect", EFFECTS, ids=lambda path: path.name)
+@pytest.mark.parametrize("effect", ON_COMPACT_1, ids=lambda path: path.name)
 def test_without_its_token_an_effect_is_gone(tmp_path, effect):
     def gone(tensors):
         tensors.pop("grade", None)
@@ -88,7 +88,7 @@ def test_an_adapter_of_the_first_release_still_draws():
     assert changed(photo(), Editor(whiskers.folder).apply_image(photo()), 30).sum() > 100
 
 
-@pytest.mark.parametrize("effect", EFFECTS, ids=lambda path: path.name)
+@pytest.mark.parametrize("effect", ON_COMPACT_1, ids=lambda path: path.name)
 def test_training_goes_on_from_a_lora_of_any_rank_and_stores_what_it_used(effect):
     base = load_base()
     start = read_adapter(load_effect(effect), base)

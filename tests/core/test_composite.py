@@ -11,8 +11,9 @@ from dmf_core.compositing.element import place
 from dmf_core.compositing.sprite import Sprite
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.frame import ArrayFrame, Lut, Rect, identity_table
-from dmf_core.layer import ALPHA, COLOUR, DISPLACEMENT, DISPLACEMENT_UNIT, TINT, empty_layer, over
+from dmf_core.layer import ALPHA, COLOUR, DISPLACEMENT, DISPLACEMENT_UNIT, TINT, empty_layer
 from dmf_core.light import TRUE_BLACK
+from dmf_plugins.authoring.rendering.renderer import over
 from dmf_plugins.media.photo.frame import Photo
 
 NOISE = np.random.default_rng(0).integers(0, 256, (256, 256, 3), np.uint8)

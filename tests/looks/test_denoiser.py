@@ -23,7 +23,9 @@ def test_the_released_weights_never_change():
 def test_the_source_and_the_token_each_lower_the_denoising_error(region, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "scripts" / "image_control")
     edits = importlib.import_module("random_edits")
-    people = [placed(Pair(portrait, portrait.pixels), CHARTS[region])[1] for portrait in varied_portraits(3, 0)]
+    people = [
+        placed(Pair(portrait, portrait.pixels), CHARTS[region])[1] for portrait in varied_portraits(3, 0)
+    ]
     person, place = Person(*map(torch.cat, zip(*people * 3, strict=True))), place_of(CHARTS[region])
     torch.manual_seed(0)
     token, hair = 2 * torch.rand(9, TOKEN_WIDTH) - 1, person.encoding[:, [MATTES.index("hair")]]
@@ -32,7 +34,9 @@ def test_the_source_and_the_token_each_lower_the_denoising_error(region, monkeyp
     noisy, model = clean + torch.randn_like(clean), load_denoiser()
 
     def error(asked, sees):
-        condition = Condition.of(person, place, torch.ones_like(hair), torch.tensor([[asked, sees, sees]] * 9))
+        condition = Condition.of(
+            person, place, torch.ones_like(hair), torch.tensor([[asked, sees, sees]] * 9)
+        )
         return (model(noisy, torch.ones(9), condition, token * asked) - clean).square().mean()
 
     assert error(1.0, 1.0) < 0.8 * min(error(1.0, 0.0), error(0.0, 1.0))

@@ -39,7 +39,11 @@ def hair_of(portrait):
 
 def dyed(portrait, colour=(0.4, 0.7, 1.4)):
     grey = portrait.pixels.mean(2, keepdims=True)
-    return (portrait.pixels + hair_of(portrait) * (grey * colour - portrait.pixels)).clip(0, 255).astype(np.uint8)
+    return (
+        (portrait.pixels + hair_of(portrait) * (grey * colour - portrait.pixels))
+        .clip(0, 255)
+        .astype(np.uint8)
+    )
 
 
 def retouched(portrait):
@@ -49,7 +53,9 @@ def retouched(portrait):
 
 def speckled(portrait, seed=0):
     rng, specks = np.random.default_rng([seed, portrait.pixels.sum()]), np.zeros((512, 512), np.uint8)
-    for place in portrait.face.mesh[195, :2] + rng.normal(0, (0.2, 0.07), (120, 2)) * portrait.face.pose.scale:
+    for place in (
+        portrait.face.mesh[195, :2] + rng.normal(0, (0.2, 0.07), (120, 2)) * portrait.face.pose.scale
+    ):
         cv2.circle(specks, place.astype(int).tolist(), 1, 100, -1, cv2.LINE_AA)
     return (portrait.pixels * (1 - specks[..., None] / 255)).astype(np.uint8)
 
@@ -63,7 +69,9 @@ def save(folder, **edits):
     for side, edit in {"before": lambda portrait: portrait.pixels, **edits}.items():
         (folder / side.replace("_", "-")).mkdir(parents=True)
         for number, portrait in enumerate(PEOPLE):
-            Image.fromarray(edit(portrait)).save(folder / side.replace("_", "-") / f"{number}.png", compress_level=1)
+            Image.fromarray(edit(portrait)).save(
+                folder / side.replace("_", "-") / f"{number}.png", compress_level=1
+            )
     return folder
 
 
@@ -78,10 +86,14 @@ def test_framing_and_tone_are_undone_and_the_edit_stays(shift, zoom, turn, gamma
     assert np.median(np.abs(left)) <= 1 and np.mean(np.abs(left) > 12) < 0.01
 
 
-@pytest.mark.parametrize(("edit", "wanted"), [(dyed, "hair"), (retouched, "face"), (speckled, "marks"), (painted, None)])
+@pytest.mark.parametrize(
+    ("edit", "wanted"), [(dyed, "hair"), (retouched, "face"), (speckled, "marks"), (painted, None)]
+)
 def test_the_pairs_decide_the_model_and_the_steps(edit, wanted):
     plan = planning.plan_for(Edit([Pair(p, edit(p)) for p in PEOPLE]), lambda *_: None, print)
-    assert (plan and ("marks" if plan.is_texture else {v: k for k, v in CHARTS.items()}[plan.chart])) == wanted
+    assert (
+        plan and ("marks" if plan.is_texture else {v: k for k, v in CHARTS.items()}[plan.chart])
+    ) == wanted
 
 
 def test_a_gentle_retouch_is_a_change(tmp_path):
@@ -95,16 +107,25 @@ def test_a_score_is_the_share_reproduced_and_marks_may_fall_anywhere():
 
     blue, specks = dyed(STRANGER), speckled(STRANGER)
     half = cv2.addWeighted(blue, 0.5, STRANGER.pixels, 0.5, 0)
-    assert [reproduced(trials(blue, p)) for p in (blue, half, STRANGER.pixels)] == pytest.approx([1, 0.75, 0], abs=0.02)
+    assert [reproduced(trials(blue, p)) for p in (blue, half, STRANGER.pixels)] == pytest.approx(
+        [1, 0.75, 0], abs=0.02
+    )
     blur = (STRANGER.pixels + cv2.GaussianBlur(specks - STRANGER.pixels.astype(float), (0, 0), 6)).round()
-    assert texture_reproduced(trials(specks, speckled(STRANGER, 1))) > 0.8 > 0.3 > texture_reproduced(trials(specks, blur))
+    assert (
+        texture_reproduced(trials(specks, speckled(STRANGER, 1)))
+        > 0.8
+        > 0.3
+        > texture_reproduced(trials(specks, blur))
+    )
 
 
 def test_dyes_are_learnt_as_variants_scored_and_built(tmp_path, capfd):
     pairs = save(tmp_path / "pairs", after_blue=dyed, after_red=lambda p: dyed(p, (1.4, 0.4, 0.4)))
     project = create_project("dye", tmp_path)
     status, out, said = run_dmf(capfd, "effects", "train", project, "--pairs", pairs, "--steps", 60)
-    assert status == 0 and "a look of the hair" in said and "Score: " in out and "% of the edit" in out, out + said
+    assert status == 0 and "a look of the hair" in said and "Score: " in out and "% of the edit" in out, (
+        out + said
+    )
     manifest = load_effect(project).manifest
     assert (manifest.variants, manifest.adapters["compact"].base) == (("blue", "red"), "image-control-1")
     drawn = Editor(project, "blue").apply_image(STRANGER.pixels)
@@ -116,7 +137,10 @@ def test_dyes_are_learnt_as_variants_scored_and_built(tmp_path, capfd):
 
 def test_a_look_that_does_not_fit_the_pairs_is_said_to_fail(tmp_path, capfd):
     project = shutil.copytree(ROOT / "effects" / "soft-skin", tmp_path / "project")
-    assert "failed to learn" in run_dmf(capfd, "effects", "score", project, "--pairs", save(tmp_path, after=dyed))[1]
+    assert (
+        "failed to learn"
+        in run_dmf(capfd, "effects", "score", project, "--pairs", save(tmp_path, after=dyed))[1]
+    )
     assert run_dmf(capfd, "effects", "check", project)[0] == 1
 
 

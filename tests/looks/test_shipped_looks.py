@@ -15,7 +15,9 @@ from dmf_plugins.collection import largest_face
 from dmf_plugins.looks.painter import LookPainter
 from dmf_plugins.mattes.segmenter import with_mattes
 
-HAIR, SKIN, FRECKLES, STUBBLE = (ROOT / "effects" / n for n in ("hair-colour", "soft-skin", "freckles", "stubble"))
+HAIR, SKIN, FRECKLES, STUBBLE = (
+    ROOT / "effects" / n for n in ("hair-colour", "soft-skin", "freckles", "stubble")
+)
 PHOTO = cv2.resize(photo(), None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
 FACE = with_mattes(ArrayFrame(PHOTO), largest_face(PHOTO))
 ON_HAIR = FACE.mattes.over("hair", Rect(0, 0, 512, 512))

@@ -12,7 +12,7 @@ from dmf_core import DmfError
 from dmf_core.charts import Chart, place_atlas
 from dmf_core.compositing import composite_flat
 from dmf_core.frame import ArrayFrame, Lut, Pixels, Rect, identity_table, pixel_centres
-from dmf_core.layer import ALPHA, CHANNELS, PAINT, empty_layer, over
+from dmf_core.layer import ALPHA, CHANNELS, COLOUR, PAINT, TINT, Layer, empty_layer
 from dmf_core.light import SIDE, measure_black_level
 from dmf_plugins.authoring.lighting import lit_layers
 from dmf_plugins.authoring.pack import PACK_NAME, Pack
@@ -110,3 +110,13 @@ class Renderer:
                 top = part.draw(canvas, shot)
                 layer, glow = over(top, layer), glow + top[..., ALPHA] * (part.glow - glow)
         return np.dstack([layer, np.minimum(glow / np.maximum(layer[..., ALPHA], 1e-6), 1)])
+
+
+def over(top: Layer, bottom: Layer) -> Layer:
+    """One layer that looks like `top` composited after `bottom`, given that warps come first."""
+    merged = top + bottom
+    clear = 1 - top[..., ALPHA]
+    merged[..., COLOUR] = top[..., COLOUR] + clear * (1 + top[..., TINT]) * bottom[..., COLOUR]
+    merged[..., ALPHA] = top[..., ALPHA] + clear * bottom[..., ALPHA]
+    merged[..., TINT] += top[..., TINT] * bottom[..., TINT]
+    return merged

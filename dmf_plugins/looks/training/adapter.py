@@ -56,6 +56,7 @@ def train_adapter(
     torch.manual_seed(0)
     adapted = _AdaptedModel(base, max(1, variants), start).to(objective.device)
     steps = fit(adapted, lambda: adapted.loss(objective), RATE, budget, checkpoint, progress)
-    tokens = (TOKEN_SPEED * token.detach() for token in (adapted.cpu().identifier, adapted.variants))
-    fixed = (tensor.cpu() for tensor in (objective.channels, objective.senses, objective.footprint))
-    return LookAdapter(*adapted.lora.stored(), *tokens, *fixed, steps=objective.steps), steps  # type: ignore[misc]
+    shape, lora = adapted.cpu().lora.stored()
+    identifier, rows = (TOKEN_SPEED * token.detach() for token in (adapted.identifier, adapted.variants))
+    channels, senses, footprint = objective.channels.cpu(), objective.senses.cpu(), objective.footprint.cpu()
+    return LookAdapter(shape, lora, identifier, rows, channels, senses, footprint, objective.steps), steps

@@ -33,7 +33,7 @@ class Examples(NamedTuple):
 
 
 class Samples(NamedTuple):
-    """One pixel of the photos for each of the chart's. Unlike a mean, it keeps the detail that a layer acts on."""
+    """One pixel of the photos for each of the chart's. A mean would lose what a layer acts on."""
 
     before: Tensor
     after: Tensor
@@ -45,6 +45,10 @@ class Samples(NamedTuple):
     @classmethod
     def of(cls, stacked: Tensor) -> "Samples":
         return cls(*stacked.float().split([3, 3, 3, 3, 1, 1], 1))
+
+    def relit(self, gain: Tensor) -> "Samples":
+        before, after, fine, blotches = (part * gain[..., None, None] for part in self[:4])
+        return Samples(before, after, fine, blotches, self.matte, self.weight)
 
 
 def placed(pair: Pair, spec: ChartSpec) -> tuple[Chart, Person]:

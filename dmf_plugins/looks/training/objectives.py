@@ -9,7 +9,7 @@ from torch.nn import functional
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.layer import LIFT_UNIT
 from dmf_plugins.authoring.lighting import luma
-from dmf_plugins.image_control.condition import CELL, Condition, Place, cells_of, place_of
+from dmf_plugins.image_control.condition import CELL, Condition, Person, Place, cells_of, place_of
 from dmf_plugins.image_control.denoiser import CHANNELS, GREYING, SIGMA_MAX, SOFTENING, TINT
 from dmf_plugins.looks.latents import at_chart_size, in_range, support_of
 from dmf_plugins.looks.training.examples import Examples, Samples
@@ -40,7 +40,7 @@ class Objective:
         self.spec, self.device = spec, device
         self.channels, self.senses = torch.ones(CHANNELS, device=device), torch.ones(2, device=device)
         self.footprint = torch.ones(cells_of(spec), device=device)
-        self._people = examples.people._make(part.to(device) for part in examples.people)
+        self._people = Person(*(part.to(device) for part in examples.people))
         self._variants, self._targets = examples.variants.to(device), examples.targets.to(device)
         self._place = Place(*(part.to(device) for part in place_of(spec)))
 
@@ -86,8 +86,7 @@ class PhotoObjective(Objective):
         limited = in_range(drawn.detach())
         layer = (limited + drawn - drawn.detach()) * self._support
         self._clean[rows] = torch.where(level == SIGMA_MAX, layer.detach(), clean)
-        samples = Samples.of(self._targets[rows, torch.randint_like(rows, self._targets.shape[1])])
-        samples = Samples(*(part * gain[..., None, None] for part in samples[:4]), *samples[4:])
+        samples = Samples.of(self._targets[rows, torch.randint_like(rows, self._targets.shape[1])]).relit(gain)
         photo = self._cost(composited(at_chart_size(layer, self.spec), samples), samples) / self._whole
         rough = sum(layer.diff(dim=axis).square().mean() for axis in (2, 3))
         return (

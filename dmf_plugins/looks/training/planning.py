@@ -61,9 +61,7 @@ def plan_for(edit: Edit, progress: StageProgress, notify: Notify) -> Plan | None
         return None
     if region == "face" and _new_specks(pairs) > NEW_SPECKS and reproduced(fixed, specks_in) < SHARED_SPECKS:
         plan = Plan(fitted_texture_chart(with_filter(edit.pairs, edit.lut)), is_texture=True)
-        notify(
-            f"From {len(edit.pairs)} pairs: marks that fall differently on each face, sampled in several steps."
-        )
+        notify(f"From {len(edit.pairs)} pairs: marks that differ from face to face, drawn in several steps.")
     elif reproduced(trials(_brief_look(known, plan := Plan(CHARTS[region]), progress))) > reproduced(fixed):
         notify(f"From {len(edit.pairs)} pairs: a look of the {region}, drawn in one step.")
     else:

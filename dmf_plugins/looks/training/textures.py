@@ -88,8 +88,10 @@ def _tint(pair: Pair, chart: Chart) -> np.ndarray:
 
 
 def _weight(pair: Pair, chart: Chart) -> np.ndarray:
-    """Marks that are seen at a slant are smeared in the chart, and those under hair or in the dark are not seen."""
+    """Marks at a slant are smeared in the chart, and those under hair or in the dark are not seen."""
     assert chart.face.mattes
     hair = chart.face.mattes.over("hair", Rect(0, 0, *pair.after.shape[1::-1]))
     lit = (pair.before.pixels.mean(2, dtype=np.float32) / DARK / 3 - 0.3).clip(0, 1)
-    return (1.4 * area_seen(chart, pair.after)).clip(0, 1) ** 2 * remap(lit * (1 - hair), chart.frame_points())
+    return (1.4 * area_seen(chart, pair.after)).clip(0, 1) ** 2 * remap(
+        lit * (1 - hair), chart.frame_points()
+    )
