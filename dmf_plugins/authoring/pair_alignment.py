@@ -58,7 +58,8 @@ def evened(wanted: Pixels, after: Pixels, face: Face) -> Pixels:
     """The after with the tone and sharpness of `wanted`, going by what was not edited beside the face."""
     beside = cv2.resize((~face_area(face, after.shape, 0.08)).astype(np.float32), THUMBNAIL).ravel()
     target, given = (
-        cv2.resize(p, THUMBNAIL, interpolation=cv2.INTER_AREA).reshape(-1, 3).astype(int) for p in (wanted, after)
+        cv2.resize(p, THUMBNAIL, interpolation=cv2.INTER_AREA).reshape(-1, 3).astype(int)
+        for p in (wanted, after)
     )
     levels = np.arange(256) / 128 - 1
     terms = np.column_stack([np.ones(256), levels, levels**2])

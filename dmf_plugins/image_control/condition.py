@@ -11,17 +11,16 @@ from torch.nn import functional
 
 from dmf_core.charts import SOURCE_STEP, Chart
 from dmf_core.effects.manifest import ChartSpec
-from dmf_core.face import OUTLINES, head
+from dmf_core.face import OUTLINES, MatteName, head
 from dmf_core.interfaces import View
 from dmf_core.light import COLOURFULNESS, LUMA, WHITE
-from dmf_plugins.image_control.encoder import Encoding
-from dmf_plugins.image_control.names import FEATURES, MATTES
+from dmf_plugins.image_control.names import MATTES
 from dmf_plugins.image_control.window import SIDE, Window, fill
 
 CELL = 2  # the latent's pixels along the side of one of the network's
 REGIONS = ("face", "eye", "brow", "lips", "mouth")  # of the face template
 _PLACE_PLANES = 2 + len(REGIONS) + 8
-PLANES = 4 + len(MATTES) + FEATURES + _PLACE_PLANES + 1
+PLANES = 4 + len(MATTES) + _PLACE_PLANES + 1
 SCALARS = 9 + 9 + 2 + 2 + 4
 _BROWS, _LEAST_HAIR = (
     np.array([105, 66, 52, 65, 334, 296, 282, 295]),
@@ -33,13 +32,16 @@ class Person(NamedTuple):
     """Each tensor starts with the batch. Planes have a value for each cell; colours run from 0 to 1."""
 
     pixels: Tensor
-    encoding: Tensor  # the mattes, then the features
+    mattes: Tensor
     colours: Tensor  # 3 x 3: of the hair, the skin and the light's white
     contrast: Tensor  # 2: the spread of the hair's brightness over its mean, and the footage's colourfulness
 
     def relit(self, gain: Tensor) -> "Person":
         """Under a light of another colour. The encoder is blind to that."""
         return self._replace(pixels=self.pixels * gain[..., None, None], colours=self.colours * gain[:, None])
+
+    def matte(self, name: MatteName) -> Tensor:
+        return self.mattes[:, MATTES.index(name), None]
 
     def rows(self, rows: Tensor) -> "Person":
         return Person(*(tensor.index_select(0, rows).float() for tensor in self))
@@ -63,7 +65,7 @@ class Condition(NamedTuple):
         token, colours, pixels = given[..., None, None].split(1, 1)
         skin = person.colours[:, 1].mean(1).view(-1, 1, 1, 1)
         relative = ((person.pixels.mean(1, keepdim=True) + 0.03) / (skin + 0.03)).log()
-        seen = torch.cat([3 * person.pixels - 1.2, 1.5 * relative, person.encoding], 1) * pixels
+        seen = torch.cat([3 * person.pixels - 1.2, 1.5 * relative, 2 * person.mattes], 1) * pixels
         planes = [seen, place.planes.expand(len(given), -1, -1, -1), 2 * footprint * token]
         flat = person.colours.flatten(1)
         pooled = torch.cat([4 * flat - 2, (flat + 0.02).log() + 1, 2 * person.contrast - 1], 1)
@@ -86,16 +88,12 @@ def window_points(chart: Chart, window: Window, step: int) -> np.ndarray:
     return cv2.transform(chart.frame_points(step), cv2.invertAffineTransform(window.to_frame))
 
 
-def person_in(view: View, window: Window, encoding: Encoding) -> Person:
+def person_in(view: View, window: Window, logits: np.ndarray) -> Person:
     assert view.chart
     step = CELL * coarseness(view.chart.spec)
     grid = torch.from_numpy(window_points(view.chart, window, step) * np.float32(2 / SIDE) - 1)[None]
-    mattes = torch.from_numpy(np.ascontiguousarray(encoding.logits)).sigmoid()
-    stacks = mattes, torch.from_numpy(np.ascontiguousarray(encoding.features))
-    seen = [
-        functional.grid_sample(each[None], grid, padding_mode="border", align_corners=False)
-        for each in stacks
-    ]
+    mattes = torch.from_numpy(np.ascontiguousarray(logits)).sigmoid()
+    seen = functional.grid_sample(mattes[None], grid, padding_mode="border", align_corners=False)
     pixels = functional.avg_pool2d(
         torch.tensor(view.source).permute(2, 0, 1)[None] / 255, step // SOURCE_STEP
     )
@@ -104,7 +102,7 @@ def person_in(view: View, window: Window, encoding: Encoding) -> Person:
         np.array([hair, skin, view.light[WHITE]]),
         np.append(spread, view.light[COLOURFULNESS]),
     )
-    return Person(pixels, torch.cat(seen, 1), *(torch.tensor(v[None]).float() for v in (colours, contrast)))
+    return Person(pixels, seen, *(torch.tensor(v[None]).float() for v in (colours, contrast)))
 
 
 def _pooled(window: Window, hair: np.ndarray, skin: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:

@@ -15,8 +15,8 @@ WEIGHTS = Path(__file__).with_name("denoiser-1.safetensors")
 PAINT, TINT, SOFTENING, GREYING = slice(0, 4), slice(4, 7), slice(7, 9), slice(9, 11)
 CHANNELS = GREYING.stop
 TOKEN_WIDTH = 64
-SIGMA_MAX, SIGMA_DETAIL, SIGMA_MIN = 80.0, 4.0, 0.012  # pure noise; where specks begin to form; the last
-SIGMA_DATA = 0.2
+SIGMA_MAX, SIGMA_DETAIL, SIGMA_MIN = 80.0, 4.0, 0.012  # pure noise; where specks begin to form; the least
+SIGMA_LAST, SIGMA_DATA = 0.03, 0.2
 WIDTHS, DEPTHS, EMBEDDING = (32, 64, 96), (1, 1, 3), 128
 _GROUP_OF = [0] * 4 + [1] * 3 + [2] * 4  # channels that trust the noisy input together
 
@@ -24,7 +24,7 @@ _GROUP_OF = [0] * 4 + [1] * 3 + [2] * 4  # channels that trust the noisy input t
 def sigmas(steps: int) -> list[float]:
     """The first step draws the mean. No speck shows above `SIGMA_DETAIL`, so the rest lie below."""
     shares = [step / (steps - 1) for step in range(1, steps)] if steps > 2 else [0.5] * (steps - 1)
-    return [SIGMA_MAX, *(SIGMA_DETAIL * (SIGMA_MIN / SIGMA_DETAIL) ** share for share in shares)]
+    return [SIGMA_MAX, *(SIGMA_DETAIL * (SIGMA_LAST / SIGMA_DETAIL) ** share for share in shares)]
 
 
 class Block(nn.Module):
@@ -63,6 +63,7 @@ class Denoiser(nn.Module):
         self.last_film = nn.Linear(EMBEDDING, 2 * WIDTHS[0])
         self.head = nn.Conv2d(WIDTHS[0], (CHANNELS + 3) * CELL**2, 1)
         self.head.weight.data *= 0.1
+        self.head.bias.data *= 0
         self.register_buffer("groups", torch.tensor(_GROUP_OF), persistent=False)
 
     def forward(self, noisy: Tensor, sigma: Tensor, condition: Condition, token: Tensor) -> Tensor:

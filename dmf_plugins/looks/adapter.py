@@ -28,7 +28,7 @@ _NAMED = ("identifier", "variants", "channels", "senses", "footprint")
 class LookAdapter(LoraWeights):
     identifier: Tensor  # TOKEN_WIDTH
     variants: Tensor  # one row for each variant word, and one if there is none; added to the identifier
-    channels: Tensor  # for each of a latent's channels, 1 if the look uses it and 0 if not
+    channels: Tensor  # for each of a latent's channels, its factor; 0 if the look does not use it
     senses: Tensor  # 1 or 0: whether it sees the person's colours, and their pixels
     footprint: Tensor  # how much it draws in each cell
     steps: int = 1

@@ -21,7 +21,7 @@ def in_range(latent: Tensor) -> Tensor:
 
 
 def support_of(footprint: Tensor, channels: Tensor) -> Tensor:
-    """For each value of a latent, 1 where the look may draw, fading to 0."""
+    """For each value of a latent, its factor, which fades to 0 where the look does not draw."""
     drawn = (footprint[None, None] / FAINT_FOOTPRINT).clamp(0, 1)
     return functional.interpolate(drawn, scale_factor=float(CELL), mode="bilinear") * channels.view(-1, 1, 1)
 

@@ -105,7 +105,7 @@ class LookPainter(Painter):
 
 def person_of(view: View) -> Person:
     mattes = _mattes_in(view)
-    return person_in(view, mattes.window, mattes.encoding)
+    return person_in(view, mattes.window, mattes.all_logits)
 
 
 def _mattes_in(view: View) -> WindowMattes:

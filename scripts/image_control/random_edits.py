@@ -6,7 +6,6 @@ from torch.nn import functional
 
 from dmf_core.layer import LIFT_UNIT
 from dmf_plugins.image_control.condition import CELL, REGIONS, Person, Place
-from dmf_plugins.image_control.names import MATTES
 
 
 class Recipe:
@@ -14,6 +13,11 @@ class Recipe:
 
     def __init__(self, token: Tensor) -> None:
         self._numbers, self.used = token[..., None, None], 0
+
+    @property
+    def token(self) -> Tensor:
+        """With zeros for the numbers that decided nothing."""
+        return functional.pad(self._numbers[:, : self.used, 0, 0], (0, self._numbers.shape[1] - self.used))
 
     def signed(self, count: int = 1) -> Tensor:
         self.used += count
@@ -44,10 +48,10 @@ def _latent(like: Tensor, *parts: Tensor) -> Tensor:
     return functional.interpolate(planes, scale_factor=float(CELL), mode="bilinear")
 
 
-def hair_edit(recipe: Recipe, person: Person, place: Place, hair: Tensor) -> Tensor:
-    """A dye, which may run into a second colour. Where no hair matte confines it, it keeps to `hair`."""
+def hair_edit(recipe: Recipe, person: Person, place: Place) -> Tensor:
+    """A dye, which may run into a second colour. Where no hair matte confines it, it keeps to the hair."""
     own, _, white = person.colours[..., None, None].unbind(1)
-    x, y = place.planes[:, :1], place.planes[:, 1:2]
+    x, y, hair = place.planes[:, :1], place.planes[:, 1:2], person.matte("hair")
     along = 2 * recipe.signed() * x + 2.5 * recipe.signed() * (y - recipe.signed())
     second = recipe.sometimes() * torch.sigmoid(along)
     colour = (recipe.between(0.03, 0.95, 3) + 0.6 * second * recipe.signed(3)).clamp(0.02, 1)
@@ -63,7 +67,7 @@ def hair_edit(recipe: Recipe, person: Person, place: Place, hair: Tensor) -> Ten
     amount = recipe.between(0.3, 1.8).clamp(max=1)
     is_person = place.scalars[:, 2, None, None, None]
     amount = amount * torch.lerp(torch.ones_like(hair), hair, is_person)
-    skin = person.encoding[:, MATTES.index("skin")][:, None]
+    skin = person.matte("skin")
     rest = is_person * (
         0.4 * recipe.signed(3) * skin + 0.3 * recipe.signed(3) * recipe.sometimes() * (1 - hair)
     )
@@ -74,15 +78,15 @@ def hair_edit(recipe: Recipe, person: Person, place: Place, hair: Tensor) -> Ten
     )
 
 
-def face_edit(recipe: Recipe, person: Person, place: Place, hair: Tensor) -> Tensor:
+def face_edit(recipe: Recipe, person: Person, place: Place) -> Tensor:
     """Of the skin, lips, brows, irises, whites and teeth, which are found by their place and colour."""
     face, eyes, brows, lips, mouth = place.planes[:, 2 : 2 + len(REGIONS)].split(1, 1)
     hair_colour, skin_colour, white = person.colours[..., None, None].unbind(1)
-    hidden = torch.stack([person.encoding[:, MATTES.index(name)] for name in ("eyewear", "headwear")], 1)
-    bare = (1 - hair) * (1 - hidden.amax(1, keepdim=True))
+    hair = person.matte("hair")
+    bare = (1 - hair) * (1 - torch.maximum(person.matte("eyewear"), person.matte("headwear")))
     features = (eyes + brows + lips).clamp(max=1)
     spared = torch.lerp(blurred(features), (2.5 * blurred(features, 2)).clamp(max=1), recipe.between(0, 1))
-    seen_skin = person.encoding[:, MATTES.index("skin")][:, None]
+    seen_skin = person.matte("skin")
     inner = ramp(blurred(face, 3), 0.5, 1)
     skin = torch.lerp(inner, torch.maximum(seen_skin, inner), recipe.between(0, 1)) * bare * (1 - spared)
 

@@ -1,16 +1,11 @@
-"""Pre-trains the denoiser on random edits of the sitters, as the finished encoder sees them.
+"""Pre-trains the denoiser on random edits of the sitters that label.py wrote.
 
-python scripts/image_control/train_denoiser.py sitters.pkl denoiser-1.safetensors --minutes 3
+python scripts/image_control/train_denoiser.py sitters.pkl denoiser-1.safetensors --steps 4000
 """
 
 import argparse
-import math
-import multiprocessing
-import os
 from pathlib import Path
 
-import cv2
-import numpy as np
 import torch
 from random_edits import Recipe, face_edit, hair_edit
 from random_textures import random_footprint, texture
@@ -20,152 +15,130 @@ from torch import Tensor
 
 from dmf_core.charts import place_chart
 from dmf_core.face import Face
-from dmf_core.frame import ArrayFrame, remap
 from dmf_core.interfaces import View
 from dmf_plugins.authoring.optimizing import fit, training_device
 from dmf_plugins.authoring.training_loop import Budget
-from dmf_plugins.image_control.condition import (
-    CELL,
-    Condition,
-    Person,
-    Place,
-    coarseness,
-    person_in,
-    place_of,
-)
+from dmf_plugins.image_control.condition import Condition, Person, Place, person_in, place_of
 from dmf_plugins.image_control.denoiser import TOKEN_WIDTH, Denoiser
 from dmf_plugins.image_control.encoder import encode
 from dmf_plugins.image_control.window import Window
 from dmf_plugins.looks.charts import CHARTS, texture_chart
-from dmf_plugins.looks.training.noising import denoising_cost, random_gain, random_sigmas
+from dmf_plugins.looks.training.noising import cropped, denoising_cost, random_gain, random_sigmas
 from dmf_plugins.shared.portraits import Portrait
 
-RATE = 2e-3
-WITHOUT_TOKEN, WITHOUT_SOURCE = 0.15, 0.1
-TEXTURE_CELLS = 40
+RATE = 4e-3
+WITHOUT_TOKEN, WITHOUT_SOURCE = 0.12, 0.07
+# For hair, faces and textures: a batch's crops, their side in cells, and their weight in the loss.
+COUNTS, SIDES, WEIGHTS = (7, 4, 6), (16, 28, 28), (1, 2, 8)
 
 
-def seen(sitter: Sitter) -> list[list[np.ndarray]]:
-    """In the hair's chart and the face's: the `Person`, and the teacher's hair."""
-    frame, face, rows = ArrayFrame(sitter.pixels), Face(sitter.mesh), []
-    window, light = Window.of(frame, face), Portrait("", sitter.pixels, face).light
-    encoding = encode(window)
-    for spec in (CHARTS["hair"], CHARTS["face"]):
-        chart = place_chart(spec, face)
-        person = person_in(View(chart.source(frame), light, (0, 0, 0), 0, chart=chart), window, encoding)
-        hair = (
-            remap(cv2.blur(sitter.labels["hair"], (3, 3)), chart.frame_points(CELL * coarseness(spec))) / 255
-        )
-        rows.append(
-            [part.numpy().astype(np.float16) for part in person] + [hair[None, None].astype(np.float16)]
-        )
-    return rows
+def seen(sitter: Sitter) -> list[Person]:
+    """In the hair's chart and the face's."""
+    portrait = Portrait(sitter.name, sitter.pixels, Face(sitter.mesh))
+    logits = encode(window := Window.of(portrait.frame, portrait.face))
+    charts = (place_chart(CHARTS[region], portrait.face) for region in ("hair", "face"))
+    views = (
+        View(chart.source(portrait.frame), portrait.light, (0, 0, 0), 0, chart=chart) for chart in charts
+    )
+    return [Person(*(part.half() for part in person_in(view, window, logits))) for view in views]
 
 
 class Task:
-    def __init__(self, rows: list, batch: int, device: torch.device) -> None:
-        def stacked(chart: int) -> tuple[Person, Tensor]:
-            parts = zip(*(row[chart] for row in rows), strict=True)
-            *person, hair = (torch.from_numpy(np.concatenate(part)).to(device) for part in parts)
-            return Person(*person), hair
-
-        self.heads, self.faces, self.batch, self.device = stacked(0), stacked(1), batch, device
+    def __init__(self, sitters: list[Sitter], batches: int, device: torch.device) -> None:
+        self.heads, self.faces = (
+            Person(*(torch.cat(part).to(device) for part in zip(*people, strict=True)))
+            for people in zip(*map(seen, sitters), strict=True)
+        )
+        self.counts, self.device = [batches * count for count in COUNTS], device
         specs = CHARTS | {"texture": texture_chart((-0.7, -0.6, 0.7, 1.0), 280)}
         self.places = {name: Place(*(t.to(device) for t in place_of(spec))) for name, spec in specs.items()}
+        self.mean_costs = torch.zeros(len(COUNTS), device=device)
 
     def loss(self, model: Denoiser) -> Tensor:
         with torch.autocast(self.device.type, enabled=False):
-            kinds = [
-                self._smooth(self.heads, hair_edit),
-                self._smooth(self.faces, face_edit),
-                self._texture(),
-            ]
+            kinds = self._hair(), self._face(), self._texture()
         costs = []
         for clean, sigma, condition, token in kinds:
             drawn = model(clean + sigma.view(-1, 1, 1, 1) * torch.randn_like(clean), sigma, condition, token)
             # The root keeps strong edits, and those that no token tells, from drowning faint ones.
             costs.append((denoising_cost(drawn, clean, sigma).mean((1, 2, 3)) + 0.02).sqrt().mean())
-        self.costs = torch.stack(costs).detach()
-        return costs[0] + 2 * costs[1] + 8 * costs[2]
+        self.mean_costs.lerp_(torch.stack(costs).detach(), 0.01)
+        return sum(weight * cost for weight, cost in zip(WEIGHTS, costs, strict=True))
+
+    def _hair(self) -> tuple:
+        person, place, recipe = self._crops(self.heads, self.places["hair"], 0)
+        scalars = place.scalars.lerp(self.places["person"].scalars, self._chance(0.2, self.counts[0]))
+        place = place._replace(scalars=scalars)
+        return self._example(hair_edit(recipe, person, place), person, place, recipe, 0.6)
+
+    def _face(self) -> tuple:
+        person, place, recipe = self._crops(self.faces, self.places["face"], 1)
+        return self._example(face_edit(recipe, person, place), person, place, recipe, 0.6)
+
+    def _texture(self) -> tuple:
+        """Without the person's pixels."""
+        corner = self.heads._replace(
+            pixels=self.heads.pixels[..., :1, :1], mattes=self.heads.mattes[..., :1, :1]
+        )
+        person, place, recipe = self._crops(corner, self.places["texture"], 2)
+        density = 0.9 * torch.rand(self.counts[2], 1, device=self.device) - 0.7
+        place = place._replace(scalars=place.scalars + torch.nn.functional.pad(density, (3, 0)))
+        footprint = random_footprint(place.planes)
+        return self._example(texture(recipe, person, footprint), person, place, recipe, 0.06, footprint)
 
     def _chance(self, share: float, count: int) -> Tensor:
         return (torch.rand(count, 1, device=self.device) < share).float()
 
-    def _people(self, people: Person, count: int) -> tuple[Person, Tensor, Tensor]:
+    def _crops(self, people: Person, place: Place, kind: int) -> tuple[Person, Place, Recipe]:
+        count, side, sizes = self.counts[kind], SIDES[kind], place.planes.shape[2:]
         rows = torch.randint(len(people.pixels), (count,), device=self.device)
-        token = 2 * torch.rand(count, TOKEN_WIDTH, device=self.device) - 1
-        return people.rows(rows).relit(random_gain(count, self.device)), rows, token
+        corner = [torch.randint(size - side + 1, (count,), device=self.device) for size in sizes]
+        pixels, mattes = (cropped(planes.expand(-1, -1, *sizes), rows, corner, side) for planes in people[:2])
+        person = Person(pixels, mattes, people.colours[rows].float(), people.contrast[rows].float())
+        place = place._replace(planes=cropped(place.planes, rows * 0, corner, side))
+        recipe = Recipe(2 * torch.rand(count, TOKEN_WIDTH, device=self.device) - 1)
+        return person.relit(random_gain(count, self.device)), place, recipe
 
-    def _example(self, clean, person, place, footprint, token, used, pixels: int, pure_share: float) -> tuple:
-        count = len(clean)
-        asked, source = (1 - self._chance(share, count) for share in (WITHOUT_TOKEN, WITHOUT_SOURCE))
-        condition = Condition.of(person, place, footprint, torch.cat([asked, source, source * pixels], 1))
-        token = token * asked * (torch.arange(TOKEN_WIDTH, device=self.device) < used)
-        return clean, random_sigmas(count, pure_share, self.device), condition, token
-
-    def _smooth(self, sitters: tuple[Person, Tensor], edit) -> tuple:
-        person, rows, token = self._people(sitters[0], self.batch)
-        hair, recipe, place = sitters[1][rows].float(), Recipe(token), self.places["face"]
-        if edit is hair_edit:
-            hair_place, other = self.places["hair"], self.places["person"]
-            place = Place(
-                hair_place.planes,
-                torch.lerp(hair_place.scalars, other.scalars, self._chance(0.25, len(rows))),
-            )
-        clean = edit(recipe, person, place, hair)
-        return self._example(clean, person, place, torch.ones_like(hair), token, recipe.used, 1, 0.55)
-
-    def _texture(self) -> tuple:
-        """On random crops of the face template, without the person's pixels."""
-        count, whole = 3 * self.batch, self.places["texture"]
-        person, _, token = self._people(self.heads[0], count)
-        blank = torch.zeros(count, 1, TEXTURE_CELLS, TEXTURE_CELLS, device=self.device)
-        person = person._replace(
-            pixels=blank.expand(-1, 3, -1, -1), encoding=blank.expand(-1, person.encoding.shape[1], -1, -1)
-        )
-        rows, columns = (
-            torch.randint(side - TEXTURE_CELLS, (count, 1), device=self.device)
-            + torch.arange(TEXTURE_CELLS, device=self.device)
-            for side in whole.planes.shape[2:]
-        )
-        planes = whole.planes[0][:, rows[:, :, None], columns[:, None]].transpose(0, 1)
-        density = math.log(1.6) * (2 * torch.rand(count, 1, device=self.device) - 1.4)
-        place = Place(
-            planes, torch.cat([whole.scalars[:, :3].expand(count, -1), whole.scalars[:, 3:] + density], 1)
-        )
-        footprint, recipe = random_footprint(blank), Recipe(token)
-        clean = texture(recipe, person, footprint)
-        return self._example(clean, person, place, footprint, token, recipe.used, 0, 0.08)
+    def _example(
+        self,
+        clean: Tensor,
+        person: Person,
+        place: Place,
+        recipe: Recipe,
+        pure_share: float,
+        footprint: Tensor | None = None,
+    ) -> tuple:
+        asked, source = (1 - self._chance(share, len(clean)) for share in (WITHOUT_TOKEN, WITHOUT_SOURCE))
+        given = torch.cat([asked, source, source * (footprint is None)], 1)
+        footprint = torch.ones_like(person.pixels[:, :1]) if footprint is None else footprint
+        sigma = random_sigmas(len(clean), pure_share, self.device)
+        return clean, sigma, Condition.of(person, place, footprint, given), recipe.token * asked
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sitters", type=Path)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--minutes", type=float, default=3)
-    parser.add_argument(
-        "--batch", type=int, default=32, help="heads; as many faces, three times the textures"
-    )
+    parser.add_argument("--minutes", type=float, default=15)
+    parser.add_argument("--steps", type=int, help="in place of the minutes")
+    parser.add_argument("--batches", type=int, default=1, help="multiplies the batch, for a GPU")
+    parser.add_argument("--every", type=int, default=1, help="take one sitter in this many")
     options = parser.parse_args()
-    sitters = [sitter for sitter in load_sitters(options.sitters) if not held_out(sitter)]
-    with multiprocessing.Pool(len(os.sched_getaffinity(0)), torch.set_num_threads, (1,)) as pool:
-        rows = pool.map(seen, sitters, 8)
+    sitters = [sitter for sitter in load_sitters(options.sitters) if not held_out(sitter)][:: options.every]
     torch.manual_seed(0)
-    torch.backends.cudnn.benchmark = True
-    task = Task(rows, options.batch, device := training_device())
+    task = Task(sitters, options.batches, device := training_device())
     model, shown = Denoiser().to(device), set()
 
     def progress(_: str, share: float) -> None:
-        if (tenth := int(10 * share)) not in shown:
-            shown.add(tenth)
-            print(f"{share:.0%}: hair, face, texture {task.costs.cpu().numpy().round(4)}")
+        if (twentieth := int(20 * share)) not in shown:
+            shown.add(twentieth)
+            print(f"{share:.0%}: hair, face, texture {task.mean_costs.cpu().numpy().round(3)}")
 
-    checkpoint = options.output.with_suffix(".checkpoint")
-    steps = fit(model, lambda: task.loss(model), RATE, Budget(options.minutes), checkpoint, progress)
+    checkpoint, budget = options.output.with_suffix(".checkpoint"), Budget(options.minutes, options.steps)
+    steps = fit(model, lambda: task.loss(model), RATE, budget, checkpoint, progress)
     save_file(
         {name: value.half().contiguous().cpu() for name, value in model.state_dict().items()}, options.output
     )
-    checkpoint.unlink()
     print(f"{steps} steps on {len(sitters)} sitters")
 
 

@@ -9,14 +9,17 @@ from dmf_plugins.authoring.faces import varied_portraits
 from dmf_plugins.authoring.pair_files import Pair
 from dmf_plugins.image_control.condition import Condition, Person, place_of
 from dmf_plugins.image_control.denoiser import TOKEN_WIDTH, WEIGHTS, load_denoiser
-from dmf_plugins.image_control.names import BASE_ID, MATTES
+from dmf_plugins.image_control.names import BASE_ID
 from dmf_plugins.looks.charts import CHARTS
 from dmf_plugins.looks.training.examples import placed
 from dmf_plugins.shared.look_base import LOOK_BASE_ID
 
 
 def test_the_released_weights_never_change():
-    assert LOOK_BASE_ID == BASE_ID and file_sha256(WEIGHTS) == "SHA"
+    assert (
+        LOOK_BASE_ID == BASE_ID
+        and file_sha256(WEIGHTS) == "47a2542167f08c2523191770c5922aaf94e52474b2963bfe38be2dfa1e0af7e8"
+    )
 
 
 @pytest.mark.parametrize("region", ["hair", "face"])
@@ -28,16 +31,15 @@ def test_the_source_and_the_token_each_lower_the_denoising_error(region, monkeyp
     ]
     person, place = Person(*map(torch.cat, zip(*people * 3, strict=True))), place_of(CHARTS[region])
     torch.manual_seed(0)
-    token, hair = 2 * torch.rand(9, TOKEN_WIDTH) - 1, person.encoding[:, [MATTES.index("hair")]]
-    clean = getattr(edits, f"{region}_edit")(recipe := edits.Recipe(token), person, place, hair)
-    token[:, recipe.used :] = 0
+    token, hair = 2 * torch.rand(9, TOKEN_WIDTH) - 1, person.matte("hair")
+    clean = getattr(edits, f"{region}_edit")(recipe := edits.Recipe(token), person, place)
     noisy, model = clean + torch.randn_like(clean), load_denoiser()
 
     def error(asked, sees):
         condition = Condition.of(
             person, place, torch.ones_like(hair), torch.tensor([[asked, sees, sees]] * 9)
         )
-        return (model(noisy, torch.ones(9), condition, token * asked) - clean).square().mean()
+        return (model(noisy, torch.ones(9), condition, recipe.token * asked) - clean).square().mean()
 
     assert error(1.0, 1.0) < 0.8 * min(error(1.0, 0.0), error(0.0, 1.0))
     assert error(0.0, 1.0) < error(0.0, 0.0)  # the two terms of Eq. 3

@@ -17,9 +17,8 @@ from dmf_plugins.looks.training.objectives import Objective
 from dmf_plugins.shared.stages import StageProgress
 
 RANK = 8
-RATE = 1e-3
-TOKEN_SPEED = 20  # the denoiser knows many edits by their tokens, so finding one comes before changing it
-DECAY = 1e-3
+RATE = 2.5e-3
+TOKEN_SPEED = 12  # the denoiser knows many edits by their tokens, so finding one comes before changing it
 
 
 class _AdaptedModel(nn.Module):

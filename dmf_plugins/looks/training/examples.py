@@ -86,7 +86,8 @@ def _samples(pair: Pair, chart: Chart, count: int, rng: np.random.Generator) -> 
     assert face.mattes
     whole = Rect(0, 0, *before.shape[1::-1])
     matte = face.mattes.over(chart.spec.matte, whole) if chart.spec.matte else np.ones(before.shape[:2])
-    pictures = [before, pair.after, *detail_of(before, face.pose.scale), 255 * matte.astype(np.float32)]
+    detail = [np.zeros_like(before)] * 2 if chart.spec.matte else detail_of(before, face.pose.scale)
+    pictures = [before, pair.after, *detail, 255 * matte.astype(np.float32)]
     weight, sets = area_seen(chart, before).clip(0, 1.5), []
     for _ in range(count):
         points = chart.frame_points() - 0.5 + rng.uniform(-0.5, 0.5, (*weight.shape, 2)) * chart.magnification

@@ -24,3 +24,9 @@ def random_gain(count: int, device: torch.device) -> Tensor:
     exposure = (1.6 * torch.rand(count, 1, device=device) - 0.8).clamp(max=0).exp()
     cast = 0.04 * torch.randn(count, 3, device=device)
     return exposure * (cast - cast.amax(1, keepdim=True)).exp()
+
+
+def cropped(planes: Tensor, rows: Tensor, corner: list[Tensor], side: int) -> Tensor:
+    """A square from each of those rows. `corner` has their tops and their lefts."""
+    y, x = (start[:, None] + torch.arange(side, device=rows.device) for start in corner)
+    return planes[rows[:, None, None], :, y[:, :, None], x[:, None]].permute(0, 3, 1, 2).float()

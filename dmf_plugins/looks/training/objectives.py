@@ -13,14 +13,15 @@ from dmf_plugins.image_control.condition import CELL, Condition, Person, Place, 
 from dmf_plugins.image_control.denoiser import CHANNELS, GREYING, SIGMA_MAX, SOFTENING, TINT
 from dmf_plugins.looks.latents import at_chart_size, in_range, support_of
 from dmf_plugins.looks.training.examples import Examples, Samples
-from dmf_plugins.looks.training.noising import denoising_cost, random_gain, random_sigmas
+from dmf_plugins.looks.training.noising import cropped, denoising_cost, random_gain, random_sigmas
 from dmf_plugins.looks.training.textures import footprint_of
 
 Denoise = Callable[[Tensor, Tensor, Condition, Tensor], Tensor]  # noisy latents, sigmas, conditions, variants
 
-TEXTURE_STEPS = 12
+TEXTURE_STEPS = 16
 CROP = 28  # cells
-FEATURE_DROPOUT = 0.25  # or a few pairs would be learnt by heart
+STRONG_CHANGE = 0.09  # from 0 to 1
+OUT_OF_RANGE, ROUGH, IDLE = 5.0, 10.0, 0.02  # the weights of penalties
 
 
 def composited(layer: Tensor, samples: Samples) -> Tensor:
@@ -66,27 +67,29 @@ class PhotoObjective(Objective):
             self.channels[SOFTENING] = 0
         else:  # or the chart's edge could show
             self.footprint = functional.pad(self.footprint[1:-1, 1:-1], (1, 1, 1, 1))
-        self._support = support_of(self.footprint, self.channels)
-        self._clean = torch.zeros(len(self._targets), *self._support.shape[1:], device=device)
         self._batch = 16 if device.type == "cuda" else 4 if spec.matte else 2
         first = Samples.of(self._targets[:32, 0])
         change = (first.after - first.before).square() * first.matte * first.weight
         self._usual = (change.square().sum() / change.sum()).sqrt().item() / 2 + 1e-3
         self._whole = self._cost(first.before, first).item() + 1e-9
+        # Or the least slip in a colour would outweigh the whole of a gentle retouch.
+        self.channels[: TINT.stop] = min(1, self._usual / STRONG_CHANGE)
+        self._support = support_of(self.footprint, self.channels)
+        self._clean = torch.zeros(len(self._targets), *self._support.shape[1:], device=device)
 
     def loss(self, denoise: Denoise) -> Tensor:
         rows, gain = self._rows(self._batch), random_gain(self._batch, self.device)
         person = self._people.rows(rows).relit(gain)
-        kept = functional.dropout(torch.ones_like(person.encoding[:, 6:, :1, :1]), FEATURE_DROPOUT)
-        person = person._replace(encoding=person.encoding * functional.pad(kept, (0, 0, 0, 0, 6, 0), value=1))
         condition = Condition.of(person, self._place, self.footprint[None, None], self._given(len(rows)))
         sigma, clean = random_sigmas(len(rows), 0.8, self.device), self._clean[rows]
         level = sigma.view(-1, 1, 1, 1)
         drawn = denoise(clean + level * torch.randn_like(clean), sigma, condition, self._variants[rows])
         limited = in_range(drawn.detach())
         layer = (limited + drawn - drawn.detach()) * self._support
-        self._clean[rows] = torch.where(level == SIGMA_MAX, layer.detach(), clean)
-        samples = Samples.of(self._targets[rows, torch.randint_like(rows, self._targets.shape[1])]).relit(gain)
+        self._clean[rows] = torch.where(level == SIGMA_MAX, limited, clean)
+        samples = Samples.of(self._targets[rows, torch.randint_like(rows, self._targets.shape[1])]).relit(
+            gain
+        )
         photo = self._cost(composited(at_chart_size(layer, self.spec), samples), samples) / self._whole
         rough = sum(layer.diff(dim=axis).square().mean() for axis in (2, 3))
         return (
@@ -99,10 +102,7 @@ class PhotoObjective(Objective):
     def _cost(self, picture: Tensor, samples: Samples) -> Tensor:
         """Beyond the edit's usual size an error counts less: there the mattes of the two disagree."""
         errors = functional.smooth_l1_loss(picture, samples.after, reduction="none", beta=self._usual)
-        return (errors * samples.weight).mean()
-
-
-OUT_OF_RANGE, ROUGH, IDLE = 20.0, 10.0, 0.02
+        return (errors * samples.weight * samples.matte).mean()
 
 
 class TextureObjective(Objective):
@@ -121,25 +121,22 @@ class TextureObjective(Objective):
     def loss(self, denoise: Denoise) -> Tensor:
         rows = self._rows(self._batch)
         middles = self._marked[torch.randint_like(rows, len(self._marked))]
-        top, left = (
+        corner = [
             (middle - self._crop // 2).clamp(0, side - self._crop)
             for middle, side in zip(middles.T, self.footprint.shape, strict=True)
+        ]
+        tint, weight = cropped(
+            self._targets, rows, [CELL * start for start in corner], CELL * self._crop
+        ).split(3, 1)
+        planes, footprint = (
+            cropped(each, rows * 0, corner, self._crop)
+            for each in (self._place.planes, self.footprint[None, None])
         )
-
-        def crop(planes: Tensor, rows: Tensor, step: int = 1) -> Tensor:
-            y, x = (
-                step * start[:, None] + torch.arange(step * self._crop, device=self.device)
-                for start in (top, left)
-            )
-            return planes[rows[:, None, None], :, y[:, :, None], x[:, None]].permute(0, 3, 1, 2).float()
-
-        tint, weight = crop(self._targets, rows, CELL).split(3, 1)
-        place = self._place._replace(planes=crop(self._place.planes, rows * 0))
-        footprint = crop(self.footprint[None, None], rows * 0)
-        person = self._people.rows(rows).relit(random_gain(len(rows), self.device))
-        person = person._replace(
-            pixels=person.pixels + 0 * footprint, encoding=person.encoding + 0 * footprint
+        place, person = (
+            self._place._replace(planes=planes),
+            self._people.rows(rows).relit(random_gain(len(rows), self.device)),
         )
+        person = person._replace(pixels=person.pixels + 0 * footprint, mattes=person.mattes + 0 * footprint)
         clean = functional.pad(tint, (0, 0, 0, 0, TINT.start, CHANNELS - TINT.stop))
         sigma = random_sigmas(len(rows), 0.06, self.device)
         noisy = clean + sigma.view(-1, 1, 1, 1) * torch.randn_like(clean)

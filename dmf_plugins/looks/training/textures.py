@@ -48,7 +48,7 @@ def texture_examples(
     for index, pair in enumerate(pairs):
         progress("Looking at pairs", index / len(pairs))
         chart, person = placed(pair, spec)
-        corner = {name: getattr(person, name)[..., :1, :1].clone() for name in ("pixels", "encoding")}
+        corner = {name: getattr(person, name)[..., :1, :1].clone() for name in ("pixels", "mattes")}
         people.append(person._replace(**corner))  # a texture does not read them
         targets.append(torch.from_numpy(np.dstack([_tint(pair, chart), _weight(pair, chart)])).half())
     return stacked(people, pairs, variants, torch.stack(targets).permute(0, 3, 1, 2).contiguous())
