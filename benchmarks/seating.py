@@ -43,6 +43,7 @@ HAT, CREAM, WARP = "white-straw-hat", "creamy-facial-mask", "fat-face"
 TIMED = (HAT, CREAM, WARP, "black-full-frame-glasses", "man-beard", "green-bow")
 MEASURES = (
     "Hair on the face under cream",
+    "The same above the cheeks, so without beards",
     "Hair beside the eyes under the hat",
     "Hair that the back of the brim would cover",
     "Hair that shows above the brim",
@@ -106,6 +107,7 @@ def counts(labels, face, elements, plain):
     near = np.linalg.norm(centres - face.mesh[head.OVAL, :2].mean(0), axis=2) < face.pose.scale
     pairs = (
         (cream, hair & oval),
+        (cream, hair & oval & (height < BESIDE_EYES)),
         (hat, hair & ~oval & (abs(height) < BESIDE_EYES)),
         (hat, hair & ~oval & back_of_brim(covered_by(face, plain[HAT], shape), places, face)),
         (~hat, hair & (height < ABOVE_BRIM)),
@@ -138,7 +140,8 @@ def print_shares(trials):
     print("|---" * (len(groups) + 1) + "|")
     totals = [np.sum(group, 0) for group in groups.values()]
     for row, measure in enumerate(MEASURES):
-        cells = ("{:.1%} ({:.1%})".format(*total[:, row, 0] / total[:, row, 1]) for total in totals)
+        pairs = (total[:, row].T for total in totals)
+        cells = ("{:.1%} ({:.1%})".format(*fault / area) if area.all() else "" for fault, area in pairs)
         print(f"| {measure} |", " | ".join(cells), "|")
 
 
@@ -177,7 +180,7 @@ def steady(arguments):
     for path in sorted((arguments.data / "videos").iterdir()):
         sizes.clear()
         with patch.object(Fit, "fit", noted):
-            sum(1 for _ in editor_of(HAT).edit(islice(read_frames(path), 90)))
+            sum(1 for _ in editor_of(HAT).edit(islice(read_frames(path), 60)))
         size = max(sizes.values(), key=len)
         print(f"| {path.name} | {min(size):.3f} to {max(size):.3f} | {abs(np.diff(size)).max():.2%} |")
     print("\n| Effect | Shimmer, levels |\n|---|---|")

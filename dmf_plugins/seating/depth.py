@@ -16,7 +16,7 @@ from dmf_plugins.seating.hairdo import MIDDLE
 STEP = 4  # chart pixels along the side of a block
 # Each pair is where a share begins to grow and where it is whole, in face widths.
 SHELL_BEHIND, PANEL_BEHIND = (0.05, 0.1), (0.2, 0.23)  # the head's middle; a panel's depth is only a mean
-LINING_BEHIND = (-0.08, 0.0)
+LINING_BEHIND = (-0.11, -0.03)
 OPENING, OPENING_LEAD = (0.9, 0.35), 0.5  # hair falls from a hat's opening, so there it lies further forward
 LINING, INNER_LINING = (0.3, 0.1), (-0.2, -0.4)  # see `_facing`; only the first takes in the brim's edge
 CUT_OUT = (0.8, 0.7)  # from the line of sight through the head's middle
