@@ -7,10 +7,11 @@ import numpy as np
 
 from dmf_core.charts import Atlas, place_atlas
 from dmf_core.compositing import Element, Sprite
-from dmf_core.face import Face, Pose
+from dmf_core.face import Face, Pose, head
 from dmf_core.interfaces import Finisher, Sighting
 from dmf_plugins.seating.carrying import Carrier
 from dmf_plugins.seating.hairdo import BEARINGS, MIDDLE, USUAL, Outline
+from dmf_plugins.seating.steadying import SteadyTurn
 from dmf_plugins.seating.tuck import plates_for
 from dmf_plugins.seating.wearing import wearing_of
 
@@ -26,19 +27,22 @@ _UNDER_BAND = np.sin(BEARINGS) ** 2 + 0.2
 
 class Fit(Finisher):
     def __init__(self) -> None:
-        self._outline = Outline()
+        self._outlines: dict[object, Outline] = defaultdict(Outline)  # by effect
+        self._turns: dict[object, SteadyTurn] = defaultdict(SteadyTurn)
         self._carriers: dict[object, Carrier] = defaultdict(Carrier)
 
     def fit(self, sighting: Sighting, atlas: Atlas, sprite: Sprite) -> Atlas:
-        face = atlas.paint.face
+        face, effect = atlas.paint.face, sighting.effect
         if not (face.mattes and sprite.paint):
             return atlas
-        is_hat, perch = wearing_of(sighting.effect)
+        is_hat, perch = wearing_of(effect)
         if not is_hat and perch is None:
             return atlas
-        radii = self._outline.radii(sighting.frame, sighting.face, face.mattes)
-        fitted = _sized(face, radii) if perch is None else _raised(face, radii, perch)
-        return place_atlas(atlas.paint.spec, fitted)
+        weights = _UNDER_BAND if perch is None else _under(perch)
+        radius = self._outlines[effect].radius(sighting.frame, sighting.face, face.mattes, weights)
+        pose = self._turns[effect].pose(sighting.frame.time, face.pose)
+        pose = _sized(pose, radius) if perch is None else _raised(pose, radius, perch)
+        return place_atlas(atlas.paint.spec, _posed(face, pose))
 
     def finish(self, sighting: Sighting, atlas: Atlas, element: Element) -> Element:
         paint, frame, face, mattes = element.paint, sighting.frame, sighting.face, sighting.face.mattes
@@ -49,20 +53,23 @@ class Fit(Finisher):
         return element._replace(plate=next(iter(plates), None))
 
 
-def _sized(face: Face, radii: np.ndarray) -> Face:
-    size = float(np.interp(radii @ _UNDER_BAND / _UNDER_BAND.sum(), RADII, SIZES))
-    return _changed(face, size, (1 - size) * face.pose.place(BROW))
+def _under(perch: np.ndarray) -> np.ndarray:
+    across, down, _ = perch - MIDDLE
+    return np.exp(-(((BEARINGS - np.arctan2(across, -down)) / PERCH_SPREAD) ** 2))
 
 
-def _raised(face: Face, radii: np.ndarray, perch: np.ndarray) -> Face:
-    outward = (perch - MIDDLE) / np.linalg.norm(perch - MIDDLE)
-    weights = np.exp(-(((BEARINGS - np.arctan2(outward[0], -outward[1])) / PERCH_SPREAD) ** 2))
-    height = min(np.average(radii, weights=weights) - USUAL, HIGHEST_PERCH)
-    outward[2] *= FRINGE_SHARE
-    return _changed(face, 1, face.pose.rotation @ outward * height * face.pose.scale)
+def _sized(pose: Pose, radius: float) -> Pose:
+    size = float(np.interp(radius, RADII, SIZES))
+    return Pose(pose.rotation, size * pose.scale, pose.place((1 - size) * BROW))
 
 
-def _changed(face: Face, size: float, shift: np.ndarray) -> Face:
-    changed, pose = replace(face, mesh=size * face.mesh + shift), face.pose
-    vars(changed)["pose"] = Pose(pose.rotation, size * pose.scale, size * pose.offset + shift)  # saves a fit
-    return changed
+def _raised(pose: Pose, radius: float, perch: np.ndarray) -> Pose:
+    outward = (perch - MIDDLE) / np.linalg.norm(perch - MIDDLE) * (1, 1, FRINGE_SHARE)
+    return replace(pose, offset=pose.place(outward * min(radius - USUAL, HIGHEST_PERCH)))
+
+
+def _posed(face: Face, pose: Pose) -> Face:
+    """A prop's chart reads only the pose, which need not be fitted to the mesh again."""
+    posed = replace(face, mesh=pose.place(head.POINTS))
+    vars(posed)["pose"] = pose
+    return posed

@@ -13,6 +13,7 @@ RATE = 5  # measurements a second
 MIDDLE, BALD, USUAL = np.array([0, -0.2, 0.5]), 0.55, 0.64
 BEARINGS = np.radians(np.arange(-75, 76, 15))  # clockwise from the top of the head
 OUTLINE_SECONDS, LENGTH_SECONDS = 6.0, 0.5  # over which measurements are forgotten
+PLAY = 0.025  # by which the outline may change before a prop follows, so that it does not creep
 LONGER = 0.12  # a head reaches this much further to the front and the back than to the sides
 OVER_EAR, BEARDED = (0.4, 0.6), (0.1, 0.25)  # shares of the points that have hair
 
@@ -30,27 +31,30 @@ def head_matte(mattes: Mattes) -> np.ndarray:
 
 
 class Outline:
-    """How far the head reaches from its middle at each of `BEARINGS`, with its hair or headwear."""
+    """How far the head reaches from its middle under one prop, with its hair or headwear."""
 
     def __init__(self) -> None:
-        self._schedule, self._radii = Schedule(RATE), Average(OUTLINE_SECONDS, np.full(len(BEARINGS), USUAL))
+        self._schedule, self._mean = Schedule(RATE), Average(OUTLINE_SECONDS, USUAL)
+        self._held: float | None = None
 
-    def radii(self, frame: Frame, face: Face, mattes: Mattes) -> np.ndarray:
+    def radius(self, frame: Frame, face: Face, mattes: Mattes, weights: np.ndarray) -> float:
+        """`weights` has one for each of `BEARINGS`."""
         if self._schedule.is_due(frame.time):
-            points = face.pose.place(MIDDLE)[:2] + _RAYS @ face.pose.screen_axes.T
-            inside = np.minimum.accumulate(_at(head_matte(mattes), mattes, points), 1)
-            turned = (np.sin(face.pose.yaw) * np.sin(BEARINGS)) ** 2
-            radii = _RADII[0] + 0.02 * inside.sum(1)
-            # Where the frame cuts the hair, it is taken to be at least as thick as usual.
-            ends = points[
-                np.arange(len(points)), np.searchsorted(_RADII, radii + 0.04).clip(max=len(_RADII) - 1)
-            ]
-            is_cut = ((ends < 0) | (ends > (frame.width, frame.height))).any(1)
             frontal = max(face.pose.rotation[2, 2], 0.3) ** 4
-            self._radii.add(
-                frame.time, np.maximum(radii - LONGER * turned, np.where(is_cut, USUAL, BALD)), frontal
-            )
-        return self._radii.at(frame.time)
+            self._mean.add(frame.time, np.average(_radii(frame, face, mattes), weights=weights), frontal)
+        mean = float(self._mean.at(frame.time))
+        self._held = mean if self._held is None else min(max(self._held, mean - PLAY), mean + PLAY)
+        return self._held
+
+
+def _radii(frame: Frame, face: Face, mattes: Mattes) -> np.ndarray:
+    points = face.pose.place(MIDDLE)[:2] + _RAYS @ face.pose.screen_axes.T
+    radii = _RADII[0] + 0.02 * np.minimum.accumulate(_at(head_matte(mattes), mattes, points), 1).sum(1)
+    # Where the frame cuts the hair, it is taken to be at least as thick as usual.
+    ends = points[np.arange(len(points)), np.searchsorted(_RADII, radii + 0.04).clip(max=len(_RADII) - 1)]
+    is_cut = ((ends < 0) | (ends > (frame.width, frame.height))).any(1)
+    turned = (np.sin(face.pose.yaw) * np.sin(BEARINGS)) ** 2
+    return np.maximum(radii - LONGER * turned, np.where(is_cut, USUAL, BALD))
 
 
 class Length:

@@ -26,11 +26,13 @@ from seating.sitters import (
 from dmf_core import Editor
 from dmf_core.charts import blank_source
 from dmf_core.effects.manifest import ChartSpec
+from dmf_core.face import Pose
 from dmf_core.frame import ArrayFrame
 from dmf_core.interfaces import View
 from dmf_core.light import NEUTRAL
 from dmf_plugins.media.photo.frame import Photo
 from dmf_plugins.seating.fit import Fit
+from dmf_plugins.seating.steadying import SteadyTurn
 from dmf_plugins.seating.wearing import wearing_of
 
 UP = (0, -0.2, 0)
@@ -157,3 +159,13 @@ def test_any_pose_and_hair_leave_the_far_background_alone(angles, radius, streng
     mattes = hairdo(radius)
     edited = changed(seated(straw_hat(), mattes, angles, strength=strength), mattes.picture())
     assert not edited[(np.hypot(X, Y) > 2.1) & ~mattes.areas["person"]].any()
+
+
+def test_a_tremor_of_the_pose_is_damped_and_a_turn_is_followed():
+    def yaws(given):
+        steady = SteadyTurn()
+        return np.array([steady.pose(n / 30, Pose.turned(yaw, 0)).yaw for n, yaw in enumerate(given)])
+
+    tremor, turn = np.random.default_rng(0).normal(0, 0.002, 90), np.linspace(0, 0.5, 90)
+    assert yaws(tremor).std() < tremor.std() / 2
+    assert abs(yaws(turn) - turn).max() < 0.007
