@@ -1,6 +1,6 @@
 """Takes each part of a look's model away in turn, on the pairs and photos of looks.py.
 
-python benchmarks/look_ablations.py ../shared/data WORK_FOLDER [hair skin freckles stubble] --steps 400
+python benchmarks/look_ablations.py ../shared/data WORK_FOLDER [hair skin freckles stubble] --steps 150
 """
 
 import time
@@ -23,11 +23,10 @@ from dmf_plugins.looks.training.textures import fitted_texture_chart
 from dmf_plugins.looks.training.trainer import Edit, Plan
 from dmf_plugins.shared.portraits import Portrait
 
-PHOTOS = 12
+PHOTOS, TEXTURE_PHOTOS = 12, 4
 SAMPLINGS = {
     "default": Sampling(),
     "one step": Sampling(1),
-    "4 steps": Sampling(4),
     "the paper's settings": Sampling.preset("paper"),
 }
 
@@ -64,8 +63,9 @@ def main():
     for name in options.edits:
         print(name)
         folder = write_pairs(options.data, name, options.pairs, options.work / f"{name}-{options.pairs}")
-        pairs, tests = CreatorData(folder, folder).pairs, groups(options.data, name)["photos"][:PHOTOS]
+        pairs, tests = CreatorData(folder, folder).pairs, groups(options.data, name)["photos"]
         is_texture = name in TEXTURES
+        tests = tests[: TEXTURE_PHOTOS if is_texture else PHOTOS]
         chart = fitted_texture_chart(pairs) if is_texture else CHARTS["hair" if name == "hair" else "face"]
         plan = Plan(chart, is_texture)
         whole = painter_for(pairs, plan, budget, shared)

@@ -86,7 +86,7 @@ def groups(data, name):
     """The test pictures, by the name of each group."""
     photos = people(data, TEST_PEOPLE, held_out=True)
     if name in TEXTURES:
-        return {"photos": photos[:16], "clips": clip_frames(data)[::2]}
+        return {"photos": photos[:12], "clips": clip_frames(data)[::2]}
     found = {"photos": photos, "clips": clip_frames(data)}
     if name == "skin":
         return found | {f"{width} px": [enlarged(s, width) for s in photos[:12]] for width in (100, 500)}

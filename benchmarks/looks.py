@@ -8,22 +8,24 @@ A project that WORK_FOLDER already holds is measured without training.
 import argparse
 import itertools
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
-from look_samples import EDITS, TEXTURES, frames_of, groups, measured, write_pairs
+from look_samples import EDITS, TEXTURES, edited, frames_of, groups, measured, write_pairs
 
 from dmf_core import Editor, Sampling, Settings
 from dmf_core.charts import place_chart
 from dmf_core.effects.effect import load_effect
-from dmf_core.frame import remap
+from dmf_core.frame import ArrayFrame, Rect, remap
 from dmf_plugins.authoring.training import train_effect
 from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.collection import largest_face
+from dmf_plugins.mattes.segmenter import with_mattes
 from dmf_plugins.publishing.scaffold import create_project
 
-CLIP, FRAMES = "pexels_expressions.mp4", 12
+CLIP, FRAMES = "pexels_expressions.mp4", 8
 
 
 def trained(options, name):
@@ -62,6 +64,13 @@ def seeds(data, project):
     print(f"  and by {likeness(chart, frames, fresh):.2f} with a fresh one on every frame")
 
 
+def through_our_matte(subject):
+    """The true dye, with dmf's hair matte in place of the teacher's: about the best that a look can do."""
+    frame, ours = ArrayFrame(subject.photo), replace(subject)
+    ours.hair = with_mattes(frame, subject.face).mattes.over("hair", Rect(0, 0, frame.width, frame.height))
+    return edited(ours, EDITS["hair"])
+
+
 def arguments(description):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path)
@@ -87,6 +96,8 @@ def main():
 
         for group, tests in groups(options.data, name).items():
             print(f"  {group} ({len(tests)}): {measured(name, tests, draw)}")
+            if name == "hair" and group in ("photos", "clips"):
+                print(f"    the true dye through our matte: {measured(name, tests, through_our_matte)}")
         if name in TEXTURES:
             seeds(options.data, project)
 

@@ -29,4 +29,4 @@ def freckled(subject: Subject, rng: np.random.Generator) -> np.ndarray:
 
 
 if __name__ == "__main__":
-    main({"after": freckled}, 40, width=280)
+    main({"after": freckled}, 20, width=280)

@@ -42,4 +42,4 @@ def dyed(subject: Subject, _: np.random.Generator, dye: tuple) -> np.ndarray:
 
 
 if __name__ == "__main__":
-    main({f"after-{name}": partial(dyed, dye=dye) for name, dye in DYES.items()}, 50, has_hair)
+    main({f"after-{name}": partial(dyed, dye=dye) for name, dye in DYES.items()}, 24, has_hair)

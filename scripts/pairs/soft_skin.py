@@ -30,4 +30,4 @@ def _whitened(subject: Subject, pixels: np.ndarray, level: float) -> np.ndarray:
 
 
 if __name__ == "__main__":
-    main({"after": softened}, 100)
+    main({"after": softened}, 50)

@@ -42,4 +42,4 @@ def unshaven(subject: Subject, rng: np.random.Generator) -> np.ndarray:
 
 
 if __name__ == "__main__":
-    main({"after": unshaven}, 100, has_hair, width=300)
+    main({"after": unshaven}, 50, has_hair, width=300)
