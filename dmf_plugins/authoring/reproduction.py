@@ -61,7 +61,7 @@ def reproduced(
         )
         error += (energy_of(wanted - got, face)[changed] - noise).sum() / face.pose.scale**2
         whole += (energy[changed] - noise).sum() / face.pose.scale**2
-    return min(1.0, 1 - error / whole) if whole > 0 else 0.0
+    return min(1.0, float(1 - error / whole)) if whole > 0 else 0.0
 
 
 def texture_reproduced(trials: Sequence[Trial]) -> float:
