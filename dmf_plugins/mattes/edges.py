@@ -19,6 +19,7 @@ _SUM = np.ones((1, 3), np.float32)
 
 def coefficients(logits: np.ndarray, pixels: Pixels) -> np.ndarray:
     """For each pixel of a window, the matte's share of red, green and blue, and its constant."""
+    logits = cv2.GaussianBlur(logits, (3, 3), 0.6)  # the encoder leaves a faint grid
     colours = cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
     inside, inner_weight, inner_variance = _samples(colours, logits > SURE_SIDE)
     outside, outer_weight, outer_variance = _samples(colours, logits < -SURE_SIDE)
