@@ -13,6 +13,7 @@ from dmf_core.layer import Layer
 HEAD_MOVE = 0.016
 FEATURE_MOVE = 0.007
 LAYER_CHANGE = 0.06  # of the layer's own size
+FEATURE_SECONDS = 0.125  # at most; flow carries the head, but not lips and lids
 _USUAL_INTERVAL = 1 / 30
 _WHOLE_SHARE = 0.97  # beyond it, what is left of the old layer is not worth a pass over both
 _EARS = KEY_POINTS["left-ear"] + KEY_POINTS["right-ear"]
@@ -44,7 +45,8 @@ def blend_mesh(estimate: np.ndarray, mesh: np.ndarray, elapsed: float, time_cons
     head_surprise = math.sqrt(np.vdot(motion[:, :2], _HEAD_SPREAD @ motion[:, :2])) / (HEAD_MOVE * width)
     feature_surprise = np.hypot(features[:, :1], features[:, 1:2]) / (FEATURE_MOVE * width)
     head_gain = gain(elapsed, time_constant, head_surprise)
-    return estimate + head_gain * as_one + gain(elapsed, time_constant / 2, feature_surprise) * features
+    feature_gain = gain(elapsed, min(time_constant / 2, FEATURE_SECONDS), feature_surprise)
+    return estimate + head_gain * as_one + feature_gain * features
 
 
 def layer_change(before: Layer, after: Layer) -> float:

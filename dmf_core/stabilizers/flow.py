@@ -13,7 +13,7 @@ from dmf_core.layer import Layer
 from dmf_core.stabilizers.blending import blend_layer, blend_mesh, layer_change
 from dmf_core.stabilizers.head_motion import Patch, head_motion
 
-MESH_SECONDS = 0.25
+MESH_SECONDS = 0.6
 LAYER_SECONDS = 0.02
 STILL_LAYER = 0.04  # below this change there is no motion worth measuring
 
@@ -23,6 +23,7 @@ class OpticalFlow:
 
     def __init__(self) -> None:
         self._last: tuple[float, Patch, np.ndarray] | None = None
+        self._age = 0.0
         self._layers: dict[Effect, Drawing] = {}
         self._dense = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
 
@@ -31,7 +32,9 @@ class OpticalFlow:
         if self._last:
             time, last_patch, mesh = self._last
             warp = head_motion(last_patch, patch, mesh)
-            mesh = blend_mesh(warp(mesh), face.mesh, sighting.frame.time - time, MESH_SECONDS)
+            self._age += abs(sighting.frame.time - time)
+            memory = min(self._age + 0.01, MESH_SECONDS)  # or the first frame's error would linger
+            mesh = blend_mesh(warp(mesh), face.mesh, sighting.frame.time - time, memory)
             sighting = replace(sighting, face=replace(face, mesh=mesh), carry=warp)
         self._last = sighting.frame.time, patch, sighting.face.mesh
         return sighting

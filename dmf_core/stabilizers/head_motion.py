@@ -14,6 +14,7 @@ PATCH_FACE_WIDTHS = 1.25
 FOLLOWED_POINTS = 40
 WINDOW = 16
 OUTLIER_PIXELS = 0.4
+TURN_DOUBT = 0.3
 _CONVERGED = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02
 
 
@@ -72,4 +73,7 @@ def _robust_fit(points: np.ndarray, moves: np.ndarray, found: np.ndarray) -> np.
         motion = cv2.solve(known * weights, moves * weights, flags=cv2.DECOMP_SVD)[1]
         misses = known @ motion - moves
         weights = found / (1 + (misses * misses).sum(1, keepdims=True) / OUTLIER_PIXELS**2)
+    # A face is shallow, so noise passes for a turn, and a hat's brim magnifies that. Keep what stands out.
+    doubt = TURN_DOUBT * np.square(misses * weights).sum(0) / np.square(points[:, 2:] * weights).sum()
+    motion[2] *= motion[2] ** 2 / (motion[2] ** 2 + doubt + 1e-12)
     return motion
