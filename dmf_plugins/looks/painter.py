@@ -43,6 +43,7 @@ shared_denoiser = cache(load_denoiser)
 
 
 class LookPainter(Painter):
+    has_black_level = True  # it was learnt from photos, so it has a camera's blur already
     animated = False
 
     def __init__(
@@ -52,7 +53,6 @@ class LookPainter(Painter):
         self.grade = None if adapter.lut is None else adapter.lut.numpy()
         self.latent_shape = (1, CHANNELS, *(CELL * side for side in cells_of(chart)))
         self.tolerance = _tolerance(chart, adapter)
-        self.has_black_level = adapter.reads_pixels  # marks, unlike these, need the camera's blur
         self._base, self._adapter, self._device = base, adapter, device
         self._text_model = adapter.merged_into(base).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._token = (adapter.identifier + adapter.variants[variant])[None].to(device)
