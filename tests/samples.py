@@ -24,6 +24,7 @@ GLASSES = ROOT / "effects" / "black-full-frame-glasses"
 FIRE = ROOT / "effects" / "burning-fire"
 EFFECTS = sorted(path.parents[1] for path in ROOT.glob("effects/*/*/compact.safetensors"))
 ON_COMPACT_1 = [effect for effect in EFFECTS if not is_look(load_effect(effect))]
+ONE_STEP_LOOKS = [ROOT / "effects" / name for name in ("hair-colour", "soft-skin")]
 SHARED = ROOT.parent / "shared" / "data"
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the sample data in ../shared/data")

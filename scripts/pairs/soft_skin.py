@@ -29,5 +29,9 @@ def _whitened(subject: Subject, pixels: np.ndarray, level: float) -> np.ndarray:
     return pixels + 0.7 * teeth * (white - pixels)
 
 
+def shows_teeth(subject: Subject) -> bool:
+    return subject.area("mouth").sum() > 0.012 * subject.width**2
+
+
 if __name__ == "__main__":
-    main({"after": softened}, 50)
+    main({"after": softened}, 40, shows_teeth)

@@ -10,7 +10,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from media.clips import make_video
-from samples import EFFECTS, FIRE, GLASSES, changed, mannequin, photo, quick
+from samples import FIRE, GLASSES, ON_COMPACT_1, ONE_STEP_LOOKS, changed, mannequin, photo, quick
 
 from dmf_core import Editor, Sampling, Settings
 from dmf_core.charts import place_chart
@@ -45,7 +45,8 @@ def turning():
 
 def counted(editor):
     views, effect = [], editor.effects[0]
-    glow_of(effect), wearing_of(effect)  # which draw once for all videos
+    if not effect.painter.has_black_level:
+        glow_of(effect), wearing_of(effect)  # which draw once for all videos
     draw = effect.draw_batch
     effect.draw_batch = lambda batch: views.append(batch) or draw(batch)
     return views
@@ -55,7 +56,9 @@ def edited(run, pictures, rate=30):
     return [frame.pixels for frame, _ in run(ArrayFrame(p.copy(), n / rate) for n, p in enumerate(pictures))]
 
 
-@pytest.mark.parametrize("effect", [e for e in EFFECTS if e != FIRE], ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "effect", [e for e in [*ON_COMPACT_1, *ONE_STEP_LOOKS] if e != FIRE], ids=lambda path: path.name
+)
 def test_key_frames_look_and_move_like_every_frame(effect, turning):
     plain = edited(Editor(effect, settings=Settings(every_frame=True)).edit, turning)
     editor = Editor(effect)

@@ -17,7 +17,6 @@ from dmf_plugins.looks.training.objectives import Objective
 from dmf_plugins.shared.stages import StageProgress
 
 RANK = 8
-RATE = 2.5e-3
 TOKEN_SPEED = 12  # the denoiser knows many edits by their tokens, so finding one comes before changing it
 
 
@@ -54,7 +53,7 @@ def train_adapter(
     """The adapter, and how many steps it took."""
     torch.manual_seed(0)
     adapted = _AdaptedModel(base, max(1, variants), start).to(objective.device)
-    steps = fit(adapted, lambda: adapted.loss(objective), RATE, budget, checkpoint, progress)
+    steps = fit(adapted, lambda: adapted.loss(objective), objective.rate, budget, checkpoint, progress)
     shape, lora = adapted.cpu().lora.stored()
     identifier, rows = (TOKEN_SPEED * token.detach() for token in (adapted.identifier, adapted.variants))
     channels, senses, footprint = objective.channels.cpu(), objective.senses.cpu(), objective.footprint.cpu()

@@ -21,7 +21,7 @@ Denoise = Callable[[Tensor, Tensor, Condition, Tensor], Tensor]  # noisy latents
 TEXTURE_STEPS = 16
 CROP = 28  # cells
 STRONG_CHANGE = 0.09  # from 0 to 1
-OUT_OF_RANGE, ROUGH, IDLE = 5.0, 10.0, 0.02  # the weights of penalties
+OUT_OF_RANGE, ROUGH, UNEVEN, IDLE = 5.0, 10.0, 4.0, 0.02  # the weights of penalties
 
 
 def composited(layer: Tensor, samples: Samples) -> Tensor:
@@ -34,8 +34,15 @@ def composited(layer: Tensor, samples: Samples) -> Tensor:
     return torch.lerp(samples.before, painted.clamp(max=1), samples.matte)
 
 
+def _held_at(limited: Tensor, drawn: Tensor) -> Tensor:
+    """The limited values, with a gradient that can lead back into the range but never further out."""
+    excess, held = drawn.detach() - limited, limited + drawn - drawn.detach()
+    held.register_hook(lambda gradient: gradient * (gradient * excess >= 0))
+    return held
+
+
 class Objective:
-    steps = 1
+    steps, rate = 1, 1.2e-3
 
     def __init__(self, examples: Examples, spec: ChartSpec, device: torch.device) -> None:
         self.spec, self.device = spec, device
@@ -85,19 +92,16 @@ class PhotoObjective(Objective):
         level = sigma.view(-1, 1, 1, 1)
         drawn = denoise(clean + level * torch.randn_like(clean), sigma, condition, self._variants[rows])
         limited = in_range(drawn.detach())
-        layer = (limited + drawn - drawn.detach()) * self._support
+        layer = _held_at(limited, drawn) * self._support
         self._clean[rows] = torch.where(level == SIGMA_MAX, limited, clean)
         samples = Samples.of(self._targets[rows, torch.randint_like(rows, self._targets.shape[1])]).relit(
             gain
         )
         photo = self._cost(composited(at_chart_size(layer, self.spec), samples), samples) / self._whole
         rough = sum(layer.diff(dim=axis).square().mean() for axis in (2, 3))
-        return (
-            photo
-            + OUT_OF_RANGE * (drawn - limited).square().mean()
-            + ROUGH * rough
-            + IDLE * layer.abs().mean()
-        )
+        # Under a matte the plainest layer is the same everywhere, which also suits hair of another shape.
+        plain = UNEVEN * layer.var((2, 3)).mean() if self.spec.matte else IDLE * layer.abs().mean()
+        return photo + OUT_OF_RANGE * (drawn - limited).square().mean() + ROUGH * rough + plain
 
     def _cost(self, picture: Tensor, samples: Samples) -> Tensor:
         """Beyond the edit's usual size an error counts less: there the mattes of the two disagree."""
@@ -108,7 +112,7 @@ class PhotoObjective(Objective):
 class TextureObjective(Objective):
     """The usual denoising loss, on crops of each pair's own tint."""
 
-    steps = TEXTURE_STEPS
+    steps, rate = TEXTURE_STEPS, 2.5e-3
 
     def __init__(self, examples: Examples, spec: ChartSpec, device: torch.device) -> None:
         super().__init__(examples, spec, device)

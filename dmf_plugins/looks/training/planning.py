@@ -39,7 +39,7 @@ NEW_SPECKS, SHARED_SPECKS = (
     0.08,
     0.2,
 )  # a texture adds this share of its change as specks; less of those are shared
-WORTH_A_WORD = 0.07  # of the change, left out
+WORTH_A_WORD = 0.12  # of the change, left out
 
 
 def plan_for(edit: Edit, progress: StageProgress, notify: Notify) -> Plan | None:
