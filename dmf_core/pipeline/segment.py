@@ -14,7 +14,7 @@ def segment(states: Iterator[FrameState], occluder_name: str) -> Iterator[FrameS
     for state in states:
         if state.sightings and state.needs_layers:
             faces = [sighting.face for sighting in state.sightings.values()]
-            faces = segmenter.segment(state.frame, faces) if segmenter else faces
+            faces = list(segmenter.segment(state.frame, faces)) if segmenter else faces
             for (track, sighting), face in zip(state.sightings.items(), faces, strict=True):
                 state.sightings[track] = replace(sighting, face=face)
             state.occlusions.update(occluder.find(state.frame, faces) if occluder else {})
