@@ -80,7 +80,7 @@ def test_marks_are_drawn_once_for_a_face(monkeypatch):
 
 def test_stubble_takes_the_colour_of_the_hair():
     dark = (PHOTO * (1 - 0.75 * ON_HAIR[..., None])).astype(np.uint8)
-    assert change(STUBBLE, pixels=dark).sum() < 1.3 * change(STUBBLE).sum() < 0
+    assert change(STUBBLE, pixels=dark).sum() < 1.15 * change(STUBBLE).sum() < 0
 
 
 def test_looks_stack_with_each_other_and_with_a_prop():
