@@ -6,6 +6,7 @@ import numpy as np
 from dmf_core.frame import Rect, warp
 from dmf_core.occlusion import Occlusion
 from dmf_plugins.image_control.window import SIDE, Window, corners_of, moved
+from dmf_plugins.mattes.edges import SLOPE, coefficients, matte_of
 from dmf_plugins.mattes.following import SURE
 
 SHOWN, HIDDEN = -1.4, 0.2  # logits; paint on a finger looks worse than a bare rim beside it
@@ -37,10 +38,14 @@ def kept_regions(logits: np.ndarray, window: Window, before: np.ndarray | None) 
 def occlusion_of(logits: np.ndarray, regions: np.ndarray, window: Window) -> Occlusion:
     """The logits are enlarged before they are cut, which gives edges finer than the window's pixels."""
     logits = np.where(regions | (logits <= SHOWN), logits, np.float32(-SURE))
+    # The encoder rounds corners off. Where a thing's colour goes on past its outline, so does the mask.
+    middle = (SHOWN + HIDDEN) / 2
+    guided = matte_of(coefficients(logits - middle, window.pixels), window.pixels)
+    logits = np.where(guided > 0.5, np.maximum(logits, middle + (guided - 0.5) / SLOPE), logits)
     inward = np.minimum(np.arange(SIDE), np.arange(SIDE)[::-1]).astype(np.float32)
     logits = np.minimum(logits, SHOWN + (HIDDEN - SHOWN) * np.minimum.outer(inward, inward) / RIM)
     left, top, width, height = cv2.boundingRect(regions.view(np.uint8))
-    rect = Rect.around(moved(corners_of(width + 2, height + 2) + np.array([left, top]) - 1, window.to_frame))
+    rect = Rect.around(moved(corners_of(width + 4, height + 4) + np.array([left, top]) - 2, window.to_frame))
     zoom = min(1, MAX_MASK_SIDE / max(rect.width, rect.height))
     size = max(1, round(rect.width * zoom)), max(1, round(rect.height * zoom))
     mask_to_frame = np.array(
