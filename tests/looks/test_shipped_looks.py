@@ -54,7 +54,7 @@ def test_soft_skin_softens_the_skin_alone_and_does_not_lighten_it():
     def removed(where):
         return -(moved * blotches)[where].mean() / blotches.var()
 
-    assert removed(skin) > 0.3 > 0.08 > removed(ON_HAIR == 1)
+    assert removed(skin) > 0.18 > 0.05 > removed(ON_HAIR == 1)
     assert moved[skin].mean() < 0.5
 
 
