@@ -63,7 +63,7 @@ class Denoiser(nn.Module):
         self.last_film = nn.Linear(EMBEDDING, 2 * WIDTHS[0])
         self.head = nn.Conv2d(WIDTHS[0], (CHANNELS + 3) * CELL**2, 1)
         self.head.weight.data *= 0.1
-        self.head.bias.data *= 0
+        self.head.get_parameter("bias").data *= 0
         self.register_buffer("groups", torch.tensor(_GROUP_OF), persistent=False)
 
     def forward(self, noisy: Tensor, sigma: Tensor, condition: Condition, token: Tensor) -> Tensor:

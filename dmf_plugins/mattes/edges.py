@@ -36,8 +36,8 @@ def coefficients(logits: np.ndarray, pixels: Pixels) -> np.ndarray:
 
 def matte_of(linear: np.ndarray, pixels: Pixels) -> np.ndarray:
     """`linear` has the coefficients of each of the pixels."""
-    pixels = cv2.GaussianBlur(pixels, (3, 3), 0.6)  # or the sensor's noise would fray the edge
-    terms = cv2.multiply(linear, cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA), dtype=cv2.CV_32F)
+    guide = cv2.GaussianBlur(pixels, (3, 3), 0.6)  # or the sensor's noise would fray the edge
+    terms = cv2.multiply(linear, cv2.cvtColor(guide, cv2.COLOR_RGB2RGBA), dtype=cv2.CV_32F)
     matte = cv2.transform(terms, np.array([[1, 1, 1, 1 / 255]], np.float32))
     return matte.clip(0, 1, out=matte)
 
