@@ -59,6 +59,7 @@ def _trained_project(name):
     """A new project that has borrowed the glasses' adapter."""
     project, donor = Project(create_project(name)), load_effect(GLASSES)
     keys = {key: msgspec.to_builtins(getattr(donor.manifest, key)) for key in ("variants", "chart")}
+    keys["chart"] = {key: value for key, value in keys["chart"].items() if value is not None}
     weights = donor.intact_adapter_file(NAME)
     with project.changing() as draft:
         add_adapter(draft, NAME, BASE_ID, lambda path: shutil.copyfile(weights, path), keys)

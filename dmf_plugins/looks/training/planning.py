@@ -57,7 +57,8 @@ def plan_for(edit: Edit, progress: StageProgress, notify: Notify) -> Plan | None
         return [Trial(pair.before, pair.before.pixels, pair.after, draw(pair.before)) for pair in unseen]
 
     fixed = trials(_fixed_layer(known, progress))
-    if reproduced(fixed) >= MOST:
+    # A fixed layer can copy a dye on heads that are alike, and would then fit no other hair.
+    if reproduced(fixed) >= MOST and region != "hair":
         return None
     if region == "face" and _new_specks(pairs) > NEW_SPECKS and reproduced(fixed, specks_in) < SHARED_SPECKS:
         plan = Plan(fitted_texture_chart(with_filter(edit.pairs, edit.lut)), is_texture=True)
