@@ -171,7 +171,7 @@ def test_the_scripts_extras_and_toml_that_are_shown_exist_and_parse():
     extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
     for page in PAGES:
         text = page.read_text("utf-8")
-        for script in re.findall(r"(?<![\w/])(?:benchmarks|scripts|tests)/[\w/]+(?:\.py)?", text):
+        for script in re.findall(r"(?<![\w/])(?:benchmarks|scripts|tests)/[\w/]+(?:\.p[yt])?", text):
             assert (ROOT / script).exists(), (page.name, script)
         for listed in re.findall(r'"\.\[(.*?)\]"', text):
             assert set(listed.split(",")) <= set(extras), page.name
