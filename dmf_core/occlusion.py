@@ -21,7 +21,7 @@ class Occlusion:
         corners = np.array([[left - 1, top - 1], [left + width + 1, top + height + 1]]) * bool(width)
         scale = np.divide((self.rect.width, self.rect.height), self.mask.shape[::-1])
         found = Rect.around(corners * scale + self.rect[:2])
-        return Rect(*map(max, found[:2], rect[:2]), *map(min, found[2:], rect[2:]))
+        return found & rect
 
     def over(self, rect: Rect) -> np.ndarray:
         """The mask for each pixel of another rectangle."""

@@ -48,8 +48,7 @@ class WindowMattes(Mattes):
         matte = np.zeros((rect.height, rect.width), np.float32)
         left, top, width, height = cv2.boundingRect((self.logits(name) > FAINTEST).view(np.uint8))
         found = Rect.around(moved(corners_of(width, height) + np.array([left, top]), self.to_frame))
-        part = Rect(*map(max, found[:2], rect[:2]), *map(min, found[2:], rect[2:]))
-        if width and not (part := part.within(self._frame.width, self._frame.height)).empty:
+        if width and not (part := (found & rect).within(self._frame.width, self._frame.height)).empty:
             if name not in self._linear:
                 self._linear[name] = coefficients(self.logits(name), self.window.pixels)
             linear = self._enlarged(self._linear[name], part)

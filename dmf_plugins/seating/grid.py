@@ -72,7 +72,7 @@ def strength_of(alpha: np.ndarray) -> float:
 def overlap(first: Patch, second: Patch) -> tuple[np.ndarray, np.ndarray] | None:
     """Views of both, where they meet."""
     one, other = first.rect, second.rect
-    if (both := Rect(*map(max, one[:2], other[:2]), *map(min, one[2:], other[2:]))).empty:
+    if (both := one & other).empty:
         return None
     return first.values[both.relative_to(one).slices], second.values[both.relative_to(other).slices]
 

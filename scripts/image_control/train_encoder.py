@@ -22,8 +22,8 @@ from scenes import Batch, Scenes, Stock
 from sitters import Sitter, held_out, load_sitters
 from torch.nn import functional
 
+from dmf_plugins.authoring.optimizing import fit, training_device
 from dmf_plugins.authoring.training_loop import Budget
-from dmf_plugins.compact.training.loop import fit, training_device
 from dmf_plugins.image_control.names import MATTES
 
 IMPORTANCE = {"hair": 2, "person": 0.8, "skin": 0.7, "eyewear": 4, "headwear": 1, "front": 2.5}

@@ -3,7 +3,6 @@
 import shutil
 from pathlib import Path
 
-import msgspec
 import numpy as np
 import torch
 from media.clips import make_video
@@ -12,7 +11,7 @@ from safetensors.torch import save_file
 from samples import GLASSES, PORTRAIT, ROOT, photo
 
 from dmf_core.effects.effect import DISTRIBUTION_PREFIX, load_effect
-from dmf_plugins.authoring.project import Project, add_adapter
+from dmf_plugins.authoring.project import Project, add_adapter, chart_table
 from dmf_plugins.compact import BASE_ID, NAME
 from dmf_plugins.media.formats import VIDEO_SUFFIXES
 from dmf_plugins.media.photo.formats import PHOTO_SUFFIXES
@@ -58,8 +57,7 @@ def _save(pixels, path):
 def _trained_project(name):
     """A new project that has borrowed the glasses' adapter."""
     project, donor = Project(create_project(name)), load_effect(GLASSES)
-    keys = {key: msgspec.to_builtins(getattr(donor.manifest, key)) for key in ("variants", "chart")}
-    keys["chart"] = {key: value for key, value in keys["chart"].items() if value is not None}
+    keys = {"variants": list(donor.manifest.variants), "chart": chart_table(donor.manifest.chart)}
     weights = donor.intact_adapter_file(NAME)
     with project.changing() as draft:
         add_adapter(draft, NAME, BASE_ID, lambda path: shutil.copyfile(weights, path), keys)
