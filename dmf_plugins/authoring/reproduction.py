@@ -11,7 +11,7 @@ from dmf_plugins.authoring.pair_alignment import face_area
 from dmf_plugins.authoring.scoring import Trial
 
 SPECK, NEIGHBOURHOOD = 0.015, 0.09  # face widths
-SLIP = 0.15  # pixels by which two aligned photos may still be off
+MOST_SLIP = 0.3  # pixels by which two aligned photos may still be off; more is an edit
 CLEAR_OF_NOISE, FAINTEST = 4, 0.5  # times the noise's energy, and squared levels more
 
 
@@ -32,14 +32,25 @@ def noise_in(change: np.ndarray, face: Face) -> float:
 
 
 def doubt_in(change: np.ndarray, before: Pixels, face: Face) -> np.ndarray:
-    """For each pixel, the mean square that noise and an edge that is slightly off may explain."""
-    edges = np.square(np.gradient(before.mean(2, dtype=np.float32))).sum(0)
-    return noise_in(change, face) + SLIP**2 * cv2.GaussianBlur(edges, (0, 0), 1.5) + FAINTEST / CLEAR_OF_NOISE
+    """For each pixel, the mean square that noise and edges that are slightly off explain beside the face."""
+    noise, beside = noise_in(change, face), ~face_area(face, change.shape, 0.05)
+    down, across = np.gradient(_without_grain(before.astype(np.float32)), axis=(0, 1))
+    edges = energy_of(down, face) + energy_of(across, face) + 1e-3
+    if not beside.any():
+        return MOST_SLIP**2 * edges
+    sharp = beside & (edges >= np.quantile(edges[beside], 0.8))
+    squared_slip = np.median((energy_of(change, face)[sharp] - noise) / edges[sharp])
+    return noise + np.clip(squared_slip, 0, MOST_SLIP**2) * edges
+
+
+def least_energy(doubt: np.ndarray) -> np.ndarray:
+    """Of a change that is clearly an edit."""
+    return CLEAR_OF_NOISE * doubt + FAINTEST
 
 
 def energy_beyond_noise(before: Pixels, after: Pixels, face: Face) -> np.ndarray:
     change = _without_grain(change_of(before, after))
-    return (energy_of(change, face) - CLEAR_OF_NOISE * doubt_in(change, before, face)).clip(min=0)
+    return (energy_of(change, face) - least_energy(doubt_in(change, before, face))).clip(min=0)
 
 
 def specks_in(picture: np.ndarray, face: Face) -> np.ndarray:
@@ -55,12 +66,10 @@ def reproduced(
     for portrait, before, after, drawn in trials:
         face = portrait.face
         wanted, got = (part(_without_grain(change_of(before, p)), face) for p in (after, drawn))
-        noise, energy = noise_in(wanted, face), energy_of(wanted, face)
-        changed = (
-            np.maximum(energy, CLEAR_OF_NOISE * energy_of(got, face)) > CLEAR_OF_NOISE * noise + FAINTEST
-        )
-        error += (energy_of(wanted - got, face)[changed] - noise).sum() / face.pose.scale**2
-        whole += (energy[changed] - noise).sum() / face.pose.scale**2
+        noise, energy = doubt_in(wanted, before, face), energy_of(wanted, face)
+        changed = np.maximum(energy, CLEAR_OF_NOISE * energy_of(got, face)) > least_energy(noise)
+        error += (energy_of(wanted - got, face) - noise)[changed].sum() / face.pose.scale**2
+        whole += (energy - noise)[changed].sum() / face.pose.scale**2
     return min(1.0, float(1 - error / whole)) if whole > 0 else 0.0
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 from random_edits import Recipe, face_edit, hair_edit
 from random_textures import random_footprint, texture
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from sitters import Sitter, held_out, load_sitters
 from torch import Tensor
 
@@ -123,11 +123,14 @@ def main() -> None:
     parser.add_argument("--steps", type=int, help="in place of the minutes")
     parser.add_argument("--batches", type=int, default=1, help="multiplies the batch, for a GPU")
     parser.add_argument("--every", type=int, default=1, help="take one sitter in this many")
+    parser.add_argument("--start-from", type=Path, help="the weights of an earlier run")
     options = parser.parse_args()
     sitters = [sitter for sitter in load_sitters(options.sitters) if not held_out(sitter)][:: options.every]
     torch.manual_seed(0)
     task = Task(sitters, options.batches, device := training_device())
     model, shown = Denoiser().to(device), set()
+    if options.start_from:
+        model.load_state_dict(load_file(options.start_from))
 
     def progress(_: str, share: float) -> None:
         if (twentieth := int(20 * share)) not in shown:

@@ -16,6 +16,7 @@ from dmf_plugins.authoring.faces import varied_portraits
 from dmf_plugins.authoring.pair_alignment import evened, face_area, reframed
 from dmf_plugins.authoring.pair_files import Pair
 from dmf_plugins.authoring.reproduction import reproduced, texture_reproduced
+from dmf_plugins.authoring.scores import GOOD_SHARE
 from dmf_plugins.authoring.scoring import Trial
 from dmf_plugins.authoring.training_data import CreatorData
 from dmf_plugins.collection import largest_face
@@ -117,6 +118,18 @@ def test_a_score_is_the_share_reproduced_and_marks_may_fall_anywhere():
         > 0.3
         > texture_reproduced(trials(specks, blur))
     )
+
+
+def test_a_score_does_not_blame_a_gentle_retouch_for_the_resampling_of_its_after_photo():
+    gentle = cv2.addWeighted(retouched(STRANGER), 0.5, STRANGER.pixels, 0.5, 0)
+    resampled = cv2.warpAffine(
+        gentle, np.array([[1, 0, 0.15], [0, 1, 0.1]]), (512, 512), borderMode=cv2.BORDER_REPLICATE
+    )
+    right, nothing = (
+        reproduced([Trial(STRANGER, STRANGER.pixels, resampled, drawn)])
+        for drawn in (gentle, STRANGER.pixels)
+    )
+    assert right > GOOD_SHARE and nothing == 0
 
 
 def test_dyes_are_learnt_as_variants_scored_and_built(tmp_path, capfd):

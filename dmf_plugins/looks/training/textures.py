@@ -14,7 +14,7 @@ from dmf_plugins.authoring.fitting import box_around
 from dmf_plugins.authoring.pair_alignment import face_area
 from dmf_plugins.authoring.pair_files import Pair
 from dmf_plugins.authoring.pair_fit import area_seen
-from dmf_plugins.authoring.reproduction import change_of, doubt_in
+from dmf_plugins.authoring.reproduction import change_of, doubt_in, least_energy
 from dmf_plugins.image_control.condition import cells_of
 from dmf_plugins.looks.charts import texture_chart
 from dmf_plugins.looks.training.examples import Examples, placed, stacked
@@ -79,8 +79,9 @@ def _tint(pair: Pair, chart: Chart) -> np.ndarray:
     """What is no clearer than the photos' noise, or than an edge that is slightly off, is left out."""
     before, change = pair.before.pixels, change_of(pair.before.pixels, pair.after)
     smooth = cv2.GaussianBlur(change, (0, 0), 0.7)
-    clarity = cv2.GaussianBlur(np.square(smooth).mean(2), (0, 0), 0.7) / doubt_in(smooth, before, chart.face)
-    kept = ((clarity - 2) / 4).clip(0, 1) * face_area(chart.face, before.shape, BEYOND_THE_FACE)
+    least = least_energy(doubt_in(smooth, before, chart.face))
+    clarity = cv2.GaussianBlur(np.square(smooth).mean(2), (0, 0), 0.7) / least
+    kept = (clarity - 0.5).clip(0, 1) * face_area(chart.face, before.shape, BEYOND_THE_FACE)
     tint = change * before / (np.square(before, dtype=np.float32) + DARK**2) * kept[..., None]
     tint, scale = shrink(tint.astype(np.float32), chart.magnification)
     tint = remap(tint, chart.frame_points(), outside=0, cubic=True, scale=scale)
