@@ -141,7 +141,8 @@ class Editor:
         from dmf_core.pipeline import LoadedEffect
 
         backbone = self._backbone(self.settings.device, **self._models)
-        return [LoadedEffect(choice, backbone, self.settings.sampling) for choice in self.choices]
+        parts = [replace(c, effect=p) for c in self.choices for p in c.effect.parts(self.settings.backbone)]
+        return [LoadedEffect(part, backbone, self.settings.sampling) for part in parts]
 
 
 def _numbers_in(settings: Settings) -> set[int]:

@@ -96,6 +96,12 @@ def dmf_segmenter() -> interfaces.Segmenter:
     raise NotImplementedError
 
 
+@hookspec(firstresult=True)
+def dmf_rig() -> interfaces.Rig:
+    """Make what moves the charts that have a `rig`, for one face."""
+    raise NotImplementedError
+
+
 @hookspec
 def dmf_finishers() -> Mapping[str, Callable[[], interfaces.Finisher]]:
     """Name finishers; one is made for each face."""

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import asdict, replace
+
 from dmf_core.effects.manifest import MANIFEST_NAME, AdapterSpec, Manifest, read_manifest
 from dmf_core.errors import DmfError
 from dmf_core.files import read_toml
@@ -47,6 +49,12 @@ class Effect:
         paths = (self.folder / name for name in PREVIEW_NAMES)
         return next((path for path in paths if path.is_file() and not path.is_symlink()), None)
 
+    def parts(self, backbone: str) -> list["Effect"]:
+        """An effect of one chart for each that the backbone draws. A backbone loads these, one by one."""
+        first = replace(self.manifest, parts=())
+        others = [replace(first, **asdict(part)) for part in self.manifest.parts if backbone in part.adapters]
+        return [Effect(manifest, self.folder, self.version) for manifest in (first, *others)]
+
     def adapter_file(self, backbone: str, base: str) -> Path:
         """The weights for that backbone, once they are known to be whole and trained on `base`."""
         adapter = self._adapter(backbone)
@@ -59,6 +67,8 @@ class Effect:
 
     def intact_adapter_file(self, backbone: str) -> Path:
         """The weights for that backbone, whatever their base, once they match the manifest's hash."""
+        for part in self.parts(backbone)[1:]:
+            part.intact_adapter_file(backbone)
         adapter = self._adapter(backbone)
         path = file_inside(self.folder, adapter.file)
         if not path.is_file():

@@ -10,16 +10,20 @@ from msgspec import Meta, Struct
 from dmf_core.errors import DmfError
 from dmf_core.files import convert_table, read_toml
 
-FORMAT = 1
+FORMAT = 2  # 1 has no `parts` and no `chart.rig`, and opens as it is
 MANIFEST_NAME = "effect.toml"
 LONGEST_SHELL = 16
 
 Anchor = Literal["plane", "billboard", "skin"]
+Trigger = Literal["mouth-open", "blink", "smile", "brows-raised"]
+Response = Literal["show", "grow", "play", "play-and-hold"]
+Landmark = Literal["nose", "tongue", "jaw", "left-iris", "right-iris", "left-lobe", "right-lobe"]
 Word = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9]*(-[a-z0-9]+)*\Z", max_length=64)]
 Line = Annotated[str, Meta(min_length=1, max_length=500)]
 Sha256 = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 Coordinate = Annotated[float, Meta(ge=-8, le=8)]
 Side = Annotated[int, Meta(ge=32, le=1024, multiple_of=32)]
+Period = Annotated[float, Meta(ge=0, le=600)]  # seconds in an animation; 0 for a still effect
 _SHELL_POINTS = Meta(min_length=2, max_length=129)
 
 
@@ -39,6 +43,17 @@ class ShellSpec(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError(f"a shell may be at most {LONGEST_SHELL} face widths long, across and down")
 
 
+class RigSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """How a chart answers the face. None of it changes what the model draws there."""
+
+    pivot: tuple[Coordinate, Coordinate, Coordinate] = (0.0, 0.0, 0.0)  # it grows and hangs from here
+    when: Trigger | None = None
+    does: Response = "show"
+    follows: Landmark | None = None  # the pivot stays on it
+    hang: Annotated[float, Meta(ge=0, le=1)] = 0.0
+    behind_head: bool = False
+
+
 class ChartSpec(Struct, frozen=True, forbid_unknown_fields=True):
     """Where the model draws. Lengths are in face widths from between the eyes: x right, y down, z back."""
 
@@ -53,6 +68,7 @@ class ChartSpec(Struct, frozen=True, forbid_unknown_fields=True):
     lids_and_lips: bool = False  # whether it paints them, so that the tracker must follow them closely
     shell: ShellSpec | None = None  # carries the paint; the tint stays on the anchor, and there is no shift
     matte: Literal["hair", "person"] | None = None  # confines the effect, along the frame's own edges
+    rig: RigSpec | None = None
 
     def __post_init__(self) -> None:
         left, top, right, bottom = self.box
@@ -68,8 +84,16 @@ class AdapterSpec(Struct, frozen=True, forbid_unknown_fields=True):
     base: Line
 
 
+class PartSpec(Struct, frozen=True, forbid_unknown_fields=True):
+    """A further chart. Its keys take the place of the manifest's own."""
+
+    chart: ChartSpec
+    adapters: Annotated[dict[Word, AdapterSpec], Meta(max_length=16)]
+    period: Period = 0.0
+
+
 class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
-    """Training writes `variants`, `period`, `chart` and `adapters`; the creator writes the rest."""
+    """Training writes `variants`, `period`, `chart`, `adapters` and `parts`; the creator writes the rest."""
 
     format: int
     name: Word
@@ -78,9 +102,10 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     token: Annotated[str, Meta(min_length=1, max_length=80)]
     prompts: Annotated[tuple[Line, ...], Meta(min_length=1, max_length=100)]
     variants: Annotated[tuple[Word, ...], Meta(max_length=64)] = ()  # the first is the default
-    period: Annotated[float, Meta(ge=0, le=600)] = 0.0  # seconds in an animation's loop; 0 for a still effect
+    period: Period = 0.0
     chart: ChartSpec | None = None
     adapters: Annotated[dict[Word, AdapterSpec], Meta(max_length=16)] = {}
+    parts: Annotated[tuple[PartSpec, ...], Meta(max_length=15)] = ()
 
     def __post_init__(self) -> None:
         if len(set(self.variants)) < len(self.variants):
@@ -92,6 +117,6 @@ def read_manifest(path: Path) -> Manifest:
     table = read_toml(path, dict[str, Any])
     # Before the keys, because another format may well have others.
     version = table.get("format")
-    if isinstance(version, int) and version != FORMAT:
-        raise DmfError(f"{path}: `format` is not {FORMAT}, so it was made for another release of dmf")
+    if isinstance(version, int) and not 1 <= version <= FORMAT:
+        raise DmfError(f"{path}: `format` is not 1 or {FORMAT}, so it was made for another release of dmf")
     return convert_table(table, Manifest, str(path))

@@ -15,10 +15,12 @@ from dmf_core.interfaces.jobs import (
 )
 from dmf_core.interfaces.model import Backbone, Captioner, Painter, Tolerance, View
 from dmf_core.interfaces.stages import (
+    Cue,
     Drawing,
     Finisher,
     MotionWarp,
     Occluder,
+    Rig,
     Segmenter,
     Selection,
     Sighting,
@@ -44,6 +46,7 @@ __all__ = [
     "BaseTrainer",
     "Captioner",
     "CodecName",
+    "Cue",
     "Drawing",
     "Example",
     "Finisher",
@@ -58,6 +61,7 @@ __all__ = [
     "Progress",
     "Quality",
     "Report",
+    "Rig",
     "Segmenter",
     "Selection",
     "Sighting",

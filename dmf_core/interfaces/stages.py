@@ -1,4 +1,4 @@
-"""What trackers, segmenters, occluders, stabilizers and finishers do."""
+"""What trackers, segmenters, occluders, stabilizers, rigs and finishers do."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -60,7 +60,7 @@ class Sighting:
     light: np.ndarray
     carry: MotionWarp = no_motion  # moves a mesh from the previous frame to this one
     black_level: np.ndarray = field(default_factory=TRUE_BLACK.copy)
-    effect: Any = None  # for finishers: the pipeline's `LoadedEffect` that they have in hand
+    effect: Any = None  # for rigs and finishers: the pipeline's `LoadedEffect` that they have in hand
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,21 @@ class Stabilizer(Protocol):
     def steady_face(self, sighting: Sighting) -> Sighting: ...
 
     def steady_layer(self, drawing: Drawing) -> Drawing: ...
+
+
+@dataclass(frozen=True)
+class Cue:
+    """What one chart does in one frame."""
+
+    face: Face  # that it is placed on, and whose presence fades it
+    phase: float | None = None  # in place of the loop's own
+    clip: Callable[[Element], Element] | None = None  # runs after the finishers
+    is_hidden: bool = False
+
+
+class Rig(Protocol):
+    def cue(self, sighting: Sighting) -> Cue:
+        """For each of one face's charts that has a `rig`, in every frame, before the model draws."""
 
 
 class Finisher(Protocol):

@@ -32,7 +32,7 @@ def _element(placement: Placement, enlarged: dict[KeyFrame, Sprite], settings: S
     sighting = replace(placement.sighting, effect=placement.effect)
     atlas, finishers = placement.atlas, placement.track.finishers
     first, second = (enlarged[key] if atlas.paint.is_magnified else key.sprite for key in placement.keys)
-    strength = settings.strength_of(placement.effect.choice.effect.name) * sighting.face.presence
+    strength = settings.strength_of(placement.effect.choice.effect.name) * placement.cue.face.presence
     sprite = first.towards(second, placement.share)
     for finisher in finishers:
         atlas = finisher.fit(sighting, atlas, sprite)
@@ -40,7 +40,7 @@ def _element(placement: Placement, enlarged: dict[KeyFrame, Sprite], settings: S
     element = place(sighting.frame, atlas, Sprite().towards(sprite, strength))
     for finisher in finishers:
         element = finisher.finish(sighting, atlas, element)
-    return element
+    return placement.cue.clip(element) if placement.cue.clip else element
 
 
 def _depth(placement: Placement) -> tuple[float, int, float]:
@@ -50,4 +50,4 @@ def _depth(placement: Placement) -> tuple[float, int, float]:
     """
     chart, warps = placement.atlas.paint, any(key.sprite.displacement for key in placement.keys)
     rank = ("skin", "warp", "plane", "billboard").index("warp" if warps else chart.spec.anchor)
-    return chart.face.pose.scale, rank, -chart.depth
+    return placement.sighting.face.pose.scale, rank, -chart.depth

@@ -4,11 +4,9 @@ import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
-from dmf_core.charts import place_atlas
 from dmf_core.pipeline.batching import Batcher
 from dmf_core.pipeline.key_frames import Blended, EveryFrame, Looped
 from dmf_core.pipeline.loaded_effect import LoadedEffect
@@ -40,12 +38,8 @@ def draw(
         return state
 
     for state in states:
-        for track, sighting in state.sightings.items() if state.needs_layers else ():
-            place = np.array([*sighting.face.pose.angles, *sighting.light, state.frame.time])
-            for effect in track.effects:
-                atlas = place_atlas(effect.painter.chart, sighting.face)
-                state.placements.append(Placement(effect, track, sighting, atlas, place))
-                drawers[effect].add(state.placements[-1])
+        for placement in state.placements:
+            drawers[placement.effect].add(placement)
         waiting.append(state)
         if len(waiting) == in_flight:
             yield drawn(waiting.popleft())
@@ -82,4 +76,4 @@ class _Drawer:
         for placement in placements:
             sighting = placement.sighting
             view = self._effect.view(sighting.frame, placement.atlas.anchor, sighting.light)
-            self._batcher.add(placement.keys[-1], view)
+            self._batcher.add(placement.keys[-1], replace(view, phase=placement.phase))

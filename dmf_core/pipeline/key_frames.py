@@ -70,8 +70,7 @@ class Looped(EveryFrame):
         self._kept: dict[float, KeyFrame] = {}
 
     def add(self, placement: Placement) -> list[Placement]:
-        phase = placement.effect.phase(placement.sighting.frame.time, placement.sighting.face)
-        kept = self._kept.get(phase)
+        kept = self._kept.get(phase := placement.phase)
         if kept and np.linalg.norm((placement.place - kept.place) / self._tolerance.hold) <= STRAYING:
             placement.keys = (kept,) * 2
             return []

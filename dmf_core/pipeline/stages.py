@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dmf_core.frame import Frame
 from dmf_core.hooks import StabilizerFactory
 from dmf_core.pipeline.composite import composite
+from dmf_core.pipeline.cue import cue
 from dmf_core.pipeline.draw import draw
 from dmf_core.pipeline.filters import filter_shots
 from dmf_core.pipeline.loaded_effect import LoadedEffect
@@ -32,6 +33,7 @@ def run_stages(
         states = track(states, effects, settings, stabilizers)
         states = stabilize_faces(states)
         states = segment(states, settings.occluder)
+        states = cue(states)
         states = draw(states, effects, pool, every_frame, live)
         states = stabilize_layers(states)
         states = composite(states, settings)

@@ -8,7 +8,7 @@ import numpy as np
 from dmf_core.charts import Atlas
 from dmf_core.compositing.sprite import Sprite
 from dmf_core.frame import Frame
-from dmf_core.interfaces import Finisher, Sighting, Stabilizer
+from dmf_core.interfaces import Cue, Finisher, Sighting, Stabilizer
 from dmf_core.layer import Layer
 from dmf_core.light import TRUE_BLACK
 from dmf_core.occlusion import Occlusion
@@ -48,8 +48,14 @@ class Placement:
     sighting: Sighting
     atlas: Atlas
     place: np.ndarray  # see `Tolerance`
+    cue: Cue
     keys: tuple[KeyFrame, ...] = ()  # the two that are blended, once they are chosen
     share: float = 0.0  # of the second
+
+    @property
+    def phase(self) -> float:
+        looped = self.effect.phase(self.sighting.frame.time, self.sighting.face)
+        return looped if self.cue.phase is None else self.cue.phase
 
 
 @dataclass

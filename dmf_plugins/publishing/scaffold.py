@@ -12,7 +12,7 @@ import tomlkit
 from dmf_core import DmfError
 from dmf_core.effects.catalog import plain_name
 from dmf_core.effects.effect import distribution_name, package_name
-from dmf_core.effects.manifest import FORMAT, Word
+from dmf_core.effects.manifest import Word
 from dmf_core.files import atomic_write
 from dmf_plugins.shared.bundled import STARTER_ASSETS
 
@@ -78,6 +78,5 @@ def _template_values(name: str, author: str) -> dict[str, str]:
         "author": author,
         "quoted_author": tomlkit.string(author).as_string(),
         "year": str(date.today().year),
-        "format": str(FORMAT),
         "core_version": version("dmf-core"),
     }

@@ -98,7 +98,7 @@ def test_every_placement_is_near_what_is_shown_for_it(seed, look_ahead, speed):
     places = np.random.default_rng(seed).normal(0, speed / 3, (60, 3)).cumsum(0).cumsum(0) / 5
     schedule, placements = Blended(Tolerance(np.ones(3), np.full(3, 10.0)), look_ahead), []
     for place in places:
-        placements.append(Placement(None, None, None, None, place))
+        placements.append(Placement(None, None, None, None, place, None))
         schedule.add(placements[-1])
         assert all(
             placement.keys
