@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from dmf_core.controls import Controls
 from dmf_core.errors import DmfError
 from dmf_core.hooks import hookimpl
 from dmf_core.sampling import PRESETS, Sampling
@@ -12,7 +13,17 @@ if TYPE_CHECKING:
     from dmf_core.editor import Editor
     from dmf_core.interfaces import OutputOptions, Report
 
-__all__ = ["PRESETS", "DmfError", "Editor", "OutputOptions", "Report", "Sampling", "Settings", "hookimpl"]
+__all__ = [
+    "PRESETS",
+    "Controls",
+    "DmfError",
+    "Editor",
+    "OutputOptions",
+    "Report",
+    "Sampling",
+    "Settings",
+    "hookimpl",
+]
 
 # These import NumPy and OpenCV, which help and listings must not wait for.
 _LAZY = {"Editor": "dmf_core.editor", "OutputOptions": "dmf_core.interfaces", "Report": "dmf_core.interfaces"}

@@ -38,7 +38,7 @@ class Editor:
         prompt: str | None = None,
         settings: Settings | None = None,
     ) -> None:
-        """Each effect is `NAME|FOLDER[@FACE]`; a prompt picks variants or, on its own, the effects too."""
+        """Each effect is written as `--effect` takes it. A prompt adjusts them or, on its own, picks them."""
         self.settings = settings or Settings()
         self._backbone = backbone_named(self.settings.backbone)
         free = self._backbone.reads_prompts
@@ -86,9 +86,7 @@ class Editor:
 
     @property
     def fingerprint(self) -> str:
-        chosen = [
-            (choice.effect.manifest, choice.variant, choice.face, choice.prompt) for choice in self.choices
-        ]
+        chosen = [(c.effect.manifest, c.variant, c.face, c.prompt, c.controls) for c in self.choices]
         return repr((version("dmf-core"), chosen, self.settings))
 
     def apply_file(
@@ -141,7 +139,11 @@ class Editor:
         from dmf_core.pipeline import LoadedEffect
 
         backbone = self._backbone(self.settings.device, **self._models)
-        parts = [replace(c, effect=p) for c in self.choices for p in c.effect.parts(self.settings.backbone)]
+        parts = [
+            replace(choice, effect=replace(part, instance=index))
+            for index, choice in enumerate(self.choices)
+            for part in choice.effect.parts(self.settings.backbone)
+        ]
         return [LoadedEffect(part, backbone, self.settings.sampling) for part in parts]
 
 

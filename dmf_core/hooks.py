@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     import typer
 
     from dmf_core import interfaces
+    from dmf_core.controls import Controls
     from dmf_core.effects.effect import Effect, EffectLocation
     from dmf_core.effects.manifest import Manifest
 
@@ -45,6 +46,7 @@ class Request(NamedTuple):
 
     variants: Mapping[str, str | None]  # by the name of each effect; None is its default
     ignored: tuple[str, ...] = ()  # phrases that were not understood
+    controls: Mapping[str, Mapping[str, object]] = {}  # by the name of an effect, as `--effect` takes them
 
 
 @hookspec(firstresult=True)
@@ -52,6 +54,16 @@ def dmf_read_prompt(
     prompt: str, manifests: Mapping[str, Manifest | None], installed: Collection[str] | None, free: bool
 ) -> Request | None:
     """Pick among the `installed` effects or, if that is None, only the variants of all `manifests`."""
+
+
+@hookspec(firstresult=True)
+def dmf_read_controls(asked: Mapping[str, object], manifest: Manifest) -> Controls | None:
+    """Check what follows the colon of `--effect`. The colour that it gives may be a variant."""
+
+
+@hookspec(firstresult=True)
+def dmf_adjuster() -> interfaces.Finisher | None:
+    """Make the finisher that carries out one face's controls. It runs before the others."""
 
 
 @hookspec

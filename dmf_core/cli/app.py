@@ -11,7 +11,6 @@ import typer
 from typer.core import TyperGroup
 from typer.main import get_command, get_group
 
-from dmf_core.cli.effects import list_command, show_command
 from dmf_core.cli.output import complain, say
 from dmf_core.errors import DmfError
 from dmf_core.plugins import contained, implementations
@@ -36,8 +35,6 @@ dmf effects show burning-fire
 def build_app() -> TyperGroup:
     app, effects = _typer(HELP, completion=True), _typer(EFFECTS_HELP)
     app.callback()(_options)
-    effects.command("list")(list_command)
-    effects.command("show")(show_command)
     groups = {"app": cast(TyperGroup, get_command(app)), "effects": get_group(effects)}
     groups["app"].add_command(groups["effects"], "effects")
     for hook in implementations("dmf_commands"):

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from os.path import isdir
 from pathlib import Path
 
+from dmf_core.controls import Controls
 from dmf_core.effects.catalog import find_effect, list_effects, published_names, usable
 from dmf_core.effects.effect import Effect, load_effect
 from dmf_core.effects.manifest import Manifest
@@ -23,10 +24,23 @@ class Choice:
     face: int | None = None  # None is every face
     prompt: str = ""
     ignored: tuple[str, ...] = ()  # the prompt's phrases that were not understood; the same in each choice
+    controls: Controls = field(default_factory=Controls)
+
+    def with_controls(self, asked: Mapping[str, object]) -> "Choice":
+        """In place of those that it has. The keys are those of `--effect`; values are text or numbers."""
+        if not asked:
+            return replace(self, controls=Controls())
+        manifest = self.effect.manifest
+        if not (controls := plugin_manager().hook.dmf_read_controls(asked=asked, manifest=manifest)):
+            raise DmfError("No plugin that reads controls is installed.")
+        if controls.colour in manifest.variants:
+            return replace(self, variant=controls.colour, controls=replace(controls, colour=None))
+        drawn_in = next((colour.variant for colour in manifest.colours), None)
+        return replace(self, variant=drawn_in if controls.colour else self.variant, controls=controls)
 
 
 def choose(effects: Sequence[str | Path], prompt: str | None = None, *, free: bool = False) -> list[Choice]:
-    """Each of `effects` is `NAME|FOLDER[@FACE]`. The prompt picks variants, or else the effects too.
+    """Each of `effects` is `NAME|FOLDER[@FACE][:KEY=VALUE,...]`. The prompt adjusts them, or picks them.
 
     A `free` prompt is one that the model itself will read, so it may ask for colours that are no variant.
     """
@@ -39,8 +53,8 @@ def choose(effects: Sequence[str | Path], prompt: str | None = None, *, free: bo
 
 def choose_among(effects: Mapping[str, Effect], prompt: str) -> list[Choice]:
     """What the prompt asks for of these effects alone, whatever else is installed."""
-    variants, ignored = _read(prompt, {name: effect.manifest for name, effect in effects.items()}, [*effects])
-    return [Choice(effects[name], variant, None, prompt, ignored) for name, variant in variants.items()]
+    request = _read(prompt, {name: effect.manifest for name, effect in effects.items()}, [*effects])
+    return [_requested(request, prompt, effects[name]) for name in request.variants]
 
 
 def resolve_effect(reference: str | Path) -> Effect:
@@ -69,10 +83,11 @@ def _read(
 
 
 def _choose_named(references: Sequence[str | Path], prompt: str, free: bool) -> list[Choice]:
-    picked = list(dict.fromkeys((resolve_effect(name), face) for name, face in map(_split_face, references)))
-    manifests = {effect.name: effect.manifest for effect, _ in picked}
-    variants, ignored = _read(prompt, manifests, None, free) if prompt else Request({})
-    return [Choice(effect, variants.get(effect.name), face, prompt, ignored) for effect, face in picked]
+    split = [(*_split_face(rest), asked) for rest, asked in map(_split_controls, references)]
+    picked = [(resolve_effect(name), face, asked) for name, face, asked in split]
+    manifests = {effect.name: effect.manifest for effect, _, _ in picked}
+    request = _read(prompt, manifests, None, free) if prompt else Request({})
+    return list(dict.fromkeys(_requested(request, prompt, *each) for each in picked))
 
 
 def _choose_by_prompt(prompt: str, free: bool) -> list[Choice]:
@@ -81,10 +96,27 @@ def _choose_by_prompt(prompt: str, free: bool) -> list[Choice]:
     manifests |= {
         name: listing.effect.manifest if listing.effect else None for name, listing in listings.items()
     }
-    variants, ignored = _read(prompt, manifests, sorted(listings), free)
-    return [
-        Choice(usable(listings[name]), variant, None, prompt, ignored) for name, variant in variants.items()
-    ]
+    request = _read(prompt, manifests, sorted(listings), free)
+    return [_requested(request, prompt, usable(listings[name])) for name in request.variants]
+
+
+def _requested(
+    request: Request, prompt: str, effect: Effect, face: int | None = None, asked: Mapping[str, str] = {}
+) -> Choice:
+    """What is `asked` after the effect's name wins over the prompt."""
+    choice = Choice(effect, request.variants.get(effect.name), face, prompt, request.ignored)
+    return choice.with_controls({**request.controls.get(effect.name, {}), **asked})
+
+
+def _split_controls(reference: str | Path) -> tuple[str | Path, dict[str, str]]:
+    parts = re.fullmatch(r"(.+?):(\s*\w+\s*=[^/\\]*|[^/\\:]*)", str(reference))
+    if not parts or _is_folder(reference):
+        return reference, {}
+    pairs = [item.partition("=") for item in parts[2].split(",")]
+    asked = {key.strip().lower().replace("color", "colour"): value for key, equals, value in pairs if equals}
+    if len(asked) < len(pairs):
+        raise DmfError(f"{str(reference)!r}: give each control once, as in {parts[1]}:strength=0.5,from=2.")
+    return type(reference)(parts[1]), asked
 
 
 def _split_face(reference: str | Path) -> tuple[str | Path, int | None]:

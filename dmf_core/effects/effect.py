@@ -36,6 +36,7 @@ class Effect:
     manifest: Manifest
     folder: Path
     version: str = UNVERSIONED
+    instance: int = 0  # tells two uses of it on one face apart, for what keeps state by effect
 
     def __hash__(self) -> int:
         return hash((self.folder, self.name, self.version))

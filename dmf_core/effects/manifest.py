@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from dmf_core.errors import DmfError
 from dmf_core.files import convert_table, read_toml
 
-FORMAT = 2  # 1 has no `parts` and no `chart.rig`, and opens as it is
+FORMAT = 2  # 1 has no `parts`, no `colour` and no `chart.rig`, and opens as it is
 MANIFEST_NAME = "effect.toml"
 LONGEST_SHELL = 16
 
@@ -21,6 +21,8 @@ Landmark = Literal["nose", "tongue", "jaw", "left-iris", "right-iris", "left-lob
 Word = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9]*(-[a-z0-9]+)*\Z", max_length=64)]
 Line = Annotated[str, Meta(min_length=1, max_length=500)]
 Sha256 = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
+Hex = Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}\Z")]
+Outline = Literal["face", "lips", "mouth", "left-eye", "right-eye", "left-brow", "right-brow"]
 Coordinate = Annotated[float, Meta(ge=-8, le=8)]
 Side = Annotated[int, Meta(ge=32, le=1024, multiple_of=32)]
 Period = Annotated[float, Meta(ge=0, le=600)]  # seconds in an animation; 0 for a still effect
@@ -76,6 +78,17 @@ class ChartSpec(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError("box must be [left, top, right, bottom] and at least 0.01 wide and high")
 
 
+class ColourSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Which part of a chart takes any colour."""
+
+    art: Hex  # the colour that it is drawn in, away from shadows and highlights
+    kind: Literal["paint", "flame", "dye"] = "paint"
+    variant: Word | None = None  # the one that has that colour, if not the first
+    within: tuple[Outline, ...] = ()  # only there, on a skin chart
+    tolerance: Annotated[float, Meta(ge=0, le=2)] = 0.0  # if given, only solid paint this near to `art`
+    default: Literal["hair"] | None = None
+
+
 class AdapterSpec(Struct, frozen=True, forbid_unknown_fields=True):
     """An effect's weights for one backbone."""
 
@@ -90,6 +103,7 @@ class PartSpec(Struct, frozen=True, forbid_unknown_fields=True):
     chart: ChartSpec
     adapters: Annotated[dict[Word, AdapterSpec], Meta(max_length=16)]
     period: Period = 0.0
+    colour: ColourSpec | None = None
 
 
 class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
@@ -104,12 +118,19 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     variants: Annotated[tuple[Word, ...], Meta(max_length=64)] = ()  # the first is the default
     period: Period = 0.0
     chart: ChartSpec | None = None
+    colour: ColourSpec | None = None
     adapters: Annotated[dict[Word, AdapterSpec], Meta(max_length=16)] = {}
     parts: Annotated[tuple[PartSpec, ...], Meta(max_length=15)] = ()
 
     def __post_init__(self) -> None:
         if len(set(self.variants)) < len(self.variants):
             raise ValueError("`variants` names a word twice")
+        if any(colour.variant not in (None, *self.variants) for colour in self.colours) and self.adapters:
+            raise ValueError("`colour.variant` is not among the `variants`")
+
+    @property
+    def colours(self) -> list[ColourSpec]:
+        return [colour for colour in (self.colour, *(part.colour for part in self.parts)) if colour]
 
 
 def read_manifest(path: Path) -> Manifest:

@@ -99,6 +99,10 @@ class Rig(Protocol):
 class Finisher(Protocol):
     """Seats one face's effects in the footage, before any is blended. Each method is optional."""
 
+    def recolour(self, sighting: Sighting, layer: Layer) -> Layer:
+        """A key frame's layer in other colours. Stabilizers keep the one given, so it must not be changed."""
+        return layer
+
     def fit(self, sighting: Sighting, atlas: Atlas, sprite: Sprite) -> Atlas:
         """Where on this person the layer goes."""
         return atlas

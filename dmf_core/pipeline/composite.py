@@ -32,12 +32,13 @@ def _element(placement: Placement, enlarged: dict[KeyFrame, Sprite], settings: S
     sighting = replace(placement.sighting, effect=placement.effect)
     atlas, finishers = placement.atlas, placement.track.finishers
     first, second = (enlarged[key] if atlas.paint.is_magnified else key.sprite for key in placement.keys)
-    strength = settings.strength_of(placement.effect.choice.effect.name) * placement.cue.face.presence
+    choice, presence = placement.effect.choice, placement.cue.face.presence
+    strength = settings.strength_of(choice.effect.name) * choice.controls.strength_at(sighting.frame.time)
     sprite = first.towards(second, placement.share)
     for finisher in finishers:
         atlas = finisher.fit(sighting, atlas, sprite)
         sprite = finisher.shade(sighting, atlas, sprite)
-    element = place(sighting.frame, atlas, Sprite().towards(sprite, strength))
+    element = place(sighting.frame, atlas, Sprite().towards(sprite, strength * presence))
     for finisher in finishers:
         element = finisher.finish(sighting, atlas, element)
     return placement.cue.clip(element) if placement.cue.clip else element

@@ -21,7 +21,8 @@ def cue(states: Iterator[FrameState]) -> Iterator[FrameState]:
                 if chart.rig:
                     rigs[track] = rigs.get(track) or plugin_manager().hook.dmf_rig()
                     given = rigs[track].cue(replace(sighting, effect=effect))
-                if state.needs_layers and not given.is_hidden:
+                strength = effect.choice.controls.strength_at(state.frame.time)
+                if state.needs_layers and strength and not given.is_hidden:
                     place = np.array([*given.face.pose.angles, *sighting.light, state.frame.time])
                     atlas = place_atlas(chart, given.face)
                     state.placements.append(Placement(effect, track, sighting, atlas, place, given))

@@ -22,5 +22,6 @@ def filter_shots(
         for effect in effects:
             if effect.lut and effect in first_seen and state.is_shown:
                 share = min(abs(state.frame.time - first_seen[effect]) / FADE_SECONDS, 1)
-                state.frame.apply_lut(effect.lut, share * settings.strength_of(effect.choice.effect.name))
+                if share := share * effect.choice.controls.strength_at(state.frame.time):
+                    state.frame.apply_lut(effect.lut, share * settings.strength_of(effect.choice.effect.name))
         yield state

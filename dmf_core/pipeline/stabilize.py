@@ -1,6 +1,7 @@
 """Runs each face's stabilizers: on its mesh and light before the model, and on its layers after it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from dmf_core.compositing.sprite import Sprite
 from dmf_core.interfaces import Drawing
@@ -22,5 +23,8 @@ def stabilize_layers(states: Iterator[FrameState]) -> Iterator[FrameState]:
                 drawing = Drawing(placement.effect.choice.effect, key.time, key.layer)
                 for stabilizer in placement.track.stabilizers:
                     drawing = stabilizer.steady_layer(drawing)
-                key.layer, key.sprite = None, Sprite.of(drawing.layer)
+                layer, sighting = drawing.layer, replace(placement.sighting, effect=placement.effect)
+                for finisher in placement.track.finishers:
+                    layer = finisher.recolour(sighting, layer)
+                key.layer, key.sprite = None, Sprite.of(layer)
         yield state

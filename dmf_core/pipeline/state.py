@@ -13,6 +13,7 @@ from dmf_core.layer import Layer
 from dmf_core.light import TRUE_BLACK
 from dmf_core.occlusion import Occlusion
 from dmf_core.pipeline.loaded_effect import LoadedEffect
+from dmf_core.plugins import plugin_manager, with_defaults
 
 
 @dataclass(eq=False)
@@ -24,6 +25,10 @@ class Track:
     finishers: list[Finisher]
     black_level: np.ndarray = field(default_factory=TRUE_BLACK.copy)  # as last measured
     measured_at: float = -math.inf
+
+    def __post_init__(self) -> None:
+        if adjuster := plugin_manager().hook.dmf_adjuster():
+            self.finishers.insert(0, with_defaults(adjuster, Finisher))
 
 
 @dataclass(eq=False)

@@ -55,6 +55,7 @@ def apply(
     dmf apply clip.mp4 --effect burning-fire -o out.mp4
     dmf apply me.jpg --prompt "a person with the blue burning fire effect"
     dmf apply duet.mp4 -e burning-fire@1 -e black-full-frame-glasses@2
+    dmf apply clip.mp4 -e green-bow:colour=gold,size=1.3,from=2,to=4
     dmf apply library/ --effect burning-fire -o edited/ --workers 4
     """
     from dmf_core import OutputOptions, Report

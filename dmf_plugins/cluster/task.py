@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from dmf_core import DmfError, Editor, OutputOptions, Report, Settings
+from dmf_core import Controls, DmfError, Editor, OutputOptions, Report, Settings
 from dmf_core.effects.catalog import list_effects
+from dmf_core.effects.choice import Choice, resolve_effect
 from dmf_core.jobs import PortableEditor, Skipped, edit_file
 from dmf_plugins.cluster.receipts import Receipt
 
@@ -17,7 +18,7 @@ _loading = threading.Lock()
 class Recipe:
     """How to make an editor again on another machine, where installed effects lie elsewhere."""
 
-    effects: tuple[str, ...]
+    effects: tuple[tuple[str, str | None, int | None, Controls], ...]  # with each one's variant and face
     prompt: str
     settings: Settings
     fingerprint: str
@@ -29,7 +30,7 @@ class Recipe:
         for choice in editor.choices:
             folder = choice.effect.folder
             reference = choice.effect.name if folder in installed else str(folder.absolute())
-            effects.append(reference if choice.face is None else f"{reference}@{choice.face}")
+            effects.append((reference, choice.variant, choice.face, choice.controls))
         return cls(tuple(effects), editor.choices[0].prompt, editor.settings, editor.fingerprint)
 
 
@@ -44,7 +45,11 @@ def edit(recipe: Recipe, source: Path, output: Path, options: OutputOptions) -> 
 
 @lru_cache(maxsize=2)  # a worker may serve two commands at once, but must not keep every model it has seen
 def _editor(recipe: Recipe) -> Editor:
-    editor = Editor(recipe.effects, recipe.prompt, recipe.settings)
+    choices = [
+        Choice(resolve_effect(reference), variant, face, recipe.prompt, controls=controls)
+        for reference, variant, face, controls in recipe.effects
+    ]
+    editor = Editor.of(choices, recipe.settings)
     if editor.fingerprint != recipe.fingerprint:
         raise DmfError("A worker has another version of dmf or of the effects; install the same on each")
     _ = editor.effects

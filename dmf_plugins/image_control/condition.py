@@ -97,7 +97,7 @@ def person_in(view: View, window: Window, logits: np.ndarray) -> Person:
     pixels = functional.avg_pool2d(
         torch.tensor(view.source).permute(2, 0, 1)[None] / 255, step // SOURCE_STEP
     )
-    hair, spread, skin = _pooled(window, *(mattes[MATTES.index(name)].numpy() for name in ("hair", "skin")))
+    hair, spread, skin = pooled_colours(window, *(mattes[MATTES.index(n)].numpy() for n in ("hair", "skin")))
     colours, contrast = (
         np.array([hair, skin, view.light[WHITE]]),
         np.append(spread, view.light[COLOURFULNESS]),
@@ -105,7 +105,9 @@ def person_in(view: View, window: Window, logits: np.ndarray) -> Person:
     return Person(pixels, seen, *(torch.tensor(v[None]).float() for v in (colours, contrast)))
 
 
-def _pooled(window: Window, hair: np.ndarray, skin: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
+def pooled_colours(
+    window: Window, hair: np.ndarray, skin: np.ndarray
+) -> tuple[np.ndarray, float, np.ndarray]:
     """The mattes are sharpened, since their edges are mixed with what lies beside."""
     pixels = window.pixels[::2, ::2].reshape(-1, 3) / np.float32(255)
     hair, skin = (np.square((matte * window.filmed)[::2, ::2].ravel() ** 2) for matte in (hair, skin))

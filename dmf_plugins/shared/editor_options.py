@@ -43,8 +43,8 @@ def _editor(
         Option(
             "--effect",
             "-e",
-            metavar="NAME|FOLDER[@FACE]",
-            help="Repeat it to stack effects.",
+            metavar="NAME|FOLDER[@FACE][:KEY=VALUE,...]",
+            help="Repeat it to stack effects. The keys are colour, size, x, y, rotate, strength, from, to.",
             autocompletion=effect_names,
         ),
     ] = None,

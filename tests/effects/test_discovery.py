@@ -44,7 +44,7 @@ def test_an_editable_install_is_found_where_its_files_are(site, tmp_path, monkey
 @pytest.mark.parametrize(
     ("keys", "spoil", "reason"),
     [
-        ({"colour": "red"}, None, "unknown key `colour`"),
+        ({"shade": "red"}, None, "unknown key `shade`"),
         ({"format": 3, "colour": "red"}, None, "another release"),
         ({"base": "toy-0"}, None, "another release"),
         ({"weights": None}, None, "dmf effects train"),

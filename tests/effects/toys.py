@@ -104,7 +104,8 @@ def site(tmp_path, monkeypatch):
     monkeypatch.setattr(plugins, "entry_points", site.entry_points)
     monkeypatch.setattr(installed, "entry_points", site.entry_points)
     monkeypatch.chdir(tmp_path)
-    built_in = {name: f"dmf_plugins.{name}" for name in ("prompts", "apply", "camera", "seating")}
+    names = ("listing", "prompts", "apply", "controls", "camera", "seating")
+    built_in = {name: f"dmf_plugins.{name}" for name in names}
     site.add_distribution("discovery", "dmf.plugins", {"installed": installed.__name__, **built_in})
     site.add_plugin("toy_backbone", TOY_PLUGIN)
     yield site

@@ -8,6 +8,7 @@ import msgspec
 from dmf_core.effects.catalog import Listing, find_listing, listing_of
 from dmf_core.effects.choice import means_folder
 from dmf_core.effects.effect import load_effect
+from dmf_plugins.controls.offered import controls_of
 
 
 def describe(listing: Listing) -> dict[str, Any]:
@@ -17,6 +18,7 @@ def describe(listing: Listing) -> dict[str, Any]:
         "name": listing.name,
         "version": location.version,
         **(msgspec.to_builtins(effect.manifest) if effect else {}),
+        **({"controls": controls_of(effect.manifest)} if effect else {}),
         "provider": location.provider,
         "folder": location.folder and str(location.folder),
         "preview": str(effect.preview) if effect and effect.preview else None,

@@ -4,11 +4,9 @@ from typing import Annotated
 
 import typer
 
-from dmf_core.cli.completion import effect_names
-from dmf_core.cli.options import AsJson
-from dmf_core.cli.output import say, say_json, say_table
+from dmf_core.cli import AsJson, effect_names, say, say_json, say_table
 from dmf_core.effects.catalog import list_effects
-from dmf_core.effects.description import describe, describe_effect
+from dmf_plugins.listing.description import describe, describe_effect
 
 
 def list_command(as_json: AsJson = False) -> None:
@@ -42,7 +40,7 @@ def show_command(
     ],
     as_json: AsJson = False,
 ) -> None:
-    """Show an effect's prompts, variants, licence and files.
+    """Show an effect's prompts, variants, controls, licence and files.
 
     \b
     dmf effects show burning-fire
@@ -56,12 +54,17 @@ def show_command(
         *((key, effect.get(key)) for key in ("name", "version", "summary", "license", "token")),
         *(("prompt", prompt) for prompt in effect.get("prompts", ())),
         ("variants", ", ".join(effect.get("variants", ()))),
+        ("controls", ", ".join(_control(*each) for each in effect.get("controls", {}).items())),
         ("loop", effect.get("period") and f"{effect['period']:g} s"),
         ("anchor", chart.get("anchor")),
         *(("adapter", f"{key} (base {value['base']})") for key, value in effect.get("adapters", {}).items()),
         *((key, effect[key]) for key in ("folder", "preview", "problem")),
     ]
     say_table([(key, value) for key, value in rows if value])
+
+
+def _control(name: str, values: dict) -> str:
+    return f"{name} ({'any' if values['any'] else 'a variant'})" if name == "colour" else name
 
 
 def _summary(effect: dict) -> str:

@@ -1,0 +1,32 @@
+"""Carries out the controls of one face's effects."""
+
+import numpy as np
+
+from dmf_core.charts import Atlas, place_atlas
+from dmf_core.compositing import Sprite
+from dmf_core.interfaces import Finisher, Sighting
+from dmf_core.layer import Layer
+from dmf_plugins.controls.colours import HAIR
+from dmf_plugins.controls.hair import HairColour
+from dmf_plugins.controls.offered import is_movable
+from dmf_plugins.controls.placing import pivot_of, placed
+from dmf_plugins.controls.recolouring import recoloured, rgb_of
+
+
+class Adjuster(Finisher):
+    def __init__(self) -> None:
+        self._hair = HairColour()
+
+    def recolour(self, sighting: Sighting, layer: Layer) -> Layer:
+        choice, painter = sighting.effect.choice, sighting.effect.painter
+        spec = choice.effect.manifest.colour
+        if not spec or not (colour := choice.controls.colour or (not choice.variant and spec.default)):
+            return layer
+        rgb: np.ndarray = self._hair.under_white_light(sighting) if colour == HAIR else rgb_of(colour)
+        return recoloured(layer, painter.chart, spec, rgb, sighting.light)
+
+    def fit(self, sighting: Sighting, atlas: Atlas, sprite: Sprite) -> Atlas:
+        controls, spec = sighting.effect.choice.controls, atlas.paint.spec
+        if (controls.size, controls.x, controls.y, controls.rotate) == (1, 0, 0, 0) or not is_movable(spec):
+            return atlas
+        return place_atlas(spec, placed(atlas.paint.face, controls, pivot_of(sighting.effect)))

@@ -1,0 +1,26 @@
+"""Follows the colour of a person's own hair."""
+
+import numpy as np
+
+from dmf_core.interfaces import Sighting
+from dmf_core.light import WHITE
+from dmf_plugins.camera.smoothing import Average
+from dmf_plugins.image_control.condition import pooled_colours
+from dmf_plugins.mattes.mattes import WindowMattes
+
+SECONDS = 30.0  # over which it is forgotten
+USUAL = (0.24, 0.18, 0.14)  # without mattes
+
+
+class HairColour:
+    def __init__(self) -> None:
+        self._average = Average(SECONDS, USUAL)
+
+    def under_white_light(self, sighting: Sighting) -> np.ndarray:
+        """The mean of the sightings so far. The brows stand in for hair that is not there."""
+        if isinstance(mattes := sighting.face.mattes, WindowMattes):
+            seen, _, _ = pooled_colours(mattes.window, mattes.coarse("hair"), mattes.coarse("skin"))
+            # Compositing lifts the paint's blacks to the footage's.
+            seen = (seen - sighting.black_level) / (1 - sighting.black_level)
+            self._average.add(sighting.frame.time, np.clip(seen / (sighting.light[WHITE] + 0.01), 0, 1))
+        return self._average.mean
