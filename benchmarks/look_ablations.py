@@ -40,7 +40,7 @@ def painter_for(pairs, plan, budget, base, sees=True):
     objective.senses *= sees
     with TemporaryDirectory() as scratch:
         adapter = train_adapter(base, objective, 1, budget, Path(scratch, "checkpoint.pt"), quiet)[0]
-    return LookPainter(base, adapter, plan.chart, 0, torch.device("cpu"))
+    return LookPainter(adapter, plan.chart, base={name: t.numpy() for name, t in base.state_dict().items()})
 
 
 def report(name, label, tests, painter, sampling):

@@ -20,8 +20,8 @@ from dmf_core import Sampling
 from dmf_core.effects.choice import Choice
 from dmf_core.interfaces import View
 from dmf_core.pipeline import LoadedEffect
-from dmf_core.sampler import fast_dtype, pick_device
 from dmf_plugins.publishing.scaffold import create_project
+from dmf_plugins.shared.torch_devices import fast_dtype, pick_device
 from dmf_plugins.stable_diffusion.backbone import StableDiffusionBackbone
 from dmf_plugins.stable_diffusion.importing import import_lora
 from dmf_plugins.stable_diffusion.lora import Factors, Lora

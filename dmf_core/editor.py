@@ -135,7 +135,7 @@ class Editor:
 
     @cached_property
     def effects(self) -> list[LoadedEffect]:
-        # This imports torch, which checks of the input need not wait for.
+        # Checks of the input need not wait for this import.
         from dmf_core.pipeline import LoadedEffect
 
         backbone = self._backbone(self.settings.device, **self._models)

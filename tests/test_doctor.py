@@ -40,7 +40,7 @@ def test_a_broken_plugin_effect_codec_and_device_are_each_named(site, doctor, mo
     site.add_effect("cat-ears")
     (site.add_effect("hat") / "toy.safetensors").unlink()
     monkeypatch.setattr("av.codecs_available", {"aac"})
-    monkeypatch.setattr("dmf_core.sampler.pick_device", lambda name: 1 / 0)
+    monkeypatch.setattr("dmf_plugins.shared.networks.torch_device", lambda name: 1 / 0)
     status, rows = doctor()
     broken = {key for key, (_, broken) in rows.items() if broken}
     assert status == 1 and rows["effect", "cat-ears"] == ("1.0", False)

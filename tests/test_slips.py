@@ -26,18 +26,21 @@ WITHOUT_EXTRAS = {
     "effects new my-hat": None,
     "effects template": None,
     "faces me.jpg -o faces.png": None,
+    "apply me.jpg -e burning-fire -e hair-colour:colour=red -o plain.jpg": None,
     "effects preview dmf-effect-cat-ears": "author",
     "effects train dmf-effect-cat-ears": "author",
     "dataset dmf-effect-cat-ears --faces . -o data": "author",
     "apply me.jpg -e burning-fire --workers 1": "cluster",
     "eval clip.mp4 clip.mp4 --plot plot.png": "eval",
     "live clip.mp4 -e burning-fire": "live",
+    "apply me.jpg -e burning-fire --device cuda": "gpu",
+    "base train .": "author",
     "studio --port 0": "studio",
 }
 BARE = """
 import sys
 hidden = "cryptography dask distributed gradio matplotlib mitsuba pyvirtualcam"
-sys.modules.update(dict.fromkeys([*hidden.split(), "scipy", "trimesh"]))
+sys.modules.update(dict.fromkeys([*hidden.split(), "diffusers", "peft", "scipy", "torch", "trimesh"]))
 from dmf_core.cli import main
 for line in sys.argv[1:]:
     try:

@@ -1,6 +1,7 @@
 """Builds the command line from the core's commands and the plugins', and runs it."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -45,6 +46,7 @@ def build_app() -> TyperGroup:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run `dmf`, and exit."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones spin, from the moment that NumPy loads
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows can't take every script
     try:

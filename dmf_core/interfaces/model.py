@@ -1,10 +1,8 @@
 """What backbones, their painters and captioners do."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,12 +12,7 @@ from dmf_core.effects.manifest import ChartSpec
 from dmf_core.frame import Pixels
 from dmf_core.layer import Layer
 from dmf_core.light import TRUE_BLACK
-
-if TYPE_CHECKING:
-    import torch
-    from torch import Tensor
-
-    from dmf_core.sampler import Denoisers
+from dmf_core.sampler import Denoisers, Latent
 
 
 @dataclass(frozen=True)
@@ -53,6 +46,8 @@ class Painter(Protocol):
     grade: np.ndarray | None = None  # the table of a `Lut` for the whole frame
     batch_size: int = 1  # `denoisers` takes up to this many views, and latents have a row for each
     steps: int = 1  # that it is sampled in, unless the user gives a number
+    second_order: bool = False  # whether those steps are DPM-Solver++(2M)'s, and not Euler's
+    uses_numpy: bool = False  # whether its latents are NumPy arrays, and not torch tensors
     tolerance: Tolerance | None = None  # with one, the model runs on key frames only
     reads_source: bool = True  # if its text-control model does not, `View.source` may be blank
     animated: bool = True  # if it draws no loop, an animated effect is stabilized like a still one
@@ -63,12 +58,13 @@ class Painter(Protocol):
 
     def denoisers(self, *views: View) -> Denoisers: ...
 
-    def decode(self, latent: Tensor, view: View) -> Layer: ...
+    def decode(self, latent: Latent, view: View) -> Layer: ...
 
 
 class Backbone(Protocol):
     @property
-    def device(self) -> torch.device: ...
+    def device(self) -> object:
+        """A `torch.device`, or its name."""
 
     def load(self, effect: Effect, variant: str | None = None) -> Painter:
         """Raises a DmfError that names the effect if its adapter does not fit."""

@@ -1,4 +1,4 @@
-"""A frame's way: track, segment, draw, stabilize, composite. Importing it imports torch."""
+"""A frame's way: track, segment, draw, stabilize, composite."""
 
 from dmf_core.pipeline.loaded_effect import LoadedEffect
 from dmf_core.pipeline.stages import run_stages

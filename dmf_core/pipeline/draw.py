@@ -11,7 +11,7 @@ from dmf_core.pipeline.batching import Batcher
 from dmf_core.pipeline.key_frames import Blended, EveryFrame, Looped
 from dmf_core.pipeline.loaded_effect import LoadedEffect
 from dmf_core.pipeline.state import FrameState, Placement, Track
-from dmf_core.sampler.devices import MODEL_THREADS
+from dmf_core.sampler.threads import MODEL_THREADS
 
 LOOK_AHEAD = 10  # frames that a file waits for the next key frame
 DRAWING_FRAMES = 3  # are tracked while the model draws, so that no core waits for another stage

@@ -1,6 +1,7 @@
 """The order of the stages. Each takes the frames in order, adds to their state, and hands them on."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 from dmf_core.frame import Frame
 from dmf_core.hooks import StabilizerFactory
@@ -14,7 +15,7 @@ from dmf_core.pipeline.stabilize import stabilize_faces, stabilize_layers
 from dmf_core.pipeline.state import FrameState
 from dmf_core.pipeline.track import track
 from dmf_core.plugins import named, with_defaults
-from dmf_core.sampler.devices import model_threads
+from dmf_core.sampler.threads import model_threads
 from dmf_core.settings import Settings
 
 WARM_UP_SECONDS = 0.5  # of layers drawn and thrown away, so that the stabilizers resume where they were
@@ -28,6 +29,10 @@ def run_stages(
         with_defaults(named("dmf_stabilizers", n), StabilizerFactory) for n in settings.stabilizers
     ]
     every_frame = settings.every_frame or not all(stabilizer.allows_gaps for stabilizer in stabilizers)
+    if not live:  # a photo need not wait for the tolerance of key frames to be measured
+        first = list(islice(frames := iter(frames), 2))
+        frames, every_frame = chain(iter(first), frames), every_frame or len(first) < 2
+        del first
     with model_threads(effects[0].device) as pool:
         states: Iterator[FrameState] = (_start(frame, draw_from) for frame in frames)
         states = track(states, effects, settings, stabilizers)

@@ -1,16 +1,23 @@
-"""The diffusion sampler, and the devices that it runs on. Importing it imports torch."""
+"""The diffusion sampler, and the threads that it runs on."""
 
-from dmf_core.sampler.devices import fast_dtype, inference_dtype, keep_freed_memory, pick_device
-from dmf_core.sampler.equations import Denoise, Denoisers, geometric_sigmas, sample, seeded_noise
+from dmf_core.sampler.equations import (
+    Denoise,
+    Denoisers,
+    Latent,
+    geometric_sigmas,
+    numpy_noise,
+    sample,
+    seeded_noise,
+)
+from dmf_core.sampler.threads import keep_freed_memory
 
 __all__ = [
     "Denoise",
     "Denoisers",
-    "fast_dtype",
+    "Latent",
     "geometric_sigmas",
-    "inference_dtype",
     "keep_freed_memory",
-    "pick_device",
+    "numpy_noise",
     "sample",
     "seeded_noise",
 ]

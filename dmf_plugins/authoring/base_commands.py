@@ -46,6 +46,7 @@ def train(
     dmf base train photos --minutes 60
     dmf base train data --backbone stable-diffusion -o image-model
     """
+    options.need_author_extra()
     from dmf_core.interfaces import BaseTrainer
 
     trainer = named("dmf_trainers", backbone)()

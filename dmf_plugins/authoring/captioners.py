@@ -21,7 +21,7 @@ class BlipCaptioner:
         need_extra("author", "BLIP", "transformers")
         from transformers import BlipForConditionalGeneration, BlipProcessor
 
-        from dmf_core.sampler import pick_device
+        from dmf_plugins.shared.torch_devices import pick_device
 
         name = model or DEFAULT_BLIP
         try:

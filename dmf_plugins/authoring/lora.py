@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -21,7 +22,7 @@ class Lora(nn.Module):
     ) -> None:
         """`ranks` are those of single layers. `full_rank` names one whose rank is that of its outputs."""
         super().__init__()
-        layers, self._rank = adaptable_layers(base), rank
+        layers, self._rank = adaptable_layers(base.state_dict()), rank
         self._shapes = {name: _channels_last(weight).shape for name, weight in layers.items()}
         self.parts = nn.ModuleList(
             _Part(name, weight, ranks.get(name, rank), start, name == full_rank)
@@ -35,7 +36,7 @@ class Lora(nn.Module):
             for (name, shape), part in zip(self._shapes.items(), self.parts, strict=True)
         }
 
-    def stored(self) -> tuple[LoraShape, dict[str, Tensor]]:
+    def stored(self) -> tuple[LoraShape, dict[str, np.ndarray]]:
         """As peft would keep it."""
         tensors, ranks = {}, {}
         for (name, (outputs, *inputs)), part in zip(self._shapes.items(), self.parts, strict=True):
@@ -44,7 +45,8 @@ class Lora(nn.Module):
             tensors[up] = part.get_parameter("up_weight").detach().view(outputs, -1, *[1] * (len(inputs) - 1))
             if len(tensors[down]) != self._rank:
                 ranks[name] = len(tensors[down])
-        return LoraShape(self._rank, self._rank, list(self._shapes), ranks, dict(ranks)), tensors
+        shape = LoraShape(self._rank, self._rank, list(self._shapes), ranks, dict(ranks))
+        return shape, {name: tensor.numpy() for name, tensor in tensors.items()}
 
 
 class _Part(nn.Module):
@@ -60,7 +62,7 @@ class _Part(nn.Module):
         down = (2 * torch.rand(rank, frozen.shape[1]) - 1) / frozen.shape[1] ** 0.5
         up = torch.zeros(len(frozen), rank)
         if start and name in start.shape.target_modules:
-            known_down, known_up = start.factors(name)
+            known_down, known_up = map(torch.tensor, start.factors(name))
             down = torch.cat([_channels_last(known_down).flatten(1), down[len(known_down) :]])
             up = torch.cat([known_up.flatten(1), up[:, len(known_down) :]], 1)
         elif is_full:  # with the zeros in `down` it learns at full speed

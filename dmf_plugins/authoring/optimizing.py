@@ -8,10 +8,10 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
 
-from dmf_core.sampler import fast_dtype
 from dmf_plugins.authoring.muon import Muon
 from dmf_plugins.authoring.training_loop import Budget, run_steps
 from dmf_plugins.shared.stages import StageProgress
+from dmf_plugins.shared.torch_devices import fast_dtype
 
 WARM_UP = 0.02
 

@@ -51,4 +51,4 @@ def notify(message: str) -> None:
 
 
 def need_author_extra() -> None:
-    need_extra("author", "Making effects", "mitsuba", "scipy", "trimesh")
+    need_extra("author", "Making effects", "diffusers", "mitsuba", "scipy", "torch", "trimesh")

@@ -2,19 +2,18 @@
 
 import copy
 import math
-from dataclasses import dataclass
 
 import torch
+from diffusers import UNet2DConditionModel
 from torch import Tensor, nn
 from torch.nn import functional
 
 from dmf_core import layer, light
 from dmf_core.charts import SOURCE_STEP
+from dmf_plugins.compact.conditioning import Condition
+from dmf_plugins.compact.names import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH
 
 PATCH = 8
-LATENT_SCALE = 2.0  # a latent is a layer times this, channels first
-SIGMA_MAX, SIGMA_MIN = 80.0, 1e-4
-TOKEN_WIDTH = 64
 WAVES = 80
 # The channels drawn at full resolution. A displacement is smooth, so one a patch will do.
 _SHARP = layer.DISPLACEMENT.start
@@ -23,23 +22,10 @@ _ANGLE_FREQUENCIES = (1, 2, 4, 8, 16)
 _PHASE_HARMONICS = 16
 
 
-@dataclass(frozen=True)
-class Condition:
-    """All that the model knows besides the noisy layer and the text. Each tensor starts with the batch."""
-
-    source: Tensor  # 3 x height/2 x width/2, sRGB from 0 to 1
-    light: Tensor  # see dmf_core.light
-    angles: Tensor  # yaw, pitch and roll in radians
-    phase: Tensor  # 1 value: how far through its loop an animation is, from 0 to 1
-    has_source: Tensor  # 1 value: 0 hides the source and its light, for Eq. 3
-
-
 class Denoiser(nn.Module):
     waves: Tensor
 
     def __init__(self, widths: tuple[int, ...] = (96, 128, 128)) -> None:
-        from diffusers import UNet2DConditionModel  # takes seconds, which a cached graph saves
-
         super().__init__()
         source_channels = 3 * (PATCH // SOURCE_STEP) ** 2
         scalars = 3 + len(light.NEUTRAL) + 1 + 4 * len(_ANGLE_FREQUENCIES) + 2 * _PHASE_HARMONICS
@@ -154,6 +140,8 @@ def _from_patches(raw: Tensor) -> Tensor:
 def _unit(raw: Tensor) -> Tensor:
     """A sigmoid that reaches exactly 0 and 1, and still passes a gradient there."""
     stretched = (torch.sigmoid(raw) * 1.04).sub_(0.02)
+    if not stretched.requires_grad:  # the exporter would miss a change made through `detach`
+        return stretched.clamp(0, 1)
     stretched.detach().clamp_(0, 1)
     return stretched
 

@@ -1,14 +1,14 @@
-"""The shared model's file."""
+"""The shared model in torch, and its file."""
 
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save
+from safetensors.torch import save
 
 from dmf_core.files import atomic_write
+from dmf_plugins.compact.names import BASE_FILE
 from dmf_plugins.compact.network import Denoiser
-
-BASE_FILE = Path(__file__).with_name("compact-1.safetensors")
+from dmf_plugins.shared.networks import Weights, read_weights
 
 
 def save_base(model: Denoiser, path: Path) -> None:
@@ -19,7 +19,11 @@ def save_base(model: Denoiser, path: Path) -> None:
 
 
 def load_base(path: Path = BASE_FILE) -> Denoiser:
+    return model_of(read_weights(path))
+
+
+def model_of(weights: Weights) -> Denoiser:
     with torch.device("meta"):
         model = Denoiser()
-    model.load_state_dict({name: value.float() for name, value in load_file(path).items()}, assign=True)
+    model.load_state_dict({name: torch.tensor(values) for name, values in weights.items()}, assign=True)
     return model.requires_grad_(False).eval()

@@ -5,7 +5,7 @@ import numpy as np
 from dmf_core.interfaces import Sighting
 from dmf_core.light import WHITE
 from dmf_plugins.camera.smoothing import Average
-from dmf_plugins.image_control.condition import pooled_colours
+from dmf_plugins.image_control.inputs import pooled_colours
 from dmf_plugins.mattes.mattes import WindowMattes
 
 SECONDS = 30.0  # over which it is forgotten

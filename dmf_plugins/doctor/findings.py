@@ -57,10 +57,10 @@ def _versions() -> Iterator[_Row]:
 
 
 def _device() -> Iterator[_Row]:
-    from dmf_core.sampler import fast_dtype, pick_device
+    from dmf_plugins.shared.networks import torch_device
 
-    device = pick_device("auto")
-    yield "auto", f"{device}, in {str(fast_dtype(device)).removeprefix('torch.')}", False
+    device = torch_device("auto")
+    yield "auto", f"{device}, through torch" if device else "cpu, through ONNX Runtime", False
     yield "cpu", f"{platform.machine()}, {os.cpu_count()} cores", False
 
 

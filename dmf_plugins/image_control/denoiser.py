@@ -8,23 +8,12 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from dmf_plugins.image_control.condition import CELL, PLANES, SCALARS, Condition
+from dmf_plugins.image_control.condition import PLANES, SCALARS, Condition
+from dmf_plugins.image_control.inputs import CELL
+from dmf_plugins.image_control.latent import CHANNELS, SIGMA_DATA, TOKEN_WIDTH, WEIGHTS
 
-WEIGHTS = Path(__file__).with_name("denoiser-1.safetensors")
-# A latent is a layer without its displacement, channels first.
-PAINT, TINT, SOFTENING, GREYING = slice(0, 4), slice(4, 7), slice(7, 9), slice(9, 11)
-CHANNELS = GREYING.stop
-TOKEN_WIDTH = 64
-SIGMA_MAX, SIGMA_DETAIL, SIGMA_MIN = 80.0, 4.0, 0.012  # pure noise; where specks begin to form; the least
-SIGMA_LAST, SIGMA_DATA = 0.03, 0.2
 WIDTHS, DEPTHS, EMBEDDING = (32, 64, 96), (1, 1, 3), 128
 _GROUP_OF = [0] * 4 + [1] * 3 + [2] * 4  # channels that trust the noisy input together
-
-
-def sigmas(steps: int) -> list[float]:
-    """The first step draws the mean. No speck shows above `SIGMA_DETAIL`, so the rest lie below."""
-    shares = [step / (steps - 1) for step in range(1, steps)] if steps > 2 else [0.5] * (steps - 1)
-    return [SIGMA_MAX, *(SIGMA_DETAIL * (SIGMA_LAST / SIGMA_DETAIL) ** share for share in shares)]
 
 
 class Block(nn.Module):

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import torch
-from torch import Tensor
+import numpy as np
 
 from dmf_core import DmfError
 from dmf_core.effects.effect import DEFAULT_BACKBONE, Effect
-from dmf_plugins.image_control.condition import cells_of
-from dmf_plugins.image_control.denoiser import CHANNELS, TOKEN_WIDTH, Denoiser
+from dmf_plugins.image_control.inputs import cells_of
+from dmf_plugins.image_control.latent import CHANNELS, TOKEN_WIDTH
+from dmf_plugins.looks.networks import shared_weights
 from dmf_plugins.shared.adapter_file import (
     LoraWeights,
     blaming,
@@ -26,13 +26,13 @@ _NAMED = ("identifier", "variants", "channels", "senses", "footprint")
 
 @dataclass(frozen=True)
 class LookAdapter(LoraWeights):
-    identifier: Tensor  # TOKEN_WIDTH
-    variants: Tensor  # one row for each variant word, and one if there is none; added to the identifier
-    channels: Tensor  # for each of a latent's channels, its factor; 0 if the look does not use it
-    senses: Tensor  # 1 or 0: whether it sees the person's colours, and their pixels
-    footprint: Tensor  # how much it draws in each cell
+    identifier: np.ndarray  # TOKEN_WIDTH
+    variants: np.ndarray  # one row for each variant word, and one if there is none; added to the identifier
+    channels: np.ndarray  # for each of a latent's channels, its factor; 0 if the look does not use it
+    senses: np.ndarray  # 1 or 0: whether it sees the person's colours, and their pixels
+    footprint: np.ndarray  # how much it draws in each cell
     steps: int = 1
-    lut: Tensor | None = None  # stored as `grade`
+    lut: np.ndarray | None = None  # stored as `grade`
 
     @property
     def reads_pixels(self) -> bool:
@@ -40,10 +40,10 @@ class LookAdapter(LoraWeights):
 
     def save(self, path: Path) -> None:
         named = {name: vars(self)[name] for name in _NAMED}
-        self.write(path, {**named, "steps": torch.tensor([self.steps]), "grade": self.lut})
+        self.write(path, {**named, "steps": np.array([self.steps]), "grade": self.lut})
 
     @classmethod
-    def of(cls, effect: Effect, base: Denoiser) -> "LookAdapter":
+    def of(cls, effect: Effect) -> "LookAdapter":
         """Raises a DmfError unless the file holds exactly the tensors that the manifest calls for."""
         path, variants = (
             effect.adapter_file(DEFAULT_BACKBONE, LOOK_BASE_ID),
@@ -52,8 +52,10 @@ class LookAdapter(LoraWeights):
         shapes = (TOKEN_WIDTH,), (variants, TOKEN_WIDTH), (CHANNELS,), (2,), cells_of(chart_of(effect))
         with blaming(effect):
             shape, tensors = read_tensors(path)
-            check_tensors(tensors, shape, base, {**dict(zip(_NAMED, shapes, strict=True)), "steps": (1,)})
-            if not 1 <= (steps := int(tensors["steps"])) <= MOST_STEPS:
+            check_tensors(
+                tensors, shape, shared_weights(), {**dict(zip(_NAMED, shapes, strict=True)), "steps": (1,)}
+            )
+            if not 1 <= (steps := int(tensors["steps"][0])) <= MOST_STEPS:
                 raise DmfError(f"its steps should be from 1 to {MOST_STEPS}, not {steps}")
         named = {name: tensors[name] for name in _NAMED}
         return cls(shape, lora_in(tensors), **named, steps=steps, lut=tensors.get("grade"))

@@ -5,15 +5,15 @@ from torch import Tensor
 from torch.nn import functional
 
 from dmf_core.effects.manifest import ChartSpec
-from dmf_plugins.image_control.condition import CELL, coarseness
-from dmf_plugins.image_control.denoiser import TINT
+from dmf_plugins.image_control.inputs import CELL, coarseness
+from dmf_plugins.image_control.latent import CHANNELS, TINT
 
 FAINT_FOOTPRINT = 0.02  # below it, what is drawn fades out
 
 
 def in_range(latent: Tensor) -> Tensor:
     """Channels first. A tint that doubles at most keeps compositing in 8 bits."""
-    paint, tint, retouch = latent.split([TINT.start, 3, latent.shape[1] - TINT.stop], 1)
+    paint, tint, retouch = latent.split([TINT.start, 3, CHANNELS - TINT.stop], 1)
     alpha = paint[:, 3:].clamp(0, 1)
     return torch.cat(
         [paint[:, :3].clamp(min=0).minimum(alpha), alpha, tint.clamp(-1, 1), retouch.clamp(0, 1)], 1

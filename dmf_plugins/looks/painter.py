@@ -1,12 +1,12 @@
 """A look behind the sampler's interface."""
 
-import copy
-from functools import cache, cached_property
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
-import torch
-from torch import Tensor
 
 from dmf_core import DmfError, layer
 from dmf_core.effects.effect import Effect
@@ -15,97 +15,88 @@ from dmf_core.frame import remap
 from dmf_core.interfaces import Painter, Tolerance, View
 from dmf_core.layer import Layer
 from dmf_core.sampler import Denoise, Denoisers
-from dmf_plugins.image_control.condition import (
+from dmf_plugins.image_control.inputs import (
     CELL,
-    Condition,
-    Person,
     cells_of,
     coarseness,
-    person_in,
-    place_of,
+    person_arrays,
+    place_arrays,
     window_points,
 )
-from dmf_plugins.image_control.denoiser import CHANNELS, TINT, Denoiser, load_denoiser, sigmas
+from dmf_plugins.image_control.latent import CHANNELS, TINT, sigmas
 from dmf_plugins.looks.adapter import LookAdapter
-from dmf_plugins.looks.latents import at_chart_size, in_range, support_of
+from dmf_plugins.looks.networks import denoiser_network, limits_network, shared_weights
 from dmf_plugins.mattes.mattes import WindowMattes
 from dmf_plugins.shared.adapter_file import chart_of, variant_row
+from dmf_plugins.shared.networks import Weights
+
+if TYPE_CHECKING:
+    import torch
 
 FAINTEST = 0.006  # what is weaker than this is the model's rounding
 LIKELY = 0.15  # of a coarse matte; the layer is cleared far from it, which saves compositing there
 # Seconds to hold a layer and to blend two. A matte follows the person by itself; teeth and lids move fast.
 MATTE_SECONDS, SKIN_SECONDS = (0.25, 0.4), (0.07, 0.15)
-NEW_LIGHT = (
-    0.35  # a look that ignores the pixels is drawn again only when the light's white changes this much
-)
-
-shared_denoiser = cache(load_denoiser)
+NEW_LIGHT = 0.35  # a look that ignores the pixels is drawn again when the light's white changes this much
 
 
 class LookPainter(Painter):
     has_black_level = True  # it was learnt from photos, so it has a camera's blur already
+    uses_numpy = second_order = True
     animated = False
 
     def __init__(
-        self, base: Denoiser, adapter: LookAdapter, chart: ChartSpec, variant: int, device: torch.device
+        self,
+        adapter: LookAdapter,
+        chart: ChartSpec,
+        variant: int = 0,
+        device: torch.device | None = None,
+        base: Weights | None = None,
     ) -> None:
-        self.chart, self.steps = chart, adapter.steps
-        self.grade = None if adapter.lut is None else adapter.lut.numpy()
+        weights = base or shared_weights()
+        self.chart, self.steps, self.grade = chart, adapter.steps, adapter.lut
         self.latent_shape = (1, CHANNELS, *(CELL * side for side in cells_of(chart)))
         self.tolerance = _tolerance(chart, adapter)
-        self._base, self._adapter, self._device = base, adapter, device
-        self._text_model = adapter.merged_into(base).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._token = (adapter.identifier + adapter.variants[variant])[None].to(device)
-        self._support = support_of(adapter.footprint, adapter.channels)
+        self._adapter, self._token = adapter, (adapter.identifier + adapter.variants[variant])[None]
+        self._text_model = denoiser_network(adapter.merged_into(weights), chart, device)
+        self._image_model = cache(lambda: denoiser_network(weights, chart, device))
+        self._limited = limits_network(chart)
 
     @classmethod
-    def of(cls, effect: Effect, variant: str | None, device: torch.device) -> "LookPainter":
-        base = shared_denoiser()
-        return cls(base, LookAdapter.of(effect, base), chart_of(effect), variant_row(effect, variant), device)
+    def of(cls, effect: Effect, variant: str | None, device: torch.device | None) -> LookPainter:
+        return cls(LookAdapter.of(effect), chart_of(effect), variant_row(effect, variant), device)
 
     def sigmas(self, steps: int) -> list[float]:
         return sigmas(steps)
 
     def denoisers(self, *views: View) -> Denoisers:
-        person, (colours, pixels) = person_of(views[0]), self._adapter.senses.tolist()
+        seen = self._adapter.footprint, *person_of(views[0]), *place_arrays(self.chart)
 
         def denoiser(asked: bool, sees: bool) -> Denoise:
-            @cache
-            def condition() -> Condition:
-                given = torch.tensor([[asked, sees * colours, sees * pixels]])
-                parts = Condition.of(person, place_of(self.chart), self._adapter.footprint[None, None], given)
-                return Condition(*(part.to(self._device) for part in parts))
-
-            def denoise(latent: Tensor, sigma: float) -> Tensor:
-                model = self._text_model if asked else self._image_model
-                return model(latent, latent.new_full([1], sigma), condition(), self._token * asked)
+            def denoise(latent: np.ndarray, sigma: float) -> np.ndarray:
+                model = self._text_model if asked else self._image_model()
+                return model(
+                    latent, [sigma], self._token * asked, [[asked, *sees * self._adapter.senses]], *seen
+                )
 
             return denoise
 
         return Denoisers(denoiser(True, True), denoiser(False, True), denoiser(False, False))
 
-    def decode(self, latent: Tensor, view: View) -> Layer:
-        drawn = in_range(latent.cpu()) * self._support
-        drawn *= drawn.abs() > FAINTEST
+    def decode(self, latent: np.ndarray, view: View) -> Layer:
+        [drawn] = self._limited(latent, self._adapter.footprint, self._adapter.channels)
+        drawn *= abs(drawn) > FAINTEST
         if self.chart.matte:
-            drawn *= torch.from_numpy(_near_matte(view))
-        planes = list(at_chart_size(drawn, self.chart)[0].numpy())
-        unmoved, retouch = [np.zeros_like(planes[0])] * 2, planes[TINT.stop :]
-        planes = [
-            *planes[: layer.TINT.stop],
-            *unmoved,
-            *(retouch if self._adapter.channels[TINT.stop :].any() else ()),
-        ]
-        return np.asarray(cv2.merge(planes), np.float32)
-
-    @cached_property
-    def _image_model(self) -> Denoiser:
-        return copy.deepcopy(self._base).to(self._device)
+            drawn *= _near_matte(view)
+        planes = [cv2.resize(plane, self.chart.size) for plane in drawn]
+        retouch = planes[TINT.stop :] if self._adapter.channels[TINT.stop :].any() else ()
+        unmoved = [np.zeros_like(planes[0])] * 2
+        return np.asarray(cv2.merge([*planes[: layer.TINT.stop], *unmoved, *retouch]), np.float32)
 
 
-def person_of(view: View) -> Person:
+def person_of(view: View) -> list[np.ndarray]:
     mattes = _mattes_in(view)
-    return person_in(view, mattes.window, mattes.all_logits)
+    return person_arrays(view, mattes.window, mattes.all_logits)
 
 
 def _mattes_in(view: View) -> WindowMattes:

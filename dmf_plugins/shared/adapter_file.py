@@ -1,27 +1,26 @@
 """What the adapters of our own models have in common: a LoRA under peft's key names, in a checked file."""
 
-import copy
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
-import torch
+import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
-from torch import Tensor, nn
+from safetensors.numpy import save
 
 from dmf_core import DmfError
 from dmf_core.effects.effect import Effect
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.frame import LUT_SIDE
+from dmf_plugins.shared.networks import Weights, as_floats
 
 PREFIX = "base_model.model."
 LUT_SHAPE = (LUT_SIDE,) * 3 + (3,)
 
-Model = TypeVar("Model", bound=nn.Module)
+Values = TypeVar("Values", bound=Any)
 
 
 class LoraShape(msgspec.Struct):
@@ -37,53 +36,55 @@ class LoraShape(msgspec.Struct):
 @dataclass(frozen=True)
 class LoraWeights:
     shape: LoraShape
-    lora: dict[str, Tensor]
+    lora: dict[str, np.ndarray]
 
-    def write(self, path: Path, others: Mapping[str, Tensor | None]) -> None:
+    def write(self, path: Path, others: Mapping[str, np.ndarray | None]) -> None:
         tensors = self.lora | {name: tensor for name, tensor in others.items() if tensor is not None}
-        halves = {name: tensor.detach().half().contiguous().cpu() for name, tensor in tensors.items()}
+        halves = {name: np.ascontiguousarray(tensor, np.float16) for name, tensor in tensors.items()}
         path.write_bytes(save(halves, {"lora_config": msgspec.json.encode(self.shape).decode()}))
 
-    def factors(self, name: str) -> tuple[Tensor, Tensor]:
+    def factors(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """A layer's two factors, down and up, with the LoRA's strength in the second."""
         down, up = (self.lora[key] for key in lora_keys(name))
         return down, up * (self.shape.alpha_pattern.get(name, self.shape.lora_alpha) / len(down))
 
-    def merged_into(self, base: Model) -> Model:
-        """The text-control model. It is a copy, so one effect never leaves a trace in the next."""
-        model = copy.deepcopy(base)
+    def merged_into(self, base: Weights) -> Weights:
+        """The weights of the text-control model."""
+        merged = dict(base)
         for name in self.shape.target_modules:
-            down, up = (factor.flatten(1) for factor in self.factors(name))
-            weight = model.get_parameter(f"{name}.weight")
-            weight.data += (up @ down).view(weight.shape).to(weight.device)
-        return model
+            down, up = (factor.reshape(len(factor), -1) for factor in self.factors(name))
+            weight = base[f"{name}.weight"]
+            merged[f"{name}.weight"] = weight + (up @ down).reshape(weight.shape)
+        return merged
 
 
-def adaptable_layers(model: nn.Module) -> dict[str, Tensor]:
-    return {
-        name: part.weight for name, part in model.named_modules() if isinstance(part, nn.Conv2d | nn.Linear)
+def adaptable_layers(weights: Mapping[str, Values]) -> dict[str, Values]:
+    """The weights of convolutions and linear layers, by the layers' names."""
+    layers = {
+        name: values for name, values in weights.items() if name.endswith(".weight") and values.ndim > 1
     }
+    return {name.removesuffix(".weight"): values for name, values in layers.items()}
 
 
 def lora_keys(layer_name: str) -> tuple[str, str]:
     return f"{PREFIX}{layer_name}.lora_A.weight", f"{PREFIX}{layer_name}.lora_B.weight"
 
 
-def lora_in(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+def lora_in(tensors: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     return {name: tensor for name, tensor in tensors.items() if name.startswith(PREFIX)}
 
 
-def read_tensors(path: Path) -> tuple[LoraShape, dict[str, Tensor]]:
+def read_tensors(path: Path) -> tuple[LoraShape, dict[str, np.ndarray]]:
     try:
-        with safe_open(path, "pt") as file:
+        with safe_open(path, "np") as file:
             shape = msgspec.json.decode((file.metadata() or {}).get("lora_config", "{}"), type=LoraShape)
-            return shape, {name: file.get_tensor(name).float() for name in file.keys()}  # noqa: SIM118
-    except (SafetensorError, msgspec.DecodeError) as error:
+            return shape, {name: as_floats(file.get_tensor(name)) for name in file.keys()}  # noqa: SIM118
+    except (SafetensorError, TypeError, msgspec.DecodeError) as error:
         raise DmfError(f"it is not an adapter for this backbone ({error})") from error
 
 
 def check_tensors(
-    tensors: Mapping[str, Tensor], shape: LoraShape, base: nn.Module, others: Mapping[str, tuple[int, ...]]
+    tensors: Mapping[str, np.ndarray], shape: LoraShape, base: Weights, others: Mapping[str, tuple[int, ...]]
 ) -> None:
     """Raises a DmfError unless these are exactly the LoRA's tensors, the `others`, and perhaps a LUT."""
     expected = {**others, **_lora_shapes(shape, base)} | ({"grade": LUT_SHAPE} if "grade" in tensors else {})
@@ -93,7 +94,7 @@ def check_tensors(
     for name, tensor in tensors.items():
         if tensor.shape != expected[name]:
             raise DmfError(f"{name} should have the shape {expected[name]}, not {tuple(tensor.shape)}")
-        if not torch.isfinite(tensor).all():
+        if not np.isfinite(tensor).all():
             raise DmfError(f"{name} holds values that are not numbers")
 
 
@@ -117,7 +118,7 @@ def variant_row(effect: Effect, variant: str | None) -> int:
     return effect.manifest.variants.index(variant) if variant else 0
 
 
-def _lora_shapes(shape: LoraShape, base: nn.Module) -> dict[str, tuple[int, ...]]:
+def _lora_shapes(shape: LoraShape, base: Weights) -> dict[str, tuple[int, ...]]:
     weights, expected = adaptable_layers(base), {}
     if unknown := sorted(set(shape.target_modules) - set(weights)):
         raise DmfError(f"it adapts {unknown[0]}, which the model does not have")

@@ -8,7 +8,7 @@ from diffusers import UNet2DConditionModel
 
 from dmf_core import DmfError
 from dmf_core.effects.effect import Effect
-from dmf_core.sampler import fast_dtype, pick_device
+from dmf_plugins.shared.torch_devices import fast_dtype, pick_device
 from dmf_plugins.stable_diffusion.loading import image_model_name, model_name
 from dmf_plugins.stable_diffusion.lora_files import effect_lora
 from dmf_plugins.stable_diffusion.model import Model, load_unet

@@ -9,4 +9,4 @@ MODEL_VARIABLES = {"model": "DMF_SD_MODEL", "image_model": "DMF_SD_IMAGE_MODEL"}
 
 
 def need_extra() -> None:
-    extras.need_extra(NAME, "Stable Diffusion", "accelerate", "transformers")
+    extras.need_extra(NAME, "Stable Diffusion", "accelerate", "diffusers", "peft", "torch", "transformers")

@@ -5,7 +5,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from dmf_core.layer import LIFT_UNIT
-from dmf_plugins.image_control.condition import CELL, REGIONS, Person, Place
+from dmf_plugins.image_control.condition import Person, Place
+from dmf_plugins.image_control.inputs import CELL, REGIONS
 
 
 class Recipe:

@@ -7,8 +7,9 @@ from random_edits import Recipe, ramp
 from torch import Tensor
 from torch.nn import functional
 
-from dmf_plugins.image_control.condition import CELL, Person
-from dmf_plugins.image_control.denoiser import CHANNELS, TINT
+from dmf_plugins.image_control.condition import Person
+from dmf_plugins.image_control.inputs import CELL
+from dmf_plugins.image_control.latent import CHANNELS, TINT
 
 REACH = 8  # pixels from a mark's middle to its end, at most
 SHAPES = 6  # that the marks of one kind are drawn from

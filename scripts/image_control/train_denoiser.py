@@ -19,8 +19,9 @@ from dmf_core.interfaces import View
 from dmf_plugins.authoring.optimizing import fit, training_device
 from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.image_control.condition import Condition, Person, Place, person_in, place_of
-from dmf_plugins.image_control.denoiser import TOKEN_WIDTH, Denoiser
+from dmf_plugins.image_control.denoiser import Denoiser
 from dmf_plugins.image_control.encoder import encode
+from dmf_plugins.image_control.latent import TOKEN_WIDTH
 from dmf_plugins.image_control.window import Window
 from dmf_plugins.looks.charts import CHARTS, texture_chart
 from dmf_plugins.looks.training.noising import cropped, denoising_cost, random_gain, random_sigmas

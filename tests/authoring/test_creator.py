@@ -12,7 +12,7 @@ from samples import GLASSES, ROOT, changed, photo, run_dmf
 from dmf_core import Editor, Settings
 from dmf_core.effects.effect import file_sha256
 from dmf_core.plugins import plugin_manager
-from dmf_plugins.compact.weights import BASE_FILE
+from dmf_plugins.compact.names import BASE_FILE
 from dmf_plugins.media.photo.reader import read_photo
 
 

@@ -16,20 +16,29 @@ from dmf_plugins.authoring.faces import bundled_portrait
 from dmf_plugins.authoring.scoring import drawn_on
 from dmf_plugins.compact.adapter import Adapter
 from dmf_plugins.compact.backbone import CompactBackbone, read_adapter
+from dmf_plugins.compact.names import BASE_FILE
 from dmf_plugins.compact.training.lora import lora_for
 from dmf_plugins.compact.training.losses import cost_of, gradient_of
 from dmf_plugins.compact.weights import load_base
+from dmf_plugins.shared.networks import read_weights
 
 KEY = "base_model.model.unet.conv_in.lora_A.weight"
 
 
+def as_tensors(arrays):
+    return {name: torch.tensor(values) for name, values in arrays.items()}
+
+
+def merged(adapter):
+    return as_tensors(adapter.merged_into(read_weights(BASE_FILE)))
+
+
 def test_our_merge_is_pefts():
-    base = load_base()
-    adapter = Adapter.load(load_effect(GLASSES).folder / "compact.safetensors", base, 1)
+    base, adapter = load_base(), read_adapter(load_effect(GLASSES))
     adapter = replace(adapter, shape=msgspec.structs.replace(adapter.shape, lora_alpha=48))
     theirs = get_peft_model(copy.deepcopy(base), LoraConfig(**msgspec.to_builtins(adapter.shape)))
-    assert not set_peft_model_state_dict(theirs, dict(adapter.lora)).unexpected_keys
-    torch.testing.assert_close(adapter.merged_into(base).state_dict(), theirs.merge_and_unload().state_dict())
+    assert not set_peft_model_state_dict(theirs, as_tensors(adapter.lora)).unexpected_keys
+    torch.testing.assert_close(merged(adapter), theirs.merge_and_unload().state_dict())
 
 
 def test_a_b_a_gives_the_same_a_twice():
@@ -84,20 +93,20 @@ def test_an_adapter_of_the_first_release_still_draws():
     """It has no `senses`, so it reads everything."""
     whiskers = load_effect(ROOT / "examples" / "dmf-effect-whiskers")
     assert "senses" not in load_file(whiskers.folder / "compact.safetensors")
-    assert all(read_adapter(whiskers, load_base()).mask)
+    assert all(read_adapter(whiskers).mask)
     assert changed(photo(), Editor(whiskers.folder).apply_image(photo()), 30).sum() > 100
 
 
 @pytest.mark.parametrize("effect", ON_COMPACT_1, ids=lambda path: path.name)
 def test_training_goes_on_from_a_lora_of_any_rank_and_stores_what_it_used(effect):
     base = load_base()
-    start = read_adapter(load_effect(effect), base)
+    start = read_adapter(load_effect(effect))
     start = replace(start, shape=msgspec.structs.replace(start.shape, lora_alpha=48))
     lora = lora_for(base, start)
     stored = Adapter(*lora.stored(), start.identifier, start.variants, start.channels)
-    expected = start.merged_into(base).state_dict()
+    expected = merged(start)
     torch.testing.assert_close(lora.weights(), {name: expected[name] for name in lora.weights()})
-    torch.testing.assert_close(stored.merged_into(base).state_dict(), expected)
+    torch.testing.assert_close(merged(stored), expected)
 
 
 def test_the_explicit_gradient_is_autograds():

@@ -12,10 +12,10 @@ from dmf_core import DmfError
 from dmf_core.effects.effect import file_sha256
 from dmf_plugins.authoring import training_loop
 from dmf_plugins.authoring.faces import varied_portraits
-from dmf_plugins.compact.network import LATENT_SCALE
+from dmf_plugins.compact.names import BASE_FILE, LATENT_SCALE
 from dmf_plugins.compact.training import loop
 from dmf_plugins.compact.training.base import PretrainingTask, Sources, train_base
-from dmf_plugins.compact.weights import BASE_FILE, load_base
+from dmf_plugins.compact.weights import load_base
 from dmf_plugins.shared.portraits import Portrait, split_by_person
 
 

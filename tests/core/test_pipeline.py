@@ -12,7 +12,7 @@ from samples import GLASSES, changed, mannequin, photo
 
 from dmf_core import DmfError, Editor, Settings
 from dmf_core.frame import ArrayFrame
-from dmf_core.sampler.devices import claim, model_threads
+from dmf_core.sampler.threads import claim, model_threads
 from dmf_plugins.compact.residue import without_residue
 
 BEARD, HAT = GLASSES.with_name("man-beard"), GLASSES.with_name("white-straw-hat")

@@ -47,6 +47,18 @@ def test_many_steps_reach_the_exact_flow_of_a_gaussian():
     assert coarse / fine == pytest.approx(10, rel=0.1)  # Euler's method is of first order
 
 
+def test_second_order_steps_come_closer_to_it_also_on_arrays():
+    noise, sigmas = NOISE.numpy(), geometric_sigmas(80, 1e-4, 100)
+    exact, denoisers = (
+        0.3 + (80 * noise - 0.3) * 0.5 / math.hypot(0.5, 80),
+        Denoisers(gaussian(0.3, 0.5), never, never),
+    )
+    first, second = (
+        abs(sample(denoisers, noise, sigmas, Sampling(100), order) - exact).max() for order in (False, True)
+    )
+    assert second < first / 5
+
+
 def test_paper_gives_its_last_twenty_steps_to_the_image_model():
     calls = {"text": [], "image": []}
 

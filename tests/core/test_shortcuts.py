@@ -10,7 +10,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from media.clips import make_video
-from samples import FIRE, GLASSES, ON_COMPACT_1, ONE_STEP_LOOKS, changed, mannequin, photo, quick
+from samples import FIRE, GLASSES, ON_COMPACT_1, ONE_STEP_LOOKS, mannequin, photo, quick
 
 from dmf_core import Editor, Sampling, Settings
 from dmf_core.charts import place_chart
@@ -26,7 +26,7 @@ from dmf_core.pipeline.state import Placement
 from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.scoring import drawn_on, psnr_inside, with_lut
 from dmf_plugins.camera.glow import glow_of
-from dmf_plugins.compact import graph_cache
+from dmf_plugins.compact import tolerance_cache
 from dmf_plugins.compact.backbone import CompactBackbone
 from dmf_plugins.media.timeline import Span
 from dmf_plugins.media.video.reader import VideoSource
@@ -113,12 +113,17 @@ def test_every_placement_is_near_what_is_shown_for_it(seed, look_ahead, speed):
         assert placement.share in (0, 1) or np.linalg.norm(second - first) <= 10
 
 
+def through_torch():
+    """As on a GPU."""
+    backbone = CompactBackbone("cpu")
+    backbone.torch_device = torch.device("cpu")
+    return backbone
+
+
 def test_batches_give_what_single_views_do(turning):
     settings = Settings(Sampling(2, 1, 0.9, 1.5))
     single, batched = Editor(GLASSES, settings=settings), Editor(GLASSES, settings=settings)
-    batched.effects = [
-        LoadedEffect(batched.choices[0], CompactBackbone("cpu", graphs=False), settings.sampling)
-    ]
+    batched.effects = [LoadedEffect(batched.choices[0], through_torch(), settings.sampling)]
     batched.effects[0].batch_size = 3
     batches, pictures = counted(batched), turning[::5]
     trials = zip(pictures, edited(single.edit, pictures), edited(batched.edit, pictures), strict=True)
@@ -126,37 +131,39 @@ def test_batches_give_what_single_views_do(turning):
     assert list(map(len, batches)) == [3, 1]
 
 
-def drawn_by(backbone):
-    return drawn_on(bundled_portrait(), LoadedEffect(Choice(load_effect(GLASSES)), backbone, Sampling()))
+@pytest.mark.parametrize(
+    ("effect", "dtype", "least"),
+    [(GLASSES, torch.float32, 60), (GLASSES, torch.float16, 42), (ONE_STEP_LOOKS[0], torch.float32, 60)],
+)
+def test_the_graphs_draw_what_torch_does(effect, dtype, least, monkeypatch):
+    monkeypatch.setattr("dmf_plugins.shared.torch_devices.inference_dtype", lambda device: dtype)
+    choice, portrait = Choice(load_effect(effect)), bundled_portrait()
+    sampling = Sampling(2, 1, 0.9, 1.5) if dtype == torch.float32 else Sampling()
+    pictures = (
+        drawn_on(portrait, LoadedEffect(choice, b, sampling))
+        for b in (through_torch(), CompactBackbone("cpu"))
+    )
+    assert psnr_inside([(portrait.pixels, *pictures)], levels=2) >= least
 
 
-@pytest.mark.parametrize("dtype", [torch.float32, torch.float16])
-def test_the_cached_graph_draws_what_the_model_does(dtype):
-    plain = CompactBackbone("cpu", graphs=False)
-    plain.dtype = dtype
-    assert psnr_inside([(bundled_portrait().pixels, drawn_by(plain), drawn_by(CompactBackbone("cpu")))]) >= 42
+def test_a_tolerance_is_measured_once_unless_its_file_is_damaged_or_cannot_be_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(tolerance_cache, "CACHE", tmp_path)
+    counts = itertools.count()
 
+    def get(content="hat"):
+        return tolerance_cache.cached_tolerance(
+            content, lambda: Tolerance(*np.full((2, 9), next(counts)))
+        ).blend[0]
 
-def test_a_damaged_graph_is_rebuilt_and_a_sound_one_needs_no_model(tmp_path, monkeypatch):
-    monkeypatch.setattr(graph_cache, "CACHE", tmp_path)
-    first = drawn_by(CompactBackbone("cpu"))
+    assert [get(), get()] == [0, 0]
     [path] = tmp_path.iterdir()
-    damaged = bytearray(path.read_bytes())
-    damaged[len(damaged) // 2] ^= 0x40
-    path.write_bytes(damaged)
-    for builds_the_model in (True, False):
-        backbone = CompactBackbone("cpu")
-        assert (drawn_by(backbone) == first).all()
-        assert ("base" in vars(backbone)) == builds_the_model
+    path.write_bytes(path.read_bytes()[:-1] + b"!")
+    assert [get(), get(), get("bow")] == [1, 1, 2]
+    monkeypatch.setattr(tolerance_cache, "CACHE", path / "under a file")
+    assert [get(), get()] == [3, 4]
 
 
-def test_it_runs_where_the_cache_cannot_be_written(tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setattr(graph_cache, "CACHE", tmp_path / "file" / "graphs")
-    assert changed(bundled_portrait().pixels, drawn_by(CompactBackbone("cpu")), 60).sum() > 400
-
-
-def test_a_graph_is_not_reused_for_another_chart():
+def test_an_adapter_draws_in_a_chart_of_another_size():
     effect, backbone = load_effect(GLASSES), CompactBackbone("cpu")
     backbone.load(effect)
     chart = ChartSpec("plane", effect.manifest.chart.box, (64, 32))

@@ -8,7 +8,8 @@ from dmf_core.effects.effect import file_sha256
 from dmf_plugins.authoring.faces import varied_portraits
 from dmf_plugins.authoring.pair_files import Pair
 from dmf_plugins.image_control.condition import Condition, Person, place_of
-from dmf_plugins.image_control.denoiser import TOKEN_WIDTH, WEIGHTS, load_denoiser
+from dmf_plugins.image_control.denoiser import load_denoiser
+from dmf_plugins.image_control.latent import TOKEN_WIDTH, WEIGHTS
 from dmf_plugins.image_control.names import BASE_ID
 from dmf_plugins.looks.charts import CHARTS
 from dmf_plugins.looks.training.examples import placed

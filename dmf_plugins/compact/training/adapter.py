@@ -3,20 +3,21 @@
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.func import functional_call
 
 from dmf_core.layer import CHANNELS, DISPLACEMENT, PAINT, TINT
 from dmf_core.light import SIDE
-from dmf_core.sampler import fast_dtype
 from dmf_plugins.authoring.lighting import lit_layers
 from dmf_plugins.authoring.optimizing import fit, training_device
 from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.compact.adapter import Adapter
-from dmf_plugins.compact.conditioning import ConditioningMask
-from dmf_plugins.compact.network import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH, Condition, Denoiser
-from dmf_plugins.compact.text_model import Drawer
+from dmf_plugins.compact.conditioning import Condition, ConditioningMask
+from dmf_plugins.compact.modules import Drawer
+from dmf_plugins.compact.names import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH
+from dmf_plugins.compact.network import Denoiser
 from dmf_plugins.compact.training.draws import Draws
 from dmf_plugins.compact.training.lighting import random_light, relit_light, relit_source
 from dmf_plugins.compact.training.lora import lora_for
@@ -24,6 +25,7 @@ from dmf_plugins.compact.training.losses import gradient_of
 from dmf_plugins.compact.training.winograd import WinogradConvolutions
 from dmf_plugins.compact.weights import load_base
 from dmf_plugins.shared.stages import StageProgress
+from dmf_plugins.shared.torch_devices import fast_dtype
 
 RATE, LATER_RATE = 3e-3, 2e-3  # from scratch, and from another adapter
 SQUARED_WEIGHT = 3
@@ -53,9 +55,9 @@ class _AdaptedModel(nn.Module):
         self.identifier = nn.Parameter(torch.randn(TOKEN_WIDTH))
         self.variants = nn.Parameter(torch.randn(variants, TOKEN_WIDTH) / 2)
         if start:
-            self.identifier.data = start.identifier.clone()
+            self.identifier.data = torch.tensor(start.identifier)
             known = min(variants, len(start.variants))
-            self.variants.data[:known] = start.variants[:known]
+            self.variants.data[:known] = torch.tensor(start.variants[:known])
 
     def loss(self, examples: Examples, mask: ConditioningMask, noise: Tensor) -> Tensor:
         with torch.autocast(noise.device.type, enabled=False):
@@ -103,11 +105,13 @@ def train_adapter(
     rate = LATER_RATE if start else RATE
     steps = fit(adapted, lambda: adapted.loss(on_device, mask, noise), rate, budget, checkpoint, progress)
 
-    channels = torch.zeros(CHANNELS)
+    channels = np.zeros(CHANNELS)
     for group in (PAINT, TINT, DISPLACEMENT):
         channels[group] = float(examples.layers[:, group].any())
     adapted.cpu()
-    return Adapter(*adapted.lora.stored(), adapted.identifier, adapted.variants, channels, lut, mask), steps
+    identifier, variants = adapted.identifier.detach().numpy(), adapted.variants.detach().numpy()
+    table = None if lut is None else lut.numpy()
+    return Adapter(*adapted.lora.stored(), identifier, variants, channels, table, mask), steps
 
 
 def _condition(examples: Examples, mask: ConditioningMask, rows: Tensor) -> Condition:

@@ -14,7 +14,9 @@ from dmf_core.charts import place_chart
 from dmf_core.effects.manifest import ChartSpec
 from dmf_plugins.authoring.optimizing import fit, training_device
 from dmf_plugins.authoring.training_loop import Budget
-from dmf_plugins.compact.network import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH, Condition, Denoiser
+from dmf_plugins.compact.conditioning import Condition
+from dmf_plugins.compact.names import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH
+from dmf_plugins.compact.network import Denoiser
 from dmf_plugins.compact.training.draws import Draws
 from dmf_plugins.compact.training.lighting import random_light, relit_light, relit_source
 from dmf_plugins.compact.training.losses import denoising_loss

@@ -12,6 +12,6 @@ WIDE_LAYERS = ("unet.conv_", "unet.down_blocks.0.res", "unet.up_blocks.1.upsampl
 
 
 def lora_for(base: Denoiser, start: Adapter | None = None) -> Lora:
-    layers = adaptable_layers(base).items()
+    layers = adaptable_layers(base.state_dict()).items()
     wide = {name: WIDE_RANK for name, weight in layers if name.startswith(WIDE_LAYERS) and weight.ndim == 4}
     return Lora(base, RANK, start, wide, full_rank="unet.conv_in")

@@ -4,7 +4,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from dmf_plugins.compact.network import LATENT_SCALE, Condition, Denoiser
+from dmf_plugins.compact.conditioning import Condition
+from dmf_plugins.compact.names import LATENT_SCALE
+from dmf_plugins.compact.network import Denoiser
 
 BETA = 0.04
 EDGE_WEIGHT = 0.5

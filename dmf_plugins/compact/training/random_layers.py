@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from dmf_core.light import COLOURFULNESS, SIDE
 from dmf_plugins.authoring.lighting import lit, luma
-from dmf_plugins.compact.network import Condition
+from dmf_plugins.compact.conditioning import Condition
 from dmf_plugins.compact.training.draws import Draws
 
 RECIPE_LENGTH = 512

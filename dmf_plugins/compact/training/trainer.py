@@ -22,7 +22,6 @@ from dmf_plugins.compact.names import BASE_ID
 from dmf_plugins.compact.training.adapter import Examples, train_adapter
 from dmf_plugins.compact.training.base import checkpoint_for, train_base
 from dmf_plugins.compact.training.examples import render_examples
-from dmf_plugins.compact.weights import load_base
 from dmf_plugins.looks.training.job import trained_look
 from dmf_plugins.shared.stages import Notify, StageProgress
 
@@ -41,7 +40,7 @@ class CompactTrainer:
         earlier = resolve_effect(start_from) if start_from else None
         if look := trained_look(job, budget, earlier):
             return look
-        start = read_adapter(earlier, load_base()) if earlier else None
+        start = read_adapter(earlier) if earlier else None
         if (path := job.checkpoints / "examples.pt").exists():
             rendered = torch.load(path)
         else:

@@ -11,7 +11,8 @@ from dmf_plugins.authoring.lora import Lora
 from dmf_plugins.authoring.optimizing import fit
 from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.image_control.condition import Condition
-from dmf_plugins.image_control.denoiser import TOKEN_WIDTH, Denoiser
+from dmf_plugins.image_control.denoiser import Denoiser
+from dmf_plugins.image_control.latent import TOKEN_WIDTH
 from dmf_plugins.looks.adapter import LookAdapter
 from dmf_plugins.looks.training.objectives import Objective
 from dmf_plugins.shared.stages import StageProgress
@@ -27,8 +28,8 @@ class _AdaptedModel(nn.Module):
         self.identifier = nn.Parameter(torch.zeros(TOKEN_WIDTH))
         self.variants = nn.Parameter(torch.zeros(variants, TOKEN_WIDTH))
         if start:
-            self.identifier.data = start.identifier / TOKEN_SPEED
-            self.variants.data[: len(start.variants)] = start.variants[:variants] / TOKEN_SPEED
+            self.identifier.data = torch.tensor(start.identifier) / TOKEN_SPEED
+            self.variants.data[: len(start.variants)] = torch.tensor(start.variants[:variants]) / TOKEN_SPEED
 
     def loss(self, objective: Objective) -> Tensor:
         with torch.autocast(objective.device.type, enabled=False):  # it is too small to gain from that
@@ -55,6 +56,10 @@ def train_adapter(
     adapted = _AdaptedModel(base, max(1, variants), start).to(objective.device)
     steps = fit(adapted, lambda: adapted.loss(objective), objective.rate, budget, checkpoint, progress)
     shape, lora = adapted.cpu().lora.stored()
-    identifier, rows = (TOKEN_SPEED * token.detach() for token in (adapted.identifier, adapted.variants))
-    channels, senses, footprint = objective.channels.cpu(), objective.senses.cpu(), objective.footprint.cpu()
+    identifier, rows = (
+        TOKEN_SPEED * token.detach().numpy() for token in (adapted.identifier, adapted.variants)
+    )
+    channels, senses, footprint = (
+        t.cpu().numpy() for t in (objective.channels, objective.senses, objective.footprint)
+    )
     return LookAdapter(shape, lora, identifier, rows, channels, senses, footprint, objective.steps), steps

@@ -54,9 +54,8 @@ class Samples(NamedTuple):
 def placed(pair: Pair, spec: ChartSpec) -> tuple[Chart, Person]:
     frame = pair.before.frame
     chart = place_chart(spec, with_mattes(frame, pair.before.face))
-    return chart, person_of(
-        View(chart.source(frame), pair.before.light, chart.face.pose.angles, 0, chart=chart)
-    )
+    view = View(chart.source(frame), pair.before.light, chart.face.pose.angles, 0, chart=chart)
+    return chart, Person(*map(torch.from_numpy, person_of(view)))
 
 
 def stacked(

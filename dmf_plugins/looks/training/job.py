@@ -13,7 +13,6 @@ from dmf_plugins.authoring.project import chart_table
 from dmf_plugins.authoring.training_data import CreatorData
 from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.looks.adapter import LookAdapter
-from dmf_plugins.looks.painter import shared_denoiser
 from dmf_plugins.looks.training.planning import plan_for
 from dmf_plugins.looks.training.trainer import Edit, Plan, train_look
 from dmf_plugins.shared.adapter_file import chart_of
@@ -28,7 +27,7 @@ def trained_look(job: TrainingJob, budget: Budget, earlier: Effect | None) -> Tr
     if not data.pairs or (earlier and not is_look(earlier)):
         return None
     edit = Edit(data.pairs, data.variants, fit_lut(data.pairs))
-    start = LookAdapter.of(earlier, shared_denoiser()) if earlier else None
+    start = LookAdapter.of(earlier) if earlier else None
     plan = Plan(chart_of(earlier), start.steps > 1) if earlier and start else _kept_plan(job, edit)
     if plan is None:
         return None

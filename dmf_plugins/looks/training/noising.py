@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from dmf_plugins.image_control.denoiser import SIGMA_DATA, SIGMA_DETAIL, SIGMA_MAX, SIGMA_MIN
+from dmf_plugins.image_control.latent import SIGMA_DATA, SIGMA_DETAIL, SIGMA_MAX, SIGMA_MIN
 
 
 def random_sigmas(count: int, pure_share: float, device: torch.device) -> Tensor:

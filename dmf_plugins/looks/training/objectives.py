@@ -9,8 +9,9 @@ from torch.nn import functional
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.layer import LIFT_UNIT
 from dmf_plugins.authoring.lighting import luma
-from dmf_plugins.image_control.condition import CELL, Condition, Person, Place, cells_of, place_of
-from dmf_plugins.image_control.denoiser import CHANNELS, GREYING, SIGMA_MAX, SOFTENING, TINT
+from dmf_plugins.image_control.condition import Condition, Person, Place, place_of
+from dmf_plugins.image_control.inputs import CELL, cells_of
+from dmf_plugins.image_control.latent import CHANNELS, GREYING, SIGMA_MAX, SOFTENING, TINT
 from dmf_plugins.looks.latents import at_chart_size, in_range, support_of
 from dmf_plugins.looks.training.examples import Examples, Samples
 from dmf_plugins.looks.training.noising import cropped, denoising_cost, random_gain, random_sigmas

@@ -6,7 +6,6 @@ from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
-import torch
 
 from dmf_core import DmfError, Sampling
 from dmf_core.frame import Pixels, Rect
@@ -26,7 +25,7 @@ from dmf_plugins.authoring.scoring import Trial
 from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.looks.charts import CHARTS
 from dmf_plugins.looks.drawing import painted
-from dmf_plugins.looks.painter import LookPainter, shared_denoiser
+from dmf_plugins.looks.painter import LookPainter
 from dmf_plugins.looks.training.textures import fitted_texture_chart
 from dmf_plugins.looks.training.trainer import Edit, Plan, train_look
 from dmf_plugins.mattes.segmenter import with_mattes
@@ -113,5 +112,5 @@ def _brief_look(pairs: Sequence[Pair], plan: Plan, progress: StageProgress) -> C
         adapter = train_look(
             Edit(pairs), plan, budget, checkpoint, lambda _, done: progress("Choosing the model", done)
         )[0]
-    painter = LookPainter(shared_denoiser(), adapter, plan.chart, 0, torch.device("cpu"))
+    painter = LookPainter(adapter, plan.chart)
     return lambda portrait: painted(portrait, painter, Sampling())

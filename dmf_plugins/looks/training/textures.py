@@ -15,7 +15,7 @@ from dmf_plugins.authoring.pair_alignment import face_area
 from dmf_plugins.authoring.pair_files import Pair
 from dmf_plugins.authoring.pair_fit import area_seen
 from dmf_plugins.authoring.reproduction import change_of, doubt_in, least_energy
-from dmf_plugins.image_control.condition import cells_of
+from dmf_plugins.image_control.inputs import cells_of
 from dmf_plugins.looks.charts import texture_chart
 from dmf_plugins.looks.training.examples import Examples, placed, stacked
 from dmf_plugins.shared.stages import StageProgress

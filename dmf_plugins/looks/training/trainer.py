@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-import torch
 
 from dmf_core.effects.manifest import ChartSpec
 from dmf_plugins.authoring.optimizing import training_device
 from dmf_plugins.authoring.pair_files import Pair
 from dmf_plugins.authoring.pairs import with_filter
 from dmf_plugins.authoring.training_loop import Budget
+from dmf_plugins.image_control.denoiser import load_denoiser
 from dmf_plugins.looks.adapter import LookAdapter
-from dmf_plugins.looks.painter import shared_denoiser
 from dmf_plugins.looks.training.adapter import train_adapter
 from dmf_plugins.looks.training.examples import sampled_examples
 from dmf_plugins.looks.training.objectives import Objective, PhotoObjective, TextureObjective
@@ -56,6 +55,6 @@ def train_look(
 ) -> tuple[LookAdapter, int]:
     objective, lut = edit.objective(plan, progress), edit.lut
     adapter, steps = train_adapter(
-        shared_denoiser(), objective, len(edit.variants), budget, checkpoint, progress, start
+        load_denoiser(), objective, len(edit.variants), budget, checkpoint, progress, start
     )
-    return replace(adapter, lut=None if lut is None else torch.from_numpy(lut)), steps
+    return replace(adapter, lut=lut), steps

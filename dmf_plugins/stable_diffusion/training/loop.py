@@ -13,9 +13,9 @@ from torch import Tensor, nn
 
 from dmf_core import DmfError
 from dmf_core.frame import Pixels
-from dmf_core.sampler import fast_dtype, pick_device
 from dmf_plugins.authoring.training_loop import Budget, run_steps
 from dmf_plugins.shared.stages import StageProgress
+from dmf_plugins.shared.torch_devices import fast_dtype, pick_device
 from dmf_plugins.stable_diffusion.model import Model
 from dmf_plugins.stable_diffusion.training.recipe import Recipe
 
