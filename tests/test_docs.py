@@ -60,7 +60,7 @@ def scratch(tmp_path, monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
-    monkeypatch.setattr("dmf_plugins.compact.training.trainer.STAND_INS", 2)
+    monkeypatch.setattr("dmf_plugins.compact.training.charts.STAND_INS", 2)
     monkeypatch.setattr("dmf_plugins.authoring.scorer.SCORED_FACES", 1)
     monkeypatch.chdir(tmp_path)
 

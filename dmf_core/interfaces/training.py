@@ -43,6 +43,7 @@ class TrainedAdapter:
     steps: int
     examples: int
     manifest: Mapping[str, object] = field(default_factory=dict)  # `variants`, `period` and `chart`, if any
+    parts: Sequence["TrainedAdapter"] = ()  # for further charts, each with its `period` and `chart`
 
 
 class Trainer(Protocol):

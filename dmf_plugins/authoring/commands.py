@@ -17,9 +17,9 @@ Faces = Annotated[Path | None, Option(help="A folder of face photos. [default: a
 def preview(
     folder: ProjectFolder,
     faces: Faces = None,
-    clip: Annotated[Path | None, Option(help="Also show the trained effect on this video's start.")] = None,
+    clip: Annotated[Path | None, Option(help="Also play them on this video's start.")] = None,
 ) -> None:
-    """Show the trained effect, and the art, on faces at several angles.
+    """Show the art, and the trained effect if there is one, on faces at several angles.
 
     \b
     dmf effects preview dmf-effect-cat-ears --faces photos

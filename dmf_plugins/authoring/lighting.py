@@ -1,9 +1,10 @@
 """Lights layers."""
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from dmf_core.layer import ALPHA, CHANNELS, COLOUR, DISPLACEMENT, TINT
+from dmf_core.layer import ALPHA, CHANNELS, COLOUR, DISPLACEMENT, TINT, Layer
 from dmf_core.light import COLOURFULNESS, LUMA, WHITE
 
 
@@ -23,3 +24,9 @@ def lit_layers(unlit: Tensor, light: Tensor) -> Tensor:
     """Layers (channels first) under a light, from unlit ones whose last channel says how far they glow."""
     colour, tint = lit(unlit[:, COLOUR], light, unlit[:, CHANNELS:]), lit(unlit[:, TINT], light, glow=1)
     return torch.cat([colour, unlit[:, ALPHA], tint, unlit[:, DISPLACEMENT]], 1)
+
+
+def lit_layer(unlit: np.ndarray, light: np.ndarray) -> Layer:
+    """One layer with its channels last."""
+    layers = lit_layers(torch.from_numpy(unlit).permute(2, 0, 1)[None], torch.from_numpy(light)[None])
+    return layers[0].permute(1, 2, 0).contiguous().numpy()

@@ -7,9 +7,10 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from dmf_core import DmfError
-from dmf_core.effects.manifest import Anchor, Coordinate, ShellSpec, Side, Word
+from dmf_core.effects.manifest import Anchor, ColourSpec, Coordinate, Response, ShellSpec, Side, Trigger, Word
 from dmf_core.face import KEY_POINTS
 from dmf_core.files import read_toml
+from dmf_plugins.reactions.anchors import ANCHORS, PAIRS
 
 PACK_NAME = "pack.toml"
 MAX_PARTS, MAX_VARIANTS = 64, 24
@@ -24,11 +25,23 @@ Blend = Literal["normal", "multiply", "screen", "overlay"]
 
 class Part(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     variant: Word | None = None  # None: in every variant
+    chart: Word | None = None  # parts with the same name are drawn together
+    when: Trigger | None = None
+    does: Response = "show"
+
+    def __post_init__(self) -> None:
+        if self.does != "show" and not self.when:
+            raise ValueError('`does` needs a trigger, such as `when = "mouth-open"`')
+        if self.does == "grow" and not isinstance(self, Sticker | Model):
+            raise ValueError('only a sticker or a model can "grow"')
+        if self.does.startswith("play") and not isinstance(self, Picture):
+            raise ValueError(f'only an animated sticker or make-up can "{self.does}"')
 
 
 class Art(Part, frozen=True, kw_only=True):
     file: str
     colour: Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}\Z")] = "#ffffff"  # multiplies the art
+    recolour: ColourSpec | None = None
 
     @property
     def rgb(self) -> np.ndarray:
@@ -49,6 +62,8 @@ class Sticker(Picture, frozen=True, kw_only=True):
     rotate: Degrees = 0.0
     facing: Literal["head", "camera"] = "head"
     upright: Share = 0.0
+    hang: Share = 0.0
+    behind_head: bool = False
 
 
 class Makeup(Picture, frozen=True, kw_only=True):
@@ -65,6 +80,8 @@ class Model(Art, frozen=True, kw_only=True):
     rotate: tuple[Degrees, Degrees, Degrees] = (0.0, 0.0, 0.0)
     shadow: Share = 0.8
     still_texture: bool = False
+    hang: Share = 0.0
+    behind_head: bool = False
 
 
 class Warp(Part, frozen=True, kw_only=True):
@@ -108,11 +125,26 @@ class Pack(Struct, frozen=True, forbid_unknown_fields=True):
     sticker: tuple[Sticker, ...] = ()
     filter: Filter | None = None
     chart: ChartHints = ChartHints()
+    charts: dict[Word, ChartHints] = {}
+
+    @property
+    def recolour(self) -> ColourSpec | None:
+        return next((part.recolour for part in self.parts if isinstance(part, Art) and part.recolour), None)
+
+    def hints_for(self, part: Part) -> ChartHints:
+        return self.charts.get(part.chart, ChartHints()) if part.chart else self.chart
 
     @property
     def parts(self) -> tuple[Warp | Makeup | Model | Sticker, ...]:
         """From the bottom to the top."""
         return *self.warp, *self.makeup, *self.model, *self.sticker
+
+
+_ANCHORS: dict[type, tuple[str, ...]] = {
+    Sticker: ANCHORS,
+    Model: tuple(name for name in ANCHORS if name not in PAIRS),  # each side has its own light and shadow
+    Warp: tuple(KEY_POINTS),
+}
 
 
 def read_pack(assets: Path) -> Pack:
@@ -126,9 +158,12 @@ def read_pack(assets: Path) -> Pack:
         raise DmfError(f"{path}: more than the limit of {MAX_PARTS} parts")
     if len({part.variant for part in pack.parts if part.variant}) > MAX_VARIANTS:
         raise DmfError(f"{path}: more than the limit of {MAX_VARIANTS} variants")
-    if pack.chart.shell and len(pack.parts) > len(pack.model):
-        raise DmfError(f"{path}: a shell carries only [[model]] parts")
+    if unused := pack.charts.keys() - {part.chart for part in pack.parts}:
+        raise DmfError(f'{path}: no part has `chart = "{min(unused)}"`')
     for part in pack.parts:
-        if not isinstance(part, Makeup) and part.at not in KEY_POINTS:
-            raise DmfError(f"{path}: `at` is {part.at!r}, which is none of {', '.join(KEY_POINTS)}")
+        if pack.hints_for(part).shell and not isinstance(part, Model):
+            raise DmfError(f"{path}: a shell carries only [[model]] parts")
+        known = _ANCHORS.get(type(part), ())
+        if not isinstance(part, Makeup) and part.at not in known:
+            raise DmfError(f"{path}: `at` is {part.at!r}, which is none of {', '.join(known)}")
     return pack

@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,11 +12,12 @@ import tomlkit
 
 from dmf_core import DmfError
 from dmf_core.effects.effect import PREVIEW_NAMES, Effect, file_inside, file_sha256, load_effect
-from dmf_core.effects.manifest import MANIFEST_NAME, AdapterSpec, ChartSpec
+from dmf_core.effects.manifest import FORMAT, MANIFEST_NAME, AdapterSpec, ChartSpec
 from dmf_core.files import atomic_write
+from dmf_core.interfaces import TrainedAdapter
 from dmf_core.plugins import backbone_named
 
-TRAINED_KEYS = ("variants", "period", "chart", "adapters")  # the rest of a manifest is the creator's
+TRAINED_KEYS = ("variants", "period", "chart", "adapters", "parts")  # the rest of a manifest is the creator's
 
 
 class Project:
@@ -61,8 +62,8 @@ class Project:
             _copy_package(earlier.folder, draft)
             for key in TRAINED_KEYS:
                 manifest.pop(key, None)
-            manifest.update({key: old[key] for key in TRAINED_KEYS if key in old})
-            (draft / MANIFEST_NAME).write_text(tomlkit.dumps(manifest), "utf-8")
+            manifest.update({key: old[key] for key in (*TRAINED_KEYS, "colour") if key in old})
+            _write_manifest(draft, manifest)
 
     def _keep_version(self) -> int | None:
         files, versions = _package_files(self.package), self.versions()
@@ -78,17 +79,44 @@ class Project:
 
 
 def add_adapter(
-    draft: Path, backbone: str, base: str, save: Callable[[Path], None], keys: Mapping[str, object]
+    draft: Path,
+    backbone: str,
+    base: str,
+    save: Callable[[Path], None],
+    keys: Mapping[str, object],
+    parts: Sequence[TrainedAdapter] = (),
 ) -> Effect:
     """Write an adapter and its part of the manifest in the copy from `Project.changing`, and load it."""
-    save(weights := draft / f"{backbone}.safetensors")
     manifest = _read_manifest(draft)
     manifest.update(keys)
+    for earlier in draft.glob(f"{backbone}-[0-9].safetensors"):
+        earlier.unlink()
+    written: dict[object, object] = {}
+
+    def stored(save: Callable[[Path], None]) -> object:
+        """The two sides of a pair share their file."""
+        if save not in written:
+            save(path := draft / f"{backbone}{f'-{len(written) + 1}' if written else ''}.safetensors")
+            written[save] = msgspec.to_builtins(AdapterSpec(path.name, file_sha256(path), base))
+        return written[save]
+
     adapters = manifest.setdefault("adapters", tomlkit.table(is_super_table=True))
-    adapters[backbone] = msgspec.to_builtins(AdapterSpec(weights.name, file_sha256(weights), base))
-    (draft / MANIFEST_NAME).write_text(tomlkit.dumps(manifest), "utf-8")
-    backbone_named(backbone).check(effect := load_effect(draft))
+    adapters[backbone] = stored(save)
+    tables = [table.unwrap() for table in manifest.pop("parts", ()) if backbone not in table["adapters"]]
+    tables += [{**part.manifest, "adapters": {backbone: stored(part.save)}} for part in parts]
+    manifest.update({"parts": tables} if tables else {})
+    _write_manifest(draft, manifest)
+    for part in (effect := load_effect(draft)).parts(backbone):
+        backbone_named(backbone).check(part)
     return effect
+
+
+def trained_parts(effect: Effect, backbone: str) -> list[Effect]:
+    """One for each of the backbone's files: of a pair, the left."""
+    files: dict[object, Effect] = {}
+    for part in effect.parts(backbone):
+        files.setdefault(part.manifest.adapters.get(backbone), part)
+    return list(files.values())
 
 
 def chart_table(chart: ChartSpec) -> dict[str, object]:
@@ -127,6 +155,13 @@ def _copy_package(package: Path, copy: Path) -> Path:
     for path in _package_files(package):
         shutil.copy2(path, copy)
     return copy
+
+
+def _write_manifest(package: Path, manifest: tomlkit.TOMLDocument) -> None:
+    """With the lowest format that will do, so that an earlier release opens what it can draw."""
+    if {"parts", "colour"} & manifest.keys() or "rig" in manifest.get("chart", ()):
+        manifest["format"] = FORMAT
+    (package / MANIFEST_NAME).write_text(tomlkit.dumps(manifest), "utf-8")
 
 
 def _read_manifest(package: Path) -> tomlkit.TOMLDocument:

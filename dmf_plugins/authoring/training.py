@@ -96,10 +96,13 @@ def train_project(
         return None
 
     # Another backbone's adapter may have a row for each variant that the manifest lists now.
-    keys = {} if manifest.adapters.keys() - {backbone} else {"variants": list(data.variants)}
+    keys: dict[str, object] = (
+        {} if manifest.adapters.keys() - {backbone} else {"variants": list(data.variants)}
+    )
     score, sheet = None, project.work / SHEET_NAME
     with project.changing() as draft:
-        effect = add_adapter(draft, backbone, trained.base, trained.save, {**keys, **trained.manifest})
+        keys |= trained.manifest
+        effect = add_adapter(draft, backbone, trained.base, trained.save, keys, trained.parts)
         try:
             scorer = Scorer(effect, backbone, options)
             score = scorer.score(data, progress, sheet)

@@ -57,6 +57,10 @@ class CreatorData:
     def renderer(self) -> Renderer:
         return Renderer.of_pack(read_pack(self.assets), self.assets)
 
+    @cached_property
+    def charts(self) -> list[Renderer]:
+        return Renderer.for_each_chart(read_pack(self.assets), self.assets)
+
     def examples(self, count: int, size: int) -> list[Example]:
         if self.pairs:
             chosen = np.unique(np.linspace(0, len(self.pairs) - 1, count).round().astype(int))

@@ -53,7 +53,8 @@ def _proven_wheel(project: Distribution, scratch: Path, notify: Notify) -> Path:
     install_wheel(wheel, "--target", scratch / "site")
     installed = read_package(scratch / "site" / project.package.name, project.effect.version)
     for backbone in installed.manifest.adapters:
-        backbone_named(backbone).check(installed)
+        for part in installed.parts(backbone):
+            backbone_named(backbone).check(part)
     check_learning(project, notify)
     return wheel
 

@@ -44,7 +44,8 @@ _UNREADABLE = (BadZipFile, EOFError, NotImplementedError, RuntimeError, zlib.err
 
 def package_files(manifest: Manifest) -> set[str]:
     """All that an effect's package may hold."""
-    return {"__init__.py", MANIFEST_NAME, *PREVIEW_NAMES, *(spec.file for spec in manifest.adapters.values())}
+    tables = manifest.adapters, *(part.adapters for part in manifest.parts)
+    return {"__init__.py", MANIFEST_NAME, *PREVIEW_NAMES, *(a.file for t in tables for a in t.values())}
 
 
 def verify_wheel(wheel: Path, scratch: Path) -> Effect:

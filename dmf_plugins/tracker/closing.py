@@ -27,7 +27,7 @@ def closed(frame: Frame, face: Face) -> np.ndarray:
     for name, mirror in (("left-eye", 1), ("right-eye", -1)):
         eye = list(OUTLINES[name])
         if share := trust * _fading(_gap(mesh[eye]) / width, NARROW_EYE):
-            lids = _lids(frame, mesh[eye, :2], mirror)
+            lids, _ = eye_points(frame, mesh[eye, :2], mirror)
             share *= _fading(_gap(lids) / (_gap(mesh[eye]) + 1e-6), SHUT_EYE)
             # Only across the lids: the two networks disagree about the corners.
             down = face.pose.screen_axes[:, 1] / width
@@ -42,14 +42,14 @@ def closed(frame: Frame, face: Face) -> np.ndarray:
     return mesh
 
 
-def _lids(frame: Frame, outline: np.ndarray, mirror: int) -> np.ndarray:
-    """An eye's outline by MediaPipe's eye network, which knows only eyes on the picture's left."""
+def eye_points(frame: Frame, outline: np.ndarray, mirror: int) -> list[np.ndarray]:
+    """An eye's outline, and its iris's middle and rim. MediaPipe's network knows only the picture's left."""
     x, y = (outline[8] - outline[0]) * EYE_MARGIN / EYE_SIDE
     axes = np.array([[x, -y * mirror], [y, x * mirror]])
     to_frame = np.column_stack([axes, (outline[0] + outline[8]) / 2 - axes.sum(1) * EYE_SIDE / 2])
-    points, _ = run_model("iris_landmark", frame.view(to_frame, (EYE_SIDE,) * 2) / np.float32(255))
+    points, iris = run_model("iris_landmark", frame.view(to_frame, (EYE_SIDE,) * 2) / np.float32(255))
     in_our_order = points.reshape(-1, 3)[[0, *range(9, 16), *range(8, 0, -1)], :2]
-    return cv2.transform(in_our_order[None], to_frame)[0]
+    return [cv2.transform(each[None], to_frame)[0] for each in (in_our_order, iris.reshape(-1, 3)[:, :2])]
 
 
 @cache

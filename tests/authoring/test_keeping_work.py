@@ -16,7 +16,7 @@ from dmf_plugins.authoring import scorer, training_loop
 from dmf_plugins.authoring.project import Project
 from dmf_plugins.authoring.training import train_effect
 from dmf_plugins.compact.backbone import CompactBackbone
-from dmf_plugins.compact.training import loop, trainer
+from dmf_plugins.compact.training import charts, loop
 from dmf_plugins.publishing.scaffold import create_project
 
 WHISKERS = ROOT / "examples" / "dmf-effect-whiskers"
@@ -72,7 +72,7 @@ def files(folder):
 @pytest.fixture(autouse=True)
 def quickly(monkeypatch):
     monkeypatch.setattr(scorer, "SCORED_FACES", 1)
-    monkeypatch.setattr(trainer, "STAND_INS", 2)
+    monkeypatch.setattr(charts, "STAND_INS", 2)
 
 
 @pytest.fixture
@@ -178,7 +178,7 @@ def test_the_command_goes_on_with_the_studios_run_without_rendering_again(tmp_pa
 
     with pytest.raises(KeyboardInterrupt):
         train_effect(project, loop.Budget(1, steps=2), views=1, progress=stop)
-    monkeypatch.setattr(trainer, "render_examples", None)
+    monkeypatch.setattr(charts, "render_examples", None)
     status, out, err = run_dmf(capfd, "effects", "train", project)
     assert status == 0 and "Going on" in err and "2 steps on 1 examples" in out
 

@@ -14,7 +14,7 @@ from dmf_core.layer import Layer
 from dmf_core.light import LUMA
 from dmf_plugins.authoring.pack import Makeup
 from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
-from dmf_plugins.authoring.rendering.pictures import Frames, blended
+from dmf_plugins.authoring.rendering.pictures import Frames, blended, frames_of
 from dmf_plugins.authoring.template import TEMPLATE_WIDTH, on_template
 
 RELIEF_DEPTH = 0.03  # face widths from black to white
@@ -26,7 +26,7 @@ _NORMALS_SIDE = 512
 class MakeupDrawer:
     def __init__(self, part: Makeup, assets: Path) -> None:
         self.part, self.variant, self.glow = part, part.variant, part.glow
-        self.frames = Frames(assets, part.file, part.fps)
+        self.frames = frames_of(part, assets)
         if self.frames.width != self.frames.height:
             size = f"{self.frames.width}x{self.frames.height}"
             raise DmfError(f"{assets / part.file}: make-up must be square like the face template, not {size}")

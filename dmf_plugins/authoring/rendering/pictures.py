@@ -19,6 +19,7 @@ from dmf_core.layer import ALPHA, COLOUR, TINT, Layer, empty_layer
 from dmf_plugins.authoring.pack import Picture
 from dmf_plugins.media.photo.frame import Photo, eight_bit
 from dmf_plugins.media.photo.reader import open_photo
+from dmf_plugins.reactions.playing import PLAYS_ONCE, progress_at
 
 FORMATS = ("PNG", "WEBP", "GIF", "JPEG")
 MAX_PIXELS = 500_000_000  # over all frames
@@ -44,8 +45,8 @@ def read_within(path: Path, max_bytes: int) -> bytes:
 class Frames:
     """Premultiplied RGBA frames."""
 
-    def __init__(self, assets: Path, name: str, fps: float | None = None) -> None:
-        path = asset(assets, name)
+    def __init__(self, assets: Path, name: str, fps: float | None = None, once: bool = False) -> None:
+        path, self._once = asset(assets, name), once
         self._frames, durations = zip(*_read_frames(assets, path), strict=True)
         if len({frame.shape for frame in self._frames}) > 1:
             raise DmfError(f"{path}: its frames differ in size")
@@ -53,6 +54,8 @@ class Frames:
         self.period = float(self._ends[-1]) if len(self._frames) > 1 else 0.0
         if self.period > MAX_SECONDS:
             raise DmfError(f"{path}: longer than the limit of {MAX_SECONDS} seconds")
+        if once and not self.period:
+            raise DmfError(f"{path}: it is a still picture, so it can't play")
         self.height, self.width = self._frames[0].shape[:2]
         self._resized = cache(self._resize)
 
@@ -60,7 +63,8 @@ class Frames:
         """RGBA at `places`, which run from 0 to 1 across the picture as it is `shown_width` pixels wide."""
         # A few sizes serve all faces; rounding up keeps the picture sharp.
         width = min(self.width, round(1.19 ** np.ceil(np.log(max(shown_width, 2)) / np.log(1.19))))
-        position = np.interp(phase % 1 * self.period, [0, *self._ends], np.arange(len(self._ends) + 1))
+        time = progress_at(phase) * self._ends[-2] if self._once else phase % 1 * self.period
+        position = np.interp(time, [0, *self._ends], np.arange(len(self._ends) + 1))
         index, between = divmod(float(position), 1)
         picture = self._resized(int(index) % len(self._frames), width).astype(np.float32)
         if self.period and len(self._frames) / self.period >= FLUID_FPS - 0.5:
@@ -71,6 +75,10 @@ class Frames:
     def _resize(self, index: int, width: int) -> np.ndarray:
         size = width, max(1, round(self.height * width / self.width))
         return cv2.resize(self._frames[index], size, interpolation=cv2.INTER_AREA)
+
+
+def frames_of(part: Picture, assets: Path) -> Frames:
+    return Frames(assets, part.file, part.fps, once=part.does in PLAYS_ONCE)
 
 
 def _read_frames(assets: Path, path: Path) -> Iterator[tuple[np.ndarray, float]]:

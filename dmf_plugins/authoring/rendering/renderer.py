@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
+import msgspec
 import numpy as np
-import torch
 
 from dmf_core import DmfError
 from dmf_core.charts import Chart, place_atlas
@@ -14,7 +14,7 @@ from dmf_core.compositing import composite_flat
 from dmf_core.frame import ArrayFrame, Lut, Pixels, Rect, identity_table, pixel_centres
 from dmf_core.layer import ALPHA, CHANNELS, COLOUR, PAINT, TINT, Layer, empty_layer
 from dmf_core.light import SIDE, measure_black_level
-from dmf_plugins.authoring.lighting import lit_layers
+from dmf_plugins.authoring.lighting import lit_layer
 from dmf_plugins.authoring.pack import PACK_NAME, Pack
 from dmf_plugins.authoring.rendering.canvas import Canvas, Drawable, Shot
 from dmf_plugins.authoring.rendering.cube import read_cube
@@ -22,6 +22,9 @@ from dmf_plugins.authoring.rendering.makeup import MakeupDrawer
 from dmf_plugins.authoring.rendering.pictures import asset
 from dmf_plugins.authoring.rendering.stickers import StickerDrawer
 from dmf_plugins.authoring.rendering.warps import WarpDrawer
+from dmf_plugins.authoring.splitting import chart_key, split_pack
+from dmf_plugins.reactions.anchors import PAIRS
+from dmf_plugins.reactions.playing import ONCE_SPAN, PLAYS_ONCE
 from dmf_plugins.shared.portraits import Portrait
 
 NO_PACK = Pack(1)  # of an effect that was learnt from pairs
@@ -33,9 +36,22 @@ class Renderer:
     lut: np.ndarray | None = None
     period: float = 0.0
     pack: Pack = NO_PACK
+    effect_variants: tuple[str, ...] = ()  # where it draws one chart of several
 
     @classmethod
     def of_pack(cls, pack: Pack, assets: Path) -> "Renderer":
+        """All parts at once, each as if triggered, and where it lies on the canonical head."""
+        sides = [(part, at) for part in pack.sticker for at in PAIRS.get(part.at, (part.at,))]
+        stickers = tuple(msgspec.structs.replace(part, at=at) for part, at in sides)
+        return cls._of(msgspec.structs.replace(pack, sticker=stickers), assets)
+
+    @classmethod
+    def for_each_chart(cls, pack: Pack, assets: Path) -> list["Renderer"]:
+        variants = tuple(dict.fromkeys(part.variant for part in pack.parts if part.variant))
+        return [replace(cls._of(each, assets), effect_variants=variants) for each in split_pack(pack)]
+
+    @classmethod
+    def _of(cls, pack: Pack, assets: Path) -> "Renderer":
         makeup = [MakeupDrawer(part, assets) for part in pack.makeup]
         stickers = [StickerDrawer(part, assets) for part in pack.sticker]
         models: list[Drawable] = []
@@ -44,21 +60,20 @@ class Renderer:
 
             models = [ModelDrawer(part, assets) for part in pack.model]
         pictures: list[MakeupDrawer | StickerDrawer] = [*makeup, *stickers]
-        periods = sorted({round(drawer.frames.period, 3) for drawer in pictures} - {0})
-        if len(periods) > 1:
-            raise DmfError(
-                f"{assets / PACK_NAME}: its animations must be equally long, not {periods} seconds"
-            )
         lut = None
         if pack.filter:
             change = read_cube(asset(assets, pack.filter.file)) - identity_table()
             lut = identity_table() + pack.filter.opacity * change
         parts: list[Drawable] = [*map(WarpDrawer, pack.warp), *makeup, *models, *stickers]
-        return cls(parts, lut, float(sum(periods)), pack)
+        return cls(parts, lut, _period_of(pictures, assets), pack)
 
     @property
     def variants(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(part.variant for part in self.parts if part.variant))
+        return self.effect_variants or tuple(dict.fromkeys(p.variant for p in self.parts if p.variant))
+
+    @property
+    def last_phase(self) -> float:
+        return ONCE_SPAN if any(part.does in PLAYS_ONCE for part in self.pack.parts) else 1.0
 
     @property
     def reads_source(self) -> bool:
@@ -93,11 +108,7 @@ class Renderer:
         source = portrait.pixels.astype(np.float32) / 255
         canvas = Canvas(face, pixel_centres(rect), face.pose.scale, source, portrait.skin)
         unlit = self._draw(canvas, replace(shot, side=portrait.light[SIDE].item()))
-        layer = lit_layers(
-            torch.from_numpy(unlit).permute(2, 0, 1)[None], torch.from_numpy(portrait.light)[None]
-        )
-        lit = layer[0].permute(1, 2, 0).contiguous().numpy()
-        composite_flat(frame, rect, face, lit, measure_black_level(frame, face))
+        composite_flat(frame, rect, face, lit_layer(unlit, portrait.light), measure_black_level(frame, face))
         if self.lut is not None:
             frame.apply_lut(Lut(self.lut))
         return frame.pixels
@@ -110,6 +121,19 @@ class Renderer:
                 top = part.draw(canvas, shot)
                 layer, glow = over(top, layer), glow + top[..., ALPHA] * (part.glow - glow)
         return np.dstack([layer, np.minimum(glow / np.maximum(layer[..., ALPHA], 1e-6), 1)])
+
+
+def _period_of(pictures: Sequence[MakeupDrawer | StickerDrawer], assets: Path) -> float:
+    """The longest. One chart has one period."""
+    charts: dict[object, float] = {}
+    for drawer in pictures:
+        period = round(drawer.frames.period, 3)
+        if period and (other := charts.setdefault(chart_key(drawer.part), period)) != period:
+            raise DmfError(
+                f"{assets / PACK_NAME}: animations in one chart must be equally long, "
+                f"not {sorted([other, period])} seconds"
+            )
+    return max(charts.values(), default=0.0)
 
 
 def over(top: Layer, bottom: Layer) -> Layer:

@@ -5,21 +5,23 @@ from pathlib import Path
 import numpy as np
 
 from dmf_core.charts import lean_of
-from dmf_core.face import KEY_POINTS, head, roll_matrix
+from dmf_core.face import roll_matrix
 from dmf_core.layer import Layer
 from dmf_plugins.authoring.pack import Model, Sticker
 from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
-from dmf_plugins.authoring.rendering.pictures import Frames, blended
+from dmf_plugins.authoring.rendering.pictures import blended, frames_of
+from dmf_plugins.reactions.anchors import PAIRS, at_rest
 
 
 def centre_of(part: Sticker | Model) -> np.ndarray:
-    return head.POINTS[list(KEY_POINTS[part.at])].mean(0) + part.offset
+    """For a pair, that of the left one."""
+    return at_rest(PAIRS.get(part.at, (part.at,))[0]) + part.offset
 
 
 class StickerDrawer:
     def __init__(self, part: Sticker, assets: Path) -> None:
         self.part, self.variant, self.glow = part, part.variant, part.glow
-        self.frames = Frames(assets, part.file, part.fps)
+        self.frames = frames_of(part, assets)
         self.height = part.width * self.frames.height / self.frames.width
 
     def draw(self, canvas: Canvas, shot: Shot) -> Layer:

@@ -49,9 +49,9 @@ class Examples(NamedTuple):
 
 
 class _AdaptedModel(nn.Module):
-    def __init__(self, base: Denoiser, variants: int, start: Adapter | None) -> None:
+    def __init__(self, base: Denoiser, variants: int, start: Adapter | None, charts: int) -> None:
         super().__init__()
-        self.drawer, self.lora = Drawer(base), lora_for(base, start)
+        self.drawer, self.lora = Drawer(base), lora_for(base, start, charts)
         self.identifier = nn.Parameter(torch.randn(TOKEN_WIDTH))
         self.variants = nn.Parameter(torch.randn(variants, TOKEN_WIDTH) / 2)
         if start:
@@ -88,12 +88,13 @@ def train_adapter(
     checkpoint: Path,
     progress: StageProgress,
     start: Adapter | None = None,
+    charts: int = 1,
 ) -> tuple[Adapter, int]:
     """The adapter, and how many steps it took. A similar effect's adapter is a good `start`."""
     device, mask = training_device(), ConditioningMask(*examples.mask.tolist())
     torch.manual_seed(0)
     base = load_base()
-    adapted = _AdaptedModel(base, int(examples.variants.max()) + 1, start)
+    adapted = _AdaptedModel(base, int(examples.variants.max()) + 1, start, charts)
     adapted.to(device)
     for frozen in adapted.lora.buffers():  # so that it need not be cast again at every step
         frozen.data = frozen.data.to(fast_dtype(device))

@@ -42,7 +42,7 @@ def render_examples(
     rows, started = [], time.monotonic()
     for index in range(views):
         angles, photo, variant = random_angles(rng), index % len(chosen), index % len(variants)
-        phase = rng.random() if renderer.period else 0.0
+        phase = rng.random() * renderer.last_phase if renderer.period else 0.0
         shot = Shot(variants[variant], phase, side=float(np.clip(rng.normal(0, 0.55), -1, 1)))
         chart = place_chart(spec, posed(head.POINTS, angles, 100))
         layer = renderer.in_chart(chart, shot, sources[photo], chosen[photo].skin)
