@@ -99,8 +99,7 @@ class ShellChart(Chart):
 @lru_cache(64)
 def _grid_of(spec: ShellSpec) -> np.ndarray:
     """Its points in head space: rows x columns x 3."""
-    rows = np.array(spec.rows)[:, None]
-    return rows[..., :1] * np.array(spec.line) + rows[..., 1:]
+    return np.array(spec.points())
 
 
 @lru_cache(64)

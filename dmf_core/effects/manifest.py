@@ -1,7 +1,7 @@
 """The schema of `effect.toml`."""
 
 import math
-from itertools import pairwise
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from dmf_core.errors import DmfError
 from dmf_core.files import convert_table, read_toml
 
-FORMAT = 2  # 1 has no `parts`, no `colour` and no `chart.rig`, and opens as it is
+FORMAT = 2  # 1 has no `parts`, `colour`, `chart.rig` or `chart.shell.grid`, and opens as it is
 MANIFEST_NAME = "effect.toml"
 LONGEST_SHELL = 16
 
@@ -24,31 +24,37 @@ Sha256 = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 Hex = Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}\Z")]
 Outline = Literal["face", "lips", "mouth", "left-eye", "right-eye", "left-brow", "right-brow"]
 Coordinate = Annotated[float, Meta(ge=-8, le=8)]
+Point = tuple[Coordinate, Coordinate, Coordinate]
 Side = Annotated[int, Meta(ge=32, le=1024, multiple_of=32)]
 Period = Annotated[float, Meta(ge=0, le=600)]  # seconds in an animation; 0 for a still effect
 _SHELL_POINTS = Meta(min_length=2, max_length=129)
 
 
-class ShellSpec(Struct, frozen=True, forbid_unknown_fields=True):
-    """A line swept through head space. Its points are spread evenly across the chart, and its rows down."""
+class ShellSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, cache_hash=True):
+    """A grid of points in head space, or a line swept through it. They are spread evenly over the chart."""
 
-    line: Annotated[tuple[tuple[Coordinate, Coordinate, Coordinate], ...], _SHELL_POINTS]
+    line: Annotated[tuple[Point, ...], _SHELL_POINTS] = ()
     # How far each row scales the line, and then moves it in x, y and z.
-    rows: Annotated[tuple[tuple[Coordinate, Coordinate, Coordinate, Coordinate], ...], _SHELL_POINTS]
+    rows: Annotated[tuple[tuple[Coordinate, Coordinate, Coordinate, Coordinate], ...], _SHELL_POINTS] = ()
+    grid: Annotated[tuple[Annotated[tuple[Point, ...], _SHELL_POINTS], ...], _SHELL_POINTS] = ()
 
     def __post_init__(self) -> None:
+        if {bool(self.line), bool(self.rows)} != {not self.grid} or len(set(map(len, self.grid))) > 1:
+            raise ValueError("a shell has either `line` and `rows`, or a `grid` of equally long rows")
         # Folded up, a few points could cover the frame thousands of times over.
-        across = sum(map(math.dist, self.line, self.line[1:])) * max(abs(row[0]) for row in self.rows)
-        reach = max(math.hypot(*point) for point in self.line)
-        down = sum(abs(a[0] - b[0]) * reach + math.dist(a[1:], b[1:]) for a, b in pairwise(self.rows))
-        if max(across, down) > LONGEST_SHELL:
+        lines = [*(rows := self.points()), *zip(*rows, strict=True)]
+        if max(sum(map(math.dist, line, line[1:])) for line in lines) > LONGEST_SHELL:
             raise ValueError(f"a shell may be at most {LONGEST_SHELL} face widths long, across and down")
+
+    def points(self) -> Sequence[Sequence[Point]]:
+        swept = [[(s * x + a, s * y + b, s * z + c) for x, y, z in self.line] for s, a, b, c in self.rows]
+        return self.grid or swept
 
 
 class RigSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """How a chart answers the face. None of it changes what the model draws there."""
 
-    pivot: tuple[Coordinate, Coordinate, Coordinate] = (0.0, 0.0, 0.0)  # it grows and hangs from here
+    pivot: Point = (0.0, 0.0, 0.0)  # it grows and hangs from here
     when: Trigger | None = None
     does: Response = "show"
     follows: Landmark | None = None  # the pivot stays on it
@@ -62,7 +68,7 @@ class ChartSpec(Struct, frozen=True, forbid_unknown_fields=True):
     anchor: Anchor
     box: tuple[Coordinate, Coordinate, Coordinate, Coordinate]  # left, top, right, bottom
     size: tuple[Side, Side] = (256, 256)  # width, height in pixels
-    centre: tuple[Coordinate, Coordinate, Coordinate] = (0.0, 0.0, 0.0)  # the box is measured from here
+    centre: Point = (0.0, 0.0, 0.0)  # the box is measured from here
     wings: Annotated[float, Meta(ge=0, le=4)] = 0.0  # how far a plane folds back along the temples
     lead: Annotated[float, Meta(ge=-4, le=4)] = 0.0  # a billboard nods with a point this far ahead
     # A height above which a billboard bends back towards the vertical as the head rolls, and how fast.

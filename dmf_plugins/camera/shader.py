@@ -95,5 +95,4 @@ def _coloured(logs: np.ndarray, cast: np.ndarray) -> np.ndarray:
 
 @lru_cache(64)
 def _shell_normals(shell: ShellSpec) -> np.ndarray:
-    rows = np.array(shell.rows)[:, None]
-    return cv2.GaussianBlur(normals_of(rows[..., :1] * np.array(shell.line) + rows[..., 1:]), (3, 3), 0)
+    return cv2.GaussianBlur(normals_of(np.array(shell.points())), (3, 3), 0)
