@@ -15,6 +15,7 @@ from dmf_plugins.shared.stages import StageProgress
 from dmf_plugins.shared.trackers import new_tracker
 
 MAX_FACE_WIDTH = 320  # pixels; a collection is held in memory
+STEEPEST_YAW = 1.05  # radians
 SURROUNDINGS = 2.5  # face widths kept on every side
 
 
@@ -27,8 +28,10 @@ def list_photos(folder: Path) -> list[Path]:
 
 
 def largest_face(pixels: Pixels) -> Face | None:
+    """Not one in profile, which has only a pose: its mesh does not lie on the skin."""
     faces = new_tracker("largest").track(ArrayFrame(pixels))
-    return max((face for face in faces if face.presence == 1), key=lambda face: face.pose.scale, default=None)
+    usable = (face for face in faces if face.presence == 1 and abs(face.pose.yaw) < STEEPEST_YAW)
+    return max(usable, key=lambda face: face.pose.scale, default=None)
 
 
 def around_face(pixels: Pixels, face: Face) -> tuple[Pixels, Face]:

@@ -36,6 +36,11 @@ class Chart(ABC):
         return self.chart_points(rect), None
 
     @property
+    def opacity(self) -> float:
+        """How far it shows at this turn of the head."""
+        return 1
+
+    @property
     def depth(self) -> float:
         """How far back on the head its middle lies."""
         return self.spec.centre[2]

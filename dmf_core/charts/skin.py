@@ -14,6 +14,7 @@ from dmf_core.frame import Rect
 from dmf_core.occlusion import Occlusion
 
 MESH_DETAIL = 130  # samples in a face width that are enough to map the skin
+FADING_YAW = (0.92, 1.1)  # radians; towards profile the mesh no longer lies on the skin
 RING_DISTANCES = (0.35, 3.0)  # extend the skin chart past the face's outline, for beards and warps
 
 
@@ -62,6 +63,10 @@ def _blend_of_corners(spec: ChartSpec, step: int) -> tuple[np.ndarray, np.ndarra
 
 class SkinChart(Chart):
     """The face template, which follows the mesh through speech and blinks."""
+
+    @property
+    def opacity(self) -> float:
+        return float(np.interp(abs(self.face.pose.yaw), FADING_YAW, (1, 0)))
 
     @cached_property
     def _in_frame(self) -> np.ndarray:

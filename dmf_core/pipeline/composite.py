@@ -32,7 +32,7 @@ def _element(placement: Placement, enlarged: dict[KeyFrame, Sprite], settings: S
     sighting = replace(placement.sighting, effect=placement.effect)
     atlas, finishers = placement.atlas, placement.track.finishers
     first, second = (enlarged[key] if atlas.paint.is_magnified else key.sprite for key in placement.keys)
-    choice, presence = placement.effect.choice, placement.cue.face.presence
+    choice, presence = placement.effect.choice, placement.cue.face.presence * atlas.anchor.opacity
     strength = settings.strength_of(choice.effect.name) * choice.controls.strength_at(sighting.frame.time)
     sprite = first.towards(second, placement.share)
     for finisher in finishers:

@@ -12,6 +12,7 @@ from dmf_core.layer import Layer
 # Differences of these sizes are change, not noise. The first two are in face widths.
 HEAD_MOVE = 0.016
 FEATURE_MOVE = 0.007
+PROFILE_NOISE = (0.72, 0.87), (1, 5)  # sines of the yaw, and how many times as noisy the head's place is
 LAYER_CHANGE = 0.06  # of the layer's own size
 FEATURE_SECONDS = 0.125  # at most; flow carries the head, but not lips and lids
 _USUAL_INTERVAL = 1 / 30
@@ -43,6 +44,7 @@ def blend_mesh(estimate: np.ndarray, mesh: np.ndarray, elapsed: float, time_cons
     as_one = _HEAD @ motion
     features = difference - as_one
     head_surprise = math.sqrt(np.vdot(motion[:, :2], _HEAD_SPREAD @ motion[:, :2])) / (HEAD_MOVE * width)
+    head_surprise /= np.interp(abs(estimate[_EARS[0], 2] - estimate[_EARS[1], 2]) / width, *PROFILE_NOISE)
     feature_surprise = np.hypot(features[:, :1], features[:, 1:2]) / (FEATURE_MOVE * width)
     head_gain = gain(elapsed, time_constant, head_surprise)
     feature_gain = gain(elapsed, min(time_constant / 2, FEATURE_SECONDS), feature_surprise)

@@ -16,6 +16,8 @@ from dmf_plugins.mattes.segmenter import window_mattes
 from dmf_plugins.occlusion.regions import MIN_ON_FACE, kept_regions, occlusion_of
 from dmf_plugins.occlusion.smoothing import smoothed
 
+STEEPEST_YAW = 1.05  # radians; the encoder may take a face in profile for a hand
+
 
 class _Hidden(NamedTuple):
     """A face that something hides, or may be about to."""
@@ -42,7 +44,9 @@ class Front:
         mattes, last = window_mattes(frame, face), None if face.fresh else self._hidden.get(face.number)
         window, logits, before = mattes.window, mattes.logits("front"), last.regions if last else None
         if before is None and (
-            logits.max() < 0 or np.count_nonzero(logits[window.face_area] > 0) < MIN_ON_FACE
+            logits.max() < 0
+            or abs(face.pose.yaw) > STEEPEST_YAW
+            or np.count_nonzero(logits[window.face_area] > 0) < MIN_ON_FACE
         ):
             return None
         logits = (logits + bounded(encode(window, mirrored=True)[MATTES.index("front")], window)) / 2

@@ -1,14 +1,15 @@
 """MediaPipe's face detector and face mesh."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from dmf_core.face import Face, roll_matrix
-from dmf_core.frame import Frame, Pixels, warp
+from dmf_core.face import Face, Pose, roll_matrix
+from dmf_core.frame import Frame, Pixels, Rect, pixel_centres, warp
 from dmf_plugins.recognition.embedders import dlib_embedder
 from dmf_plugins.tracker.appearance import colours_of, texture_of
 from dmf_plugins.tracker.litert import run_model
@@ -16,14 +17,18 @@ from dmf_plugins.tracker.litert import run_model
 INPUT_SIDE = 192
 DETECTOR_CELL = 4
 CROP_MARGIN = 1.5
-OUTER_EYE_CORNERS = (33, 263)
+OUTER_EYE_CORNERS, HAIRLINE_AND_CHIN = (33, 263), (10, 152)
+EYES_IN_LINE = (0.7, 0.95)  # sines of the yaw between which the eyes cease to tell the roll
 MAX_FITS, HOPELESS_LOGIT, SURE_LOGIT = 4, -7.0, 12.0
 FITTING_DISTANCE, SETTLED_DISTANCE = 0.04, 0.015  # between a crop and the one that its mesh asks for
+
+_CELLS = pixel_centres(Rect(0, 0, *(INPUT_SIDE // DETECTOR_CELL,) * 2)).reshape(-1, 1, 2) * DETECTOR_CELL
+_CELL_CENTRES = _CELLS * (np.arange(8) > 0)[:, None]  # all but the size is measured from there
 
 
 @dataclass(frozen=True)
 class Crop:
-    """A square of the frame, turned by `roll` radians so that the eyes are level."""
+    """A square of the frame, turned by `roll` radians so that the head is upright."""
 
     centre: np.ndarray
     side: float
@@ -31,8 +36,10 @@ class Crop:
 
     @classmethod
     def around(cls, mesh: np.ndarray) -> "Crop":
-        left_eye, right_eye = mesh[list(OUTER_EYE_CORNERS), :2]
-        roll = _angle(right_eye - left_eye)
+        left_eye, right_eye, top, chin = mesh[[*OUTER_EYE_CORNERS, *HAIRLINE_AND_CHIN]]
+        across, (x, y, _) = right_eye - left_eye, chin - top
+        turned = np.interp(abs(across[2]) / (math.hypot(*across) + 1e-9), EYES_IN_LINE, (0, 1))
+        roll = _angle((1 - turned) * across[:2] + turned * np.array([y, -x]))
         turn = roll_matrix(roll)
         level = turn.T @ mesh[:, :2].T
         low, high = level.min(1), level.max(1)
@@ -66,14 +73,19 @@ class Fit:
     logit: float  # that they are a face
     view: Pixels
     in_view: np.ndarray  # the points in the view's pixels
+    profile_share: float = 0.0  # how far the points are a head in profile, in place of the network's
 
     @cached_property
     def crop(self) -> Crop:
         return Crop.around(self.mesh)
 
     @cached_property
+    def pose(self) -> Pose:
+        return Face(self.mesh).pose
+
+    @property
     def width(self) -> float:
-        return Face(self.mesh).pose.scale
+        return self.pose.scale
 
     @cached_property
     def colours(self) -> np.ndarray:
@@ -92,32 +104,25 @@ class Fit:
         return float(np.abs(self.colours - other.colours).mean())
 
 
+def run_detector(picture: Pixels) -> tuple[np.ndarray, np.ndarray]:
+    """For each cell, a logit and eight pairs: a box's size and centre, the eyes, nose, mouth and ears."""
+    boxes, logits = run_model("face_detection_full_range_sparse", picture.astype(np.float32) / 127.5 - 1)
+    return logits[:, 0], boxes.reshape(-1, 8, 2)[:, [1, 0, *range(2, 8)]] + _CELL_CENTRES
+
+
 def detect(picture: Pixels, min_score: float) -> list[Crop]:
     """Faces in a picture of 192x192."""
-    boxes, logits = run_model("face_detection_full_range_sparse", picture.astype(np.float32) / 127.5 - 1)
-    scores = _sigmoid(logits[:, 0])
+    logits, boxes = run_detector(picture)
+    scores = _sigmoid(logits)
     cells = np.flatnonzero(scores > min_score)
-    rows, columns = np.divmod(cells, INPUT_SIDE // DETECTOR_CELL)
-    boxes = boxes[cells]
-    centres = boxes[:, :2] + (np.column_stack([columns, rows]) + 0.5) * DETECTOR_CELL
-    corners_and_sizes = np.column_stack([centres - boxes[:, 2:4] / 2, boxes[:, 2:4]])
+    sizes, centres, left_eyes, right_eyes = boxes[cells, :4].transpose(1, 0, 2)
+    corners_and_sizes = np.column_stack([centres - sizes / 2, sizes])
     kept = cv2.dnn.NMSBoxes(corners_and_sizes.tolist(), scores[cells].tolist(), min_score, 0.3)
-    sides, eye_lines = CROP_MARGIN * boxes[:, 2:4].max(1), boxes[:, 6:8] - boxes[:, 4:6]
+    sides, eye_lines = CROP_MARGIN * sizes.max(1), right_eyes - left_eyes
     return [Crop(centres[i], sides[i], _angle(eye_lines[i])) for i in kept]
 
 
-def fit_mesh(frame: Frame, crop: Crop, within: float = FITTING_DISTANCE) -> Fit:
-    """A mesh is only accurate from a crop that fits it, so after a jump it is taken again."""
-    for _ in range(MAX_FITS):
-        fit = _fit_once(frame, crop)
-        enough = within if fit.logit > SURE_LOGIT else 2 * within  # an unsure mesh never quite settles
-        if fit.logit < HOPELESS_LOGIT or fit.crop.distance(crop) < enough:
-            break
-        crop = fit.crop
-    return fit
-
-
-def _fit_once(frame: Frame, crop: Crop) -> Fit:
+def run_mesh(frame: Frame, crop: Crop) -> Fit:
     to_frame = crop.to_frame
     view = frame.view(to_frame, (INPUT_SIDE, INPUT_SIDE))
     points, logit = run_model("face_landmark", np.multiply(view, np.float32(1 / 255)))
@@ -125,6 +130,19 @@ def _fit_once(frame: Frame, crop: Crop) -> Fit:
     mesh = points.astype(float) * (crop.side / INPUT_SIDE)
     mesh[:, :2] = points[:, :2] @ to_frame[:, :2].T + to_frame[:, 2]
     return Fit(mesh, logit.item(), view, points[:, :2])
+
+
+def fit_mesh(
+    frame: Frame, crop: Crop, within: float = FITTING_DISTANCE, once: Callable[[Frame, Crop], Fit] = run_mesh
+) -> Fit:
+    """A mesh is only accurate from a crop that fits it, so after a jump it is taken again."""
+    for _ in range(MAX_FITS):
+        fit = once(frame, crop)
+        enough = within if fit.logit > SURE_LOGIT else 2 * within  # an unsure mesh never quite settles
+        if fit.logit < HOPELESS_LOGIT or fit.crop.distance(crop) < enough:
+            break
+        crop = fit.crop
+    return fit
 
 
 def _sigmoid(logits: np.ndarray) -> np.ndarray:

@@ -70,7 +70,11 @@ class Reidentifier:
         """The tracks' faces, under their people's numbers. An unverified face is left out."""
         seen = [track for track in tracks if track.seen == now]
         self._verify(seen, now, elapsed, cut)
-        unknown = [track for track in seen if track in self._unverified and not track.in_profile]
+        # A profile can't be recognized, so it gets a number only while nobody known is missing.
+        is_missing = any(person.seen < now for person in self._people)
+        unknown = [
+            track for track in seen if track in self._unverified and not (track.in_profile and is_missing)
+        ]
         if unknown:
             self._identify(unknown, now, cut)
         faces = []

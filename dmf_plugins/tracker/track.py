@@ -12,9 +12,6 @@ from dmf_plugins.tracker.networks import SURE_LOGIT, Crop, Fit
 HOLD_SECONDS, FADE_SECONDS, COAST_SECONDS = 0.2, 0.15, 0.4
 COVERED_FADE_SECONDS = 0.06  # what still shows lies on the face in front
 VELOCITY_SECONDS, CROWDED_VELOCITY_SECONDS = 0.03, 0.4
-# The mesh slides off a face in profile. It is let go and taken back at different angles, so that a head
-# held at the limit neither blinks nor wears a ghost.
-PROFILE_DEGREES, RETURN_DEGREES, TURN_SECONDS = 64, 57, 0.07
 KEPT_LOGIT, UNSURE_REACH, REACH_PER_LOGIT = -1.0, 0.13, 0.02
 FAR, COST_OF_A_CROP = 2.5, 0.05  # weigh distance against colours
 
@@ -23,11 +20,14 @@ class Track:
     def __init__(self, number: int, fit: Fit, now: float) -> None:
         self.fit, self.seen = fit, now
         self.face = Face(fit.mesh, number, presence=0.0)
-        self.crowded = self.in_profile = False
+        self.crowded = False
         self.covered = False  # by another face
         self._velocity = np.zeros(2)
-        self._turn = 0.0
         self._alone = fit  # the last clear view in which no other face can have covered it
+
+    @property
+    def in_profile(self) -> bool:
+        return self.fit.profile_share > 0.5
 
     def expected(self, now: float) -> Crop:
         return replace(self.fit.crop, centre=self.fit.crop.centre + self._coasted(now))
@@ -62,7 +62,7 @@ class Track:
         self._velocity = np.zeros(2)
 
     def start_shot(self) -> None:
-        self._alone, self.crowded, self.in_profile = self.fit, False, False
+        self._alone, self.crowded = self.fit, False
         self.hide()
 
     def hide(self) -> None:
@@ -74,25 +74,15 @@ class Track:
         # Mostly the presence stays, and then this face, with its pose worked out, is the one given.
         self.face = Face(self.fit.mesh + np.append(self._coasted(now), 0), self.face.number, before)
         step = 1 if cut else elapsed / (COVERED_FADE_SECONDS if self.covered else FADE_SECONDS)
-        if self.seen == now:
-            change = step if self._faces_us(math.inf if cut else elapsed) else -step
-        else:
-            change = 0 if self._is_held(frame, now) else -step
+        change = step if self.seen == now else 0 if self._is_held(frame, now) else -step
         presence = min(max(before + change, 0.0), 1.0)
         if presence != before:
             self.face = replace(self.face, presence=presence, fresh=not before)
 
     def _is_held(self, frame: Frame, now: float) -> bool:
         x, y = self.expected(now).centre
-        hidden = self.covered or self._turn > RETURN_DEGREES
-        return now - self.seen <= HOLD_SECONDS and not hidden and 0 < x < frame.width and 0 < y < frame.height
-
-    def _faces_us(self, elapsed: float) -> bool:
-        # The mesh understates a turn when it is unsure, by about a degree for each step of its logit.
-        turn = abs(math.degrees(self.face.pose.yaw)) + max(SURE_LOGIT - self.fit.logit, 0)
-        self._turn += -math.expm1(-elapsed / TURN_SECONDS) * (turn - self._turn)
-        self.in_profile = self._turn > (RETURN_DEGREES if self.in_profile else PROFILE_DEGREES)
-        return not self.in_profile
+        is_inside = 0 < x < frame.width and 0 < y < frame.height
+        return now - self.seen <= HOLD_SECONDS and not self.covered and is_inside
 
     def _coasted(self, now: float) -> np.ndarray:
         return self._velocity * COAST_SECONDS * -math.expm1((self.seen - now) / COAST_SECONDS)

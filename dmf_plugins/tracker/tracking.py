@@ -1,5 +1,6 @@
 """Follows faces from frame to frame: the mesh on every frame, the detector now and then."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -11,7 +12,8 @@ from dmf_core.light import scene_of
 from dmf_plugins.tracker.association import TrackAssociation
 from dmf_plugins.tracker.closing import closed
 from dmf_plugins.tracker.cuts import Change, CutDetector
-from dmf_plugins.tracker.networks import SETTLED_DISTANCE, SURE_LOGIT, Crop, Fit, fit_mesh
+from dmf_plugins.tracker.networks import SETTLED_DISTANCE, SURE_LOGIT, Crop, Fit
+from dmf_plugins.tracker.profiles import fit_head
 from dmf_plugins.tracker.reidentification import Reidentifier
 from dmf_plugins.tracker.schedule import DetectionSchedule
 from dmf_plugins.tracker.search import (
@@ -26,6 +28,7 @@ from dmf_plugins.tracker.search import (
 from dmf_plugins.tracker.track import KEPT_LOGIT, Track
 
 NEW_FACE_LOGIT = 3.0  # from the mesh network
+UPRIGHT, UPRIGHT_LOGIT = 0.6, 3.0  # a cosine of the roll; and what being upright adds among rival meshes
 MAX_FACES = 1000  # that are all edited at once
 MISSING_SECONDS = 1.0  # how long a lost face is looked for
 CROWDED_GAP, BEHIND_GAP = 0.7, 0.45  # in crops
@@ -48,7 +51,7 @@ class MeshTracker(Tracker):
         self._now = now = self._now + elapsed
         scene = scene_of(frame)
         change = self._cuts.change(frame, scene, (track.fit.crop for track in shown), elapsed)
-        fits = {track: fit_mesh(frame, track.expected(now)) for track in shown}
+        fits = {track: fit_head(frame, track.expected(now)) for track in shown}
         if cut := change is Change.CUT or (change is Change.JOLT and _faces_changed(frame, fits)):
             self._schedule = DetectionSchedule(frame, scene, now)
             self._tracks.start_shot(_all_faces(frame, fits), now)
@@ -131,17 +134,19 @@ def _sure(fits: Iterable[Fit]) -> list[Crop]:
 
 def _new_fits(frame: Frame, scans: list[Scan], taken: list[Crop]) -> list[Fit]:
     large = (crop for crop in search(frame, scans) if crop.side >= smallest_width(frame))
-    fits = (fit_mesh(frame, crop) for crop in large if not any(map(crop.overlaps, taken)))
-    return [fit for fit in fits if fit.logit >= NEW_FACE_LOGIT]
+    fits = (fit_head(frame, crop) for crop in large if not any(map(crop.overlaps, taken)))
+    # The detector sees a profile in a nose and a chin either way up, so only an upright one is believed.
+    upright = (fit for fit in fits if not fit.profile_share or math.cos(fit.crop.roll) > UPRIGHT)
+    return [fit for fit in upright if fit.logit >= NEW_FACE_LOGIT]
 
 
 def _admitted(frame: Frame, fits: list[Fit], known: list[Fit]) -> list[Fit]:
     """One fit for each new face that is large enough; settled, or its effect would creep into place."""
     distinct, taken = [], [fit.crop for fit in known]
     # The detector also fires on faces that are the wrong way up for it, so the best mesh decides.
-    for fit in sorted(fits, key=lambda fit: -fit.logit):
+    for fit in sorted(fits, key=lambda fit: -fit.logit - UPRIGHT_LOGIT * math.cos(fit.crop.roll)):
         if not _is_behind(fit, taken):
-            distinct.append(fit_mesh(frame, fit.crop, SETTLED_DISTANCE))
+            distinct.append(fit_head(frame, fit.crop, SETTLED_DISTANCE))
             taken.append(fit.crop)
     if not distinct:
         return []

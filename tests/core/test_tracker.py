@@ -296,14 +296,6 @@ def test_strangers_before_one_backdrop_each_get_a_number_and_get_it_back():
 
 
 @needs_shared
-def test_a_turn_to_full_profile_fades_out_and_comes_back():
-    views = ["front", "left_3quarter", "left_profile", "left_3quarter"]
-    photos = [read_photo(SHARED / "faces" / "london" / f"001_neutral_{view}.jpg") for view in views]
-    frames = tracked(picture for picture in photos for _ in range(14))
-    assert [[face.presence for face in faces] for faces in frames[13::14]] == [[1], [1], [], [1]]
-
-
-@needs_shared
 @pytest.mark.parametrize(("clip", "people"), [("intel_three_people.mp4", 3), ("intel_asl_again.mkv", 1)])
 def test_real_clips_keep_one_track_for_each_person(clip, people):
     tracker = new_tracker("numbered")
