@@ -17,9 +17,10 @@ import cv2
 import numpy as np
 from quality import TONES, held_out_portraits, tone_of
 
+from dmf_core.face import Face
 from dmf_core.frame import Rect, warp
 from dmf_plugins.image_control.encoder import encode
-from dmf_plugins.image_control.window import SIDE, Window, corners_of, fill, moved
+from dmf_plugins.image_control.window import SIDE, SPAN, Window, corners_of, fill, moved
 from dmf_plugins.mattes.people import follow_people
 from dmf_plugins.mattes.segmenter import with_mattes
 from dmf_plugins.media.reading import read_frames
@@ -33,15 +34,26 @@ CLIP_FRAMES, JUDGED_EVERY = 75, 15
 CROWN = np.array([[-0.3, -0.7, 0.3], [0.3, -0.7, 0.3], [0.2, -0.9, 0.3], [-0.2, -0.9, 0.3]])
 
 
-def compared(frame, face, teachers):
-    """For hair and for the person: ours and the teacher's, as booleans, within the window."""
+def compared(frame, face, labels, other=None):
+    """For hair and for the person: our matte, or the `other`, and the teacher's, within the window."""
     whole = Rect(0, 0, frame.width, frame.height)
     outline = moved(corners_of(SIDE, SIDE), face.mattes.to_frame)
     inside = fill(np.zeros((frame.height, frame.width), np.uint8), outline, 1) > 0
     return {
-        name: ((face.mattes.over(name, whole) > 0.5) & inside, (label > 0.5) & inside)
-        for name, label in teacher_labels(frame.read(whole), face, teachers).items()
+        name: (
+            ((other[name] if other else face.mattes.over(name, whole)) > 0.5) & inside,
+            (label > 0.5) & inside,
+        )
+        for name, label in labels.items()
     }
+
+
+def second_opinion(portrait, teachers):
+    """The teachers' labels of the photo at the encoder's resolution: how sure they are of their own."""
+    zoom = min(1, SIDE / SPAN / portrait.face.pose.scale)
+    small = cv2.resize(portrait.pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    labels = teacher_labels(small, Face(portrait.face.mesh * zoom), teachers)
+    return {name: cv2.resize(label, portrait.pixels.shape[1::-1]) for name, label in labels.items()}
 
 
 def counts(pairs):
@@ -56,18 +68,22 @@ def report(label, rows):
 def score_photos(portraits, teachers):
     """The teacher takes headwear for hair, so people with any are scored apart."""
     tags = tomllib.loads((SCRIPTS / "tags.toml").read_text())
-    groups, crowns = defaultdict(list), []
+    groups, own, crowns = defaultdict(list), defaultdict(list), []
     for portrait in portraits:
         face = with_mattes(portrait.frame, portrait.face)
-        pairs = compared(portrait.frame, face, teachers)
+        labels = teacher_labels(portrait.pixels, face, teachers)
+        pairs = compared(portrait.frame, face, labels)
         if portrait.person in tags["headwear"]:
             crown = fill(np.zeros(portrait.pixels.shape[:2], np.uint8), face.pose.place(CROWN)[:, :2], 1) > 0
             crowns.append([crown.sum(), *(hair[crown].sum() for hair in pairs["hair"])])
         elif portrait.person not in tags["poorly-outlined"]:
-            groups["All"].append(counts(pairs))
-            groups[tone_of(portrait)].append(groups["All"][-1])
+            again = compared(portrait.frame, face, labels, second_opinion(portrait, teachers))
+            for label in ("All", tone_of(portrait)):
+                groups[label].append(counts(pairs))
+                own[label].append(counts(again))
     for label in ("All", *TONES):
         report(label, groups[label])
+        report("teacher", own[label])
     area, ours, theirs = np.sum(crowns, 0)
     print(f"{len(crowns)} with headwear: {ours / area:.1%} of it taken for hair; teacher {theirs / area:.1%}")
 
@@ -93,7 +109,8 @@ def score_clips(paths, teachers):
                 followed.append(hair_in_window(frame, face))
                 alone.append(hair_in_window(frame, with_mattes(frame, face)))
                 if index % JUDGED_EVERY == 0:
-                    rows.append(counts(compared(frame, face, teachers)))
+                    labels = teacher_labels(frame.read(Rect(0, 0, frame.width, frame.height)), face, teachers)
+                    rows.append(counts(compared(frame, face, labels)))
         flickers.append([flicker(followed), flicker(alone)])
     report("Clips", rows)
     print("Flicker of the hair: {:.2%}; with each frame taken alone, {:.2%}".format(*np.mean(flickers, 0)))
