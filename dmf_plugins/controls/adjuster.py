@@ -1,16 +1,15 @@
 """Carries out the controls of one face's effects."""
 
-import numpy as np
-
+from dmf_core import DmfError
 from dmf_core.charts import Atlas, place_atlas
 from dmf_core.compositing import Sprite
 from dmf_core.interfaces import Finisher, Sighting
 from dmf_core.layer import Layer
-from dmf_plugins.controls.colours import HAIR
 from dmf_plugins.controls.hair import HairColour
 from dmf_plugins.controls.offered import is_movable
 from dmf_plugins.controls.placing import pivot_of, placed
 from dmf_plugins.controls.recolouring import recoloured, rgb_of
+from dmf_plugins.shared.colour_names import HAIR
 
 
 class Adjuster(Finisher):
@@ -22,7 +21,11 @@ class Adjuster(Finisher):
         spec = choice.effect.manifest.colour
         if not spec or not (colour := choice.controls.colour or (not choice.variant and spec.default)):
             return layer
-        rgb: np.ndarray = self._hair.under_white_light(sighting) if colour == HAIR else rgb_of(colour)
+        if painter.chart != choice.effect.manifest.chart:  # another backbone's layer holds the face too
+            if choice.controls.colour:
+                raise DmfError(f"This backbone draws {choice.effect.name} only in its variants.")
+            return layer
+        rgb = self._hair.under_white_light(sighting) if colour == HAIR else rgb_of(colour)
         return recoloured(layer, painter.chart, spec, rgb, sighting.light)
 
     def fit(self, sighting: Sighting, atlas: Atlas, sprite: Sprite) -> Atlas:

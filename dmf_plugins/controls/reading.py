@@ -6,8 +6,8 @@ from typing import Any
 
 from dmf_core import Controls, DmfError
 from dmf_core.effects.manifest import Manifest
-from dmf_plugins.controls.colours import HAIR, as_hex, colour_names
 from dmf_plugins.controls.offered import Range, controls_of, ranges_of
+from dmf_plugins.shared.colour_names import HAIR, as_hex, colour_names
 
 _FIELDS = {"from": "start", "to": "end"}
 

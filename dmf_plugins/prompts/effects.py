@@ -46,8 +46,13 @@ def requested_mentions(reading: Reading, installed: Collection[str]) -> list[Men
     return mentions
 
 
-def ignored_phrases(prompt: str, reading: Reading, mentions: list[Mention]) -> tuple[str, ...]:
-    """What the prompt says beyond the reading's effects and a caption's plain account of the person."""
+def ignored_phrases(
+    prompt: str, reading: Reading, mentions: list[Mention], used: set[int]
+) -> tuple[str, ...]:
+    """What the prompt says beyond the reading's effects and a caption's plain account of the person.
+
+    `used` has the places of the words that set a control.
+    """
     words, effects, breaks, phrases = reading.words, reading.effects, LINKS - NEGATIONS - ARTICLES, []
     typed = {singular(word): raw for raw in re.findall(r"[^\W_]+", prompt) for word in split_words(raw)}
     known = PRAISE.union(
@@ -57,7 +62,7 @@ def ignored_phrases(prompt: str, reading: Reading, mentions: list[Mention]) -> t
     first = min((mention.start for mention in mentions), default=len(words))
     caption = 0 if PEOPLE.isdisjoint(words[:first]) else first
     for is_phrase, places in groupby(range(len(words)), lambda i: words[i] not in breaks):
-        odd = [i for i in places if words[i] not in known or dyed & {i, i + 1}]
+        odd = [i for i in places if i not in used and (words[i] not in known or dyed & {i, i + 1})]
         if is_phrase and any(i >= caption or is_content(words[i]) for i in odd):
             phrases.append(" ".join(typed.get(word, word) for word in words[odd[0] : odd[-1] + 1]))
     return tuple(dict.fromkeys(phrases))

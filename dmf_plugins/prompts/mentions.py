@@ -5,7 +5,17 @@ from dataclasses import dataclass
 from itertools import dropwhile
 
 from dmf_core.effects.manifest import Manifest
-from dmf_plugins.prompts.words import COLOURS, FILLERS, PEOPLE, SCENERY, Speller, colours_of, is_link
+from dmf_plugins.controls.offered import ranges_of
+from dmf_plugins.prompts.words import (
+    COLOURS,
+    FILLERS,
+    PEOPLE,
+    SCENERY,
+    Speller,
+    colours_of,
+    compound_colours,
+    is_link,
+)
 
 
 @dataclass(frozen=True)
@@ -18,6 +28,8 @@ class Vocabulary:
     variants: dict[str, str]  # a word of the prompt, and the variant that it means
     own_words: frozenset[str]  # of its name, token and prompts, and the colour that its summary gives it
     summary_words: frozenset[str]
+    has_size: bool = False
+    takes_any_colour: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,7 +53,9 @@ class Reading:
 
 def read_prompt(prompt: str, manifests: Mapping[str, Manifest | None]) -> Reading:
     """Look for these effects in the prompt. One without a manifest is known by its name alone."""
-    speller = Speller(manifests, (word for m in manifests.values() if m for word in m.variants))
+    speller = Speller(
+        manifests, [*(word for m in manifests.values() if m for word in m.variants), *compound_colours()]
+    )
     words = speller.words(prompt)
     effects = [_vocabulary(name, manifest, speller) for name, manifest in manifests.items()]
     found = [mention for effect in effects for mention in (*_mentions(words, effect), *_dyed(words, effect))]
@@ -72,6 +86,8 @@ def _vocabulary(name: str, manifest: Manifest | None, speller: Speller) -> Vocab
         variants=variants,
         own_words=frozenset(name_words).union(token, *prompts, COLOURS.intersection(looks)),
         summary_words=frozenset(word for word in summary if not is_link(word)) - PEOPLE,
+        has_size="size" in ranges_of(manifest),
+        takes_any_colour=bool(manifest.colours),
     )
 
 

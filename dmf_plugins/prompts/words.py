@@ -3,7 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 from itertools import combinations
+
+from dmf_plugins.shared.colour_names import colour_names
 
 MAX_JOINED_WORDS = 6
 
@@ -24,10 +27,13 @@ COLOURS = _word_set(
     yellow"""
 )
 PRAISE = _word_set("beautiful colored coloured cool cute lovely new nice pretty realistic stylish very")
+COMPARATIVES = {"bigger": 1.25, "larger": 1.25, "smaller": 0.8}
+SIZES = COMPARATIVES | {"big": 1.25, "large": 1.25, "huge": 1.6, "small": 0.8, "tiny": 0.6}
+DEGREES = {"slightly": 0.5, "bit": 0.5, "little": 0.5, "much": 2, "lot": 2, "very": 2}  # powers of a size
+SHADES = {"dark": (0, 0.45), "deep": (0, 0.3), "light": (255, 0.5), "pale": (255, 0.6)}  # a level, its share
+_THINGS = _word_set("linen moccasin peru seashell snow thistle tomato wheat")  # CSS takes them for colours
 # Words that may stand before an effect's name without making it another thing.
-FILLERS = PRAISE | _word_set(
-    "big bright dark deep huge large light little long pale short small soft thick tiny vivid"
-)
+FILLERS = PRAISE.union(SIZES, DEGREES, SHADES, _word_set("bright long short soft thick vivid"))
 ARTICLES = _word_set("a an any her his its my our some that the their this your")
 JOINERS = _word_set(", & + and plus")
 NEGATIONS = _word_set("no not without")
@@ -66,7 +72,17 @@ def is_link(word: str) -> bool:
 
 
 def colours_of(words: Iterable[str]) -> frozenset[str]:
-    return COLOURS.union(word for word in words if word.startswith("#"))
+    return COLOURS.union(word for word in words if word.startswith("#") or word in _css_colours())
+
+
+def compound_colours() -> list[str]:
+    """Those that may be typed as two words, such as `hot pink`."""
+    return [name for name in _css_colours() if name.endswith((*COLOURS,)) and not name.startswith((*SHADES,))]
+
+
+@cache
+def _css_colours() -> frozenset[str]:
+    return frozenset(colour_names()) - _THINGS
 
 
 class Speller:

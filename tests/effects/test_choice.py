@@ -108,7 +108,7 @@ REFUSALS = {
     "fire " * 500: "limit",
     "#FF7F50 makeup": "sweet-makeup does not come in #ff7f50. It comes in: pink",
     "a bow in #f00": "does not come in #f00",
-    "a bigger hat": "bigger.*white-straw-hat",
+    "a bigger beard": "man-beard has no control 'size'",
     " ": "Give an effect",
 }
 
@@ -133,7 +133,7 @@ def test_a_doubtful_prompt_is_refused_with_what_to_say_instead(nine):
         ("a bow and blue hair", [], ["blue hair"]),
         ("a bow \N{UNICORN FACE} and a Béret", [], ["\N{UNICORN FACE}", "Béret"]),
         ("a hat", ["green-bow"], ["hat"]),
-        ("a bigger bow", ["green-bow"], ["bigger"]),
+        ("a longer bow", ["green-bow"], ["longer"]),
         ("blue fire and a straw hat", ["burning-fire"], ["straw hat"]),
         ("a man in a red shirt with the burning fire effect", [], []),
         ("a man in a green shirt", ["burning-fire"], []),

@@ -1,24 +1,40 @@
 """Decides which of a prompt's colours belong to which effect."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import dropwhile, takewhile
 
 from dmf_core import DmfError
 from dmf_plugins.prompts.mentions import Mention, Vocabulary, is_content
-from dmf_plugins.prompts.words import ARTICLES, FILLERS, NEGATIONS, PEOPLE, SCENERY, colours_of, is_link
+from dmf_plugins.prompts.words import (
+    ARTICLES,
+    FILLERS,
+    NEGATIONS,
+    PEOPLE,
+    SCENERY,
+    SHADES,
+    colours_of,
+    is_link,
+)
+from dmf_plugins.shared.colour_names import as_hex
+
+_Asked = tuple[str, str]  # a colour's word, after the word before it
 
 
-def requested_variants(
+def requested_colours(
     words: list[str], effects: list[Vocabulary], mentions: list[Mention], free: bool = False
-) -> dict[str, str | None]:
-    """Each effect's variant, by the effect's name; None where the prompt gives none."""
+) -> tuple[dict[str, str | None], set[int]]:
+    """A variant, `#rrggbb` or None by each effect's name, and the places of the words that say so."""
     colours = colours_of(words).union(*(effect.variants for effect in effects))
-    asked: dict[str, list[str]] = {effect.name: [] for effect in effects}
+    asked: dict[str, list[_Asked]] = {effect.name: [] for effect in effects}
+    used: set[int] = set()
     for run in _colour_runs(words, colours):
         for effect in _owners(words, run, effects, mentions):
-            asked[effect.name] += [words[index] for index in run]
-    pick = _variant_if_clear if free else _variant
-    return {effect.name: pick(effect, asked[effect.name]) for effect in effects}
+            asked[effect.name] += [(words[index - 1] if index else "", words[index]) for index in run]
+            if effect.takes_any_colour:
+                used |= {*run, *(index - 1 for index in run if index and words[index - 1] in SHADES)}
+    pick = _colour_if_clear if free else _colour
+    return {effect.name: pick(effect, asked[effect.name]) for effect in effects}, used
 
 
 def _colour_runs(words: list[str], colours: Collection[str]) -> Iterator[list[int]]:
@@ -65,29 +81,43 @@ def _has_part(effect: Vocabulary, nouns: list[str]) -> bool:
 
 def _those_with(colour: str, effects: list[Vocabulary]) -> list[Vocabulary]:
     """Those that come in the colour; failing that, one that will refuse it."""
-    return [effect for effect in effects if colour in effect.variants] or [
-        max(effects, key=lambda effect: len(effect.variants))
-    ]
+    return (
+        [effect for effect in effects if colour in effect.variants]
+        or [effect for effect in effects if effect.takes_any_colour]
+        or [max(effects, key=lambda effect: len(effect.variants))]
+    )
 
 
-def _variant_if_clear(effect: Vocabulary, asked: list[str]) -> str | None:
+def _colour_if_clear(effect: Vocabulary, asked: list[_Asked]) -> str | None:
     try:
-        return _variant(effect, asked)
+        return _colour(replace(effect, takes_any_colour=False), asked)
     except DmfError:
         return None
 
 
-def _variant(effect: Vocabulary, asked: list[str]) -> str | None:
+def _colour(effect: Vocabulary, asked: list[_Asked]) -> str | None:
     offered = ", ".join(reversed(effect.variants.values()))
-    for colour in asked:
-        if colour not in effect.variants and colour not in effect.own_words:
+    found = {}
+    for shade, word in asked:
+        colour = as_hex(word) if effect.takes_any_colour else None
+        if colour and shade in SHADES:
+            found[f"{shade} {word}"] = _shaded(colour, *SHADES[shade])
+        elif word in effect.variants:
+            found[word] = effect.variants[word]
+        elif word in effect.own_words:
+            continue
+        elif colour:
+            found[word] = colour
+        else:
             choice = f"It comes in: {offered}." if offered else "It has no variants."
-            raise DmfError(f"The effect {effect.name} does not come in {colour}. {choice}")
-    variants = [colour for colour in dict.fromkeys(asked) if colour in effect.variants]
+            raise DmfError(f"The effect {effect.name} does not come in {word}. {choice}")
     # In "green-bow in red", green is only part of the name.
-    variants = [colour for colour in variants if colour not in effect.name_words] or variants
-    if len(variants) > 1:
-        raise DmfError(
-            f"The prompt asks for {effect.name} in {' and '.join(variants)}. Choose one of: {offered}."
-        )
-    return effect.variants[variants[0]] if variants else None
+    words = [word for word in found if word not in effect.name_words] or list(found)
+    if len(words) > 1:
+        choice = "Choose one." if effect.takes_any_colour else f"Choose one of: {offered}."
+        raise DmfError(f"The prompt asks for {effect.name} in {' and '.join(words)}. {choice}")
+    return found[words[0]] if words else None
+
+
+def _shaded(colour: str, towards: int, share: float) -> str:
+    return "#" + bytes(round(level + share * (towards - level)) for level in bytes.fromhex(colour[1:])).hex()
