@@ -15,7 +15,7 @@ class Destination:
     def __init__(
         self, path: Path, source: Path | None, overwrite: bool, on_whole: Callable[[Path], None] | None = None
     ) -> None:
-        self.path, self._source, self._overwrite, self._on_whole = path, source, overwrite, on_whole
+        self.path, self._source, self._overwrite, self.on_whole = path, source, overwrite, on_whole
         self._prefix = hidden_prefix(path)
         with self.writing():
             self._check()
@@ -40,8 +40,8 @@ class Destination:
 
     def publish(self, draft: Path) -> None:
         with self.writing():
-            if self._on_whole:
-                self._on_whole(draft)
+            if self.on_whole:
+                self.on_whole(draft)
             self._check()  # the name may have been taken while we worked
             put_in_place(draft, self.path)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Generator, Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Literal, Protocol, get_args
 
@@ -42,12 +42,21 @@ class OutputOptions:
     end: float | None = None
     compare: bool = False  # show the input on the left of the result
     codec: CodecName | None = None  # by default, the one that suits the input and the output's suffix
+    overlay: bool = False  # write the effect alone, with straight alpha
+    fps: float | None = None  # of an input that is a sequence of pictures
+    bits: int | None = None  # 8 or 16, for an output that is a picture or a sequence; by default the input's
 
     def __post_init__(self) -> None:
         if self.quality not in get_args(Quality):
             raise DmfError(f"Quality must be one of {', '.join(get_args(Quality))}, not {self.quality!r}")
         if self.codec is not None and self.codec not in get_args(CodecName):
             raise DmfError(f"The codec must be one of {', '.join(get_args(CodecName))}, not {self.codec!r}")
+        if self.overlay and self.compare:
+            raise DmfError("Give either --overlay or --compare")
+        if self.fps is not None and not 0.1 <= self.fps <= 960:
+            raise DmfError(f"The frame rate must be from 0.1 to 960, not {float(self.fps):g}")
+        if self.bits not in (None, 8, 16):
+            raise DmfError(f"The bits must be 8 or 16, not {self.bits}")
         for name, time in (("start", self.start), ("end", self.end)):
             if time is not None and not 0 <= time <= LATEST_TIME:
                 raise DmfError(f"The {name} must be from 0 to {LATEST_TIME:,} seconds, not {time:g}")
@@ -57,7 +66,7 @@ class OutputOptions:
     @property
     def shaping(self) -> tuple[object, ...]:
         """The options that change what is written."""
-        return self.quality, self.start or 0.0, self.end, self.compare, self.codec
+        return astuple(replace(self, overwrite=False, allow_no_face=False, start=self.start or 0.0))
 
 
 @dataclass(frozen=True)
@@ -92,6 +101,10 @@ class Media(Protocol):
 
     def result_suffix(self, source: Path, codec: CodecName | None) -> str:
         """That of the default output. What is wrong with the file is left for `edit` to say."""
+
+    def overlay_suffix(self, source: Path, codec: CodecName | None) -> str:
+        """The same for `OutputOptions.overlay`. It is optional."""
+        raise DmfError(f"The plugin that reads {source} writes no overlay")
 
     def edit(
         self,

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from dmf_core.errors import DmfError, explained
-from dmf_core.files import Destination
+from dmf_core.files import Destination, is_numbered
 from dmf_core.interfaces import FrameEditor, OutputOptions, Progress, Report
 from dmf_core.jobs.face_check import FaceCheck
 from dmf_core.jobs.media import media_for
@@ -24,7 +24,7 @@ def edit_file(
 ) -> Report:
     """Edit a video or photo. `output` appears only once it is whole, and `on_whole` has seen it."""
     with explained(f"Cannot read {source}"):
-        source.stat()
+        (source.parent if is_numbered(source) else source).stat()
     destination = Destination(output, source, options.overwrite, on_whole)
     checked = FaceCheck(
         editor, source, options.allow_no_face, "pass --allow-no-face to write it all the same"

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from dmf_core.errors import DmfError
 from dmf_core.interfaces import Media
-from dmf_core.plugins import call_each
+from dmf_core.plugins import call_each, with_defaults
 
 
 def media_for(source: Path) -> Media:
     for media in _installed():
         if media.reads(source):
-            return media
+            return with_defaults(media, Media)
     raise DmfError(f"No installed plugin reads {source}")
 
 

@@ -3,12 +3,13 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate, count
 from pathlib import Path
 
 from dmf_core.errors import DmfError, explained
+from dmf_core.files import COUNTER, is_numbered
 from dmf_core.interfaces import CodecName
 from dmf_core.jobs.media import media_for, media_suffixes
 
@@ -16,7 +17,11 @@ _LONGEST_LABEL, _LONGEST_NAME = 80, 255  # bytes
 
 
 def plan_outputs(
-    inputs: Sequence[Path], output: Path | str | None, label: str, codec: CodecName | None = None
+    inputs: Sequence[Path],
+    output: Path | str | None,
+    label: str,
+    codec: CodecName | None = None,
+    overlay: bool = False,
 ) -> list[tuple[Path, Path]]:
     """Pair each input, and each video or photo directly inside an input folder, with its output.
 
@@ -24,11 +29,18 @@ def plan_outputs(
     output that is named here is an input or another output, and each video's can hold `codec`.
     """
     label = _cut(re.sub(r"[^\w+-]+", "-", label), _LONGEST_LABEL).strip("-") or "edited"
+    label += "-overlay" * overlay
     slashed = isinstance(output, str) and output.endswith(("/", os.sep))
     output = None if output is None else Path(output)
-    suffix_of = cache(lambda file: media_for(file).result_suffix(file, codec))  # it reads the file's header
+
+    @cache  # it reads the file's header
+    def suffix_of(file: Path) -> str:
+        return (media_for(file).overlay_suffix if overlay else media_for(file).result_suffix)(file, codec)
+
     with explained("Cannot list the inputs"):
         if output and len(inputs) == 1 and not (slashed or inputs[0].is_dir() or output.is_dir()):
+            if is_numbered(output):
+                _make_folder(output.parent)
             return [(inputs[0], output)]
         found = [
             file
@@ -43,12 +55,22 @@ def plan_outputs(
     taken = {_identity(source) for source in sources}
     jobs = []
     for source in sources:
-        folder, suffix = output or source.parent, suffix_of(source)
-        names = (folder / _result_name(source, label, number, suffix) for number in count(1))
+        names = _names_for(source, output, label, suffix_of(source), is_video=bool(codec))
         result = next(name for name in names if _identity(name) not in taken)
         taken.add(_identity(result))
         jobs.append((source, result))
     return jobs
+
+
+def _names_for(source: Path, folder: Path | None, label: str, suffix: str, is_video: bool) -> Iterator[Path]:
+    """The best first. Numbered frames keep their names, in a folder of their own."""
+    if is_numbered(source) and is_video:
+        source = source.with_stem(COUNTER.sub("", source.stem).strip("._- ") or "frames")
+    elif is_numbered(source):
+        _make_folder(folder := folder or source.parent / label)
+        yield folder / (source.stem + suffix)
+    for number in count(1):
+        yield (folder or source.parent) / _result_name(source, label, number, suffix)
 
 
 def _media_in(folder: Path, label: str, suffix_of: Callable[[Path], str]) -> list[Path]:

@@ -19,13 +19,25 @@ if TYPE_CHECKING:
     Outcomes = Generator[Outcome, None, None]
 
 
+def _rate(text: str) -> float:
+    numerator, _, denominator = text.partition("/")
+    try:
+        return float(numerator) / float(denominator or 1)
+    except (ValueError, ArithmeticError):
+        raise typer.BadParameter("give a number such as 24, 29.97 or 30000/1001") from None
+
+
 @with_editor
 def apply(
     editor: "Editor",
-    inputs: Annotated[list[Path], Argument(metavar="INPUT", help="Videos, photos or folders of them.")],
+    inputs: Annotated[
+        list[Path], Argument(metavar="INPUT", help="Videos, photos, folders, or frames such as %04d.png.")
+    ],
     output: Annotated[
         str | None,  # a Path would lose the slash that marks a folder
-        Option("--output", "-o", metavar="PATH", help="A file, or a folder/. [default: INPUT-EFFECT]"),
+        Option(
+            "--output", "-o", metavar="PATH", help="A file, a folder/, or frames. [default: INPUT-EFFECT]"
+        ),
     ] = None,
     quality: Annotated[
         str, Option(help="low, medium, high or best.", autocompletion=one_of("low", "medium", "high", "best"))
@@ -40,6 +52,17 @@ def apply(
     start: Annotated[float | None, Option(help="Seconds to leave out at the start.")] = None,
     end: Annotated[float | None, Option(help="The second at which to stop.")] = None,
     compare: Annotated[bool, Option("--compare", help="Show before and after side by side.")] = False,
+    overlay: Annotated[
+        bool, Option("--overlay", help="Write the effect alone with alpha, as .mov, .webm or PNG.")
+    ] = False,
+    fps: Annotated[
+        float | None,
+        Option(parser=_rate, metavar="RATE", help="Take numbered pictures as a video with this frame rate."),
+    ] = None,
+    bits: Annotated[
+        int | None,
+        Option(help="8 or 16, in pictures. [default: the input's]", autocompletion=one_of("8", "16")),
+    ] = None,
     overwrite: Overwrite = False,
     allow_no_face: Annotated[bool, Option("--allow-no-face", help="Write inputs that have no face.")] = False,
     workers: Annotated[
@@ -56,13 +79,18 @@ def apply(
     dmf apply me.jpg --prompt "a person with the blue burning fire effect"
     dmf apply duet.mp4 -e burning-fire@1 -e black-full-frame-glasses@2
     dmf apply clip.mp4 -e green-bow:colour=gold,size=1.3,from=2,to=4
+    dmf apply clip.mp4 --effect burning-fire --overlay -o fire.mov
     dmf apply library/ --effect burning-fire -o edited/ --workers 4
     """
     from dmf_core import OutputOptions, Report
     from dmf_core.jobs import Skipped, edit_on_cluster, plan_outputs
+    from dmf_plugins.media.sequence.pattern import as_sequences
 
-    options = OutputOptions(overwrite, allow_no_face, quality, start, end, compare, codec)  # type: ignore[arg-type]
-    jobs = plan_outputs(inputs, output, editor.label, options.codec)
+    options = OutputOptions(overwrite, allow_no_face, quality, start, end, compare, codec, overlay, fps, bits)  # type: ignore[arg-type]
+    if fps:
+        inputs = as_sequences(inputs)
+        output = f"{output}/" if output and not Path(output).suffix else output  # as for any folder
+    jobs = plan_outputs(inputs, output, editor.label, options.codec, overlay)
     if workers is None and scheduler is None:
         outcomes = _one_by_one(editor, jobs, options)
     else:

@@ -93,11 +93,12 @@ CODECS: Mapping[CodecName, VideoCodec] = {
     "prores": PRORES,
     "ffv1": FFV1,
 }
+STILLS = "stills"  # stands for the codec of a sequence
 # What an input's codec comes back as by default: the first always, the second if it has alpha.
 EDITING_CODECS = {
     **{codec.name: codec for codec in (PRORES, DNXHR, FFV1, QTRLE, PNG)},
     **dict.fromkeys(("cfhd", "apv", "v210"), PRORES),
-    **dict.fromkeys(("huffyuv", "ffvhuff", "utvideo", "magicyuv"), FFV1),
+    **dict.fromkeys(("huffyuv", "ffvhuff", "utvideo", "magicyuv", STILLS), FFV1),
 }
 ALPHA_CODECS = {codec.name: codec for codec in (VP9, VP8, PALETTED)}
 

@@ -1,15 +1,18 @@
 """Photos and videos behind the core's interface."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from dmf_core import DmfError, OutputOptions, Report
 from dmf_core.files import Destination
 from dmf_core.interfaces import CodecName, FrameEditor, Media, Progress
-from dmf_plugins.media.formats import VIDEO_OUTPUTS, VIDEO_SUFFIXES, format_for
+from dmf_plugins.media.formats import CODECS, VIDEO_OUTPUTS, VIDEO_SUFFIXES, format_for
 from dmf_plugins.media.photo.formats import PHOTO_OUTPUTS, PHOTO_SUFFIXES
 from dmf_plugins.media.photo.job import edit_photo
 from dmf_plugins.media.photo.reader import is_photo, photo_format
-from dmf_plugins.media.video.encoding import default_video_suffix
+from dmf_plugins.media.sequence.job import edit_into_sequence
+from dmf_plugins.media.sequence.pattern import is_sequence
+from dmf_plugins.media.video.encoding import default_video_suffix, usual_suffix
 from dmf_plugins.media.video.job import edit_video
 
 # Most browsers can't show HEIC.
@@ -25,6 +28,9 @@ class PhotosAndVideos(Media):
 
     def result_suffix(self, source: Path, codec: CodecName | None) -> str:
         """The input's own, unless we don't write that by default or it names the wrong kind of file."""
+        if is_sequence(source):
+            own = source.suffix if source.suffix.lower() in _DEFAULT_PHOTOS else ".jpg"
+            return usual_suffix(CODECS[codec]) if codec else own
         try:
             kind = photo_format(source)
         except DmfError:  # the job will say what is wrong with it
@@ -35,6 +41,10 @@ class PhotosAndVideos(Media):
             return source.suffix
         return next((suffix for suffix, name in _DEFAULT_PHOTOS.items() if name == kind), ".jpg")
 
+    def overlay_suffix(self, source: Path, codec: CodecName | None) -> str:
+        is_picture = self.result_suffix(source, codec).lower() in PHOTO_SUFFIXES
+        return ".png" if is_picture else usual_suffix(CODECS[codec or "prores"])
+
     def edit(
         self,
         editor: FrameEditor,
@@ -43,7 +53,18 @@ class PhotosAndVideos(Media):
         options: OutputOptions,
         progress: Progress,
     ) -> Report:
-        edit = edit_photo if is_photo(source) else edit_video
+        from_frames, into_frames = is_sequence(source), is_sequence(destination.path)
+        if not from_frames and is_photo(source):
+            edit, result, unused = edit_photo, "a photo", ["start", "end", "codec", "fps"]
+        elif into_frames:
+            edit, result, unused = edit_into_sequence, "a sequence", ["codec"]
+        else:
+            edit, result, unused = edit_video, "a video", ["bits"]
         # A name that is neither a photo's nor a video's is refused before a long input is read.
         format_for(destination.path, {**VIDEO_OUTPUTS, **PHOTO_OUTPUTS}, "result")
-        return edit(editor, source, destination, options, progress)
+        report = edit(editor, source, destination, options, progress)
+        # Notes and not errors, since a batch may hold other kinds too.
+        notes = [f"--{name} does not apply to {result}" for name in unused if vars(options)[name] is not None]
+        if options.fps and not from_frames and edit is not edit_photo:
+            notes.append("--fps does not apply to a video, which has its own rate")
+        return replace(report, notes=(*report.notes, *notes))

@@ -36,6 +36,7 @@ PHOTO_OUTPUTS = {
     ".tiff": _TIFF,
     ".bmp": PhotoFormat("BMP", alpha=False, profile=False, lossy=False),
 }
+OVERLAY_PHOTOS = {suffix: kind for suffix, kind in PHOTO_OUTPUTS.items() if kind.alpha and not kind.lossy}
 PHOTO_QUALITY: Mapping[Quality, int] = {"low": 70, "medium": 85, "high": 95, "best": 100}
 
 PHOTO_SUFFIXES = frozenset({*PHOTO_OUTPUTS, ".jfif", ".hif"})

@@ -54,6 +54,12 @@ class Photo(Frame):
         if self.stored.shape[2] == 4:
             move_outline(self, rect, pixels, moves, self.stored[..., 3], np.iinfo(self.stored.dtype).max)
 
+    def without_profile(self) -> np.ndarray:
+        """The stored values or, if they have a profile, 8-bit sRGB with the same alpha."""
+        if not self.profile:
+            return self.stored
+        return np.dstack([self._in_srgb(self.stored[..., :3]), eight_bit(self.stored)[..., 3:]])
+
     def _write_band(self, stored: np.ndarray, pixels: Pixels, cover: np.ndarray | None) -> None:
         colours = stored[..., :3]
         if stored.shape[2] == 4 and cover is not None:  # paint raises the alpha, which must reveal nothing

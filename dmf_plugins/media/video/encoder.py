@@ -1,6 +1,7 @@
 """Compressing edited frames."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import cast
 
 import av
@@ -9,11 +10,13 @@ from av.codec.context import Flags, ThreadType
 from av.container import OutputContainer
 from av.video.frame import PictureType
 
+from dmf_core.frame import Frame
 from dmf_core.interfaces import CodecName, Quality
+from dmf_plugins.media.colour import Colour
 from dmf_plugins.media.filters import FilterChain
 from dmf_plugins.media.formats import DNXHR, EDITING_CODECS, HEVC, PALETTED, PRORES, VideoFormat
 from dmf_plugins.media.timeline import TICK
-from dmf_plugins.media.video.encoding import choose_encoding
+from dmf_plugins.media.video.encoding import Encoding, choose_encoding
 from dmf_plugins.media.video.frame import VideoFrame
 from dmf_plugins.media.video.frame_headers import mark_colour
 from dmf_plugins.media.video.gif import Paletter
@@ -25,12 +28,16 @@ from dmf_plugins.media.video.reader import VideoSource
 _HEVC_BLOCK = 64
 _ENCODER_BYTES = 64  # for a pixel, roughly, while it opens
 
+Encode = Callable[[], list[av.Packet]]
+
 
 class VideoEncoder:
     """Turns a source's frames into packets whose `pts` is the frame's `ticks`.
 
     Making one has the source decode to pixels that hold all that the result can.
     """
+
+    carries_tracks = True
 
     def __init__(
         self,
@@ -40,14 +47,10 @@ class VideoEncoder:
         compare: bool,
         codec: CodecName | None = None,
     ) -> None:
-        self.source, self.target = source, target
-        self._encoding = encoding = choose_encoding(source, target, codec, quality)
+        self.source, self.target, self._compare = source, target, compare
+        self._encoding = encoding = self._prepare(codec, quality)
         self.codec, self.notes = encoding.codec, list(encoding.notes)
         self._paletter = Paletter() if self.codec is PALETTED else None
-        opaque_gif = self._paletter and not source.stored_pixels.alpha
-        source.picture.convert_to(USUAL if opaque_gif else encoding.pixels)
-        if self.codec in EDITING_CODECS.values():
-            source.picture.keep_samples(fields=self.codec is not DNXHR)  # whose encoder refuses them
         self._choose_size(compare)
         self._tags = self._carried_tags(compare)
         self._to_stored: FilterChain[av.VideoFrame] | None = None
@@ -57,6 +60,10 @@ class VideoEncoder:
         # Short of memory, x264 says "Generic error" and keeps what it took, so find that out first.
         np.empty((self.height, self.width, _ENCODER_BYTES), np.uint8)
         self._context.open()
+
+    @property
+    def colour(self) -> Colour:
+        return self.source.picture.colour
 
     def add_stream(self, output: OutputContainer) -> av.VideoStream:
         """A stream with the headers that this encoder's packets need."""
@@ -68,7 +75,12 @@ class VideoEncoder:
         stream.metadata.update(self._tags)
         return stream
 
-    def encode(self, frame: VideoFrame, before: Sequence[np.ndarray] | None = None) -> list[av.Packet]:
+    def before_edit(self, frame: VideoFrame) -> tuple[Frame, Encode]:
+        """What to hand to the editor, and what encodes the result once that is done."""
+        before = [plane.copy() for plane in planes_of(frame.image)] if self._compare else None
+        return frame, partial(self._encode, frame, before)
+
+    def _encode(self, frame: VideoFrame, before: Sequence[np.ndarray] | None) -> list[av.Packet]:
         """`before` holds the frame's planes as they were, to be shown on its left."""
         image = frame.image
         if (image.width, image.height) != (self.width, self.height):
@@ -90,10 +102,18 @@ class VideoEncoder:
         del self._context  # its look-ahead is most of a job's memory, and assembling needs some too
         return packets
 
+    def _prepare(self, codec: CodecName | None, quality: Quality) -> Encoding:
+        source, encoding = self.source, choose_encoding(self.source, self.target, codec, quality)
+        opaque_gif = encoding.codec is PALETTED and not source.stored_pixels.alpha
+        source.picture.convert_to(USUAL if opaque_gif else encoding.pixels)
+        if encoding.codec in EDITING_CODECS.values():
+            source.picture.keep_samples(fields=encoding.codec is not DNXHR)  # whose encoder refuses them
+        return encoding
+
     def _packets(self, image: av.VideoFrame | None) -> list[av.Packet]:
         packets = self._context.encode(image)
         for packet in packets:
-            mark_colour(packet, self.codec.name, self.source.picture.colour)
+            mark_colour(packet, self.codec.name, self.colour)
         return packets
 
     def _choose_size(self, compare: bool) -> None:
@@ -145,7 +165,7 @@ class VideoEncoder:
         context.pix_fmt = self._encoding.pix_fmt
         if not self._paletter:
             context.thread_type = ThreadType.AUTO
-            picture.colour.tag(context)
+            self.colour.tag(context)
         if self.codec in EDITING_CODECS.values():
             context.sample_aspect_ratio, context.field_order = picture.pixel_aspect, picture.field_order
         if self.codec is PRORES and picture.first_field:

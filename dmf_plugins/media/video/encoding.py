@@ -16,6 +16,7 @@ from dmf_plugins.media.formats import (
     FFV1,
     PALETTED,
     PRORES,
+    STILLS,
     VIDEO_OUTPUTS,
     VP9,
     VideoCodec,
@@ -26,6 +27,7 @@ from dmf_plugins.media.video.reader import VideoSource
 
 _PRORES_PROFILES = ("Proxy", "LT", "Standard", "HQ", "4444", "XQ")  # in the order of their numbers
 _STAND_INS = {"mov": PRORES, "matroska": FFV1}  # for a muxer that can't hold the input's codec
+_OVERLAY_FORMATS = {"prores": "yuva444p10le", "ffv1": "yuva444p10le", "vp9": "yuva420p"}
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,7 @@ def choose_encoding(
     stored = source.stored_pixels
     own = _own_codec(source.codec, stored.alpha)
     codec = _named_codec(name, target) if name else _default_codec(own, target)
-    if codec.encoder not in av.codecs_available:
-        raise DmfError(f"This build of PyAV lacks the {codec.encoder} encoder; install PyAV's own wheel")
+    _check_encoder(codec)
     holds_alpha = not (codec is VP9 and target.muxer == "mp4")  # it lies beside the frame, in Matroska alone
     pix_fmt = _closest_format(codec, replace(stored, alpha=stored.alpha and holds_alpha))
     pixels = _pixels(pix_fmt)
@@ -58,7 +59,7 @@ def choose_encoding(
         options["crf"] = str(codec.crf[quality])
     elif quality != "high":
         notes.append(f"--quality {quality} has no effect on {codec.title}")
-    if own and not name and source.codec != codec.name:
+    if own and not name and source.codec not in (codec.name, STILLS):
         notes.append(f"the codec {source.codec} became {codec.title}")
     elif codec is DNXHR and source.profile == "DNXHD":
         notes.append("DNxHD became DNxHR")
@@ -71,15 +72,41 @@ def choose_encoding(
     return Encoding(codec, pix_fmt, options, notes)
 
 
+def overlay_encoding(
+    source: VideoSource, target: VideoFormat, name: CodecName | None, quality: Quality
+) -> Encoding:
+    codec = _named_codec(name, target) if name else _STAND_INS.get(target.muxer, target.codec)
+    if codec.name not in _OVERLAY_FORMATS or target.muxer == "mp4":
+        raise DmfError(
+            "An overlay needs alpha: write .mov (ProRes), .webm (VP9), .mkv (FFV1) or frames such as %04d.png"
+        )
+    _check_encoder(codec)
+    pix_fmt = _OVERLAY_FORMATS[codec.name]
+    options = {**codec.options, **_profile(codec, _pixels(pix_fmt), "XQ" if quality == "best" else None)}
+    if codec is VP9:  # a loss in the alpha would show as a loss in the footage
+        options |= {"lossless": "1"} if quality in ("high", "best") else {"crf": str(codec.crf[quality])}
+    is_coarser = _pixels(pix_fmt).is_coarser_than(source.stored_pixels)
+    return Encoding(
+        codec, pix_fmt, options, [f"{source.stored_pixels.chroma_name} colour became 4:2:0"] * is_coarser
+    )
+
+
 def default_video_suffix(source: Path, codec: CodecName | None = None) -> str:
     """The source's own suffix, unless that can't hold `codec` or, without one, what the source has."""
     wanted = CODECS[codec] if codec else _peek(source)
     same = VIDEO_OUTPUTS.get(source.suffix.lower())
     if same and (wanted is None or same.muxer in wanted.muxers):
         return source.suffix
-    if wanted is None:
-        return ".mp4"
-    return next(suffix for suffix, output in VIDEO_OUTPUTS.items() if output.muxer == wanted.muxers[0])
+    return ".mp4" if wanted is None else usual_suffix(wanted)
+
+
+def usual_suffix(codec: VideoCodec) -> str:
+    return next(suffix for suffix, output in VIDEO_OUTPUTS.items() if output.muxer == codec.muxers[0])
+
+
+def _check_encoder(codec: VideoCodec) -> None:
+    if codec.encoder not in av.codecs_available:
+        raise DmfError(f"This build of PyAV lacks the {codec.encoder} encoder; install PyAV's own wheel")
 
 
 def _peek(source: Path) -> VideoCodec | None:

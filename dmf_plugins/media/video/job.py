@@ -10,42 +10,50 @@ from importlib.metadata import version
 from pathlib import Path
 
 import av
-import numpy as np
 
-from dmf_core import OutputOptions, Report
+from dmf_core import DmfError, OutputOptions, Report
 from dmf_core.errors import NoFaceError
 from dmf_core.files import Destination, hidden_prefix
+from dmf_core.frame import Frame
 from dmf_core.interfaces import FrameEditor, Progress
 from dmf_plugins.media.checks import writing
 from dmf_plugins.media.formats import VIDEO_OUTPUTS, format_for
+from dmf_plugins.media.sequence.pattern import is_sequence
+from dmf_plugins.media.sequence.reader import SequenceAsVideo, SequenceSource
 from dmf_plugins.media.timeline import TICKS_PER_SECOND, Span
-from dmf_plugins.media.video.encoder import VideoEncoder
+from dmf_plugins.media.video.encoder import Encode, VideoEncoder
 from dmf_plugins.media.video.frame import VideoFrame
 from dmf_plugins.media.video.overlap import read_ahead, write_behind
-from dmf_plugins.media.video.planes import planes_of
+from dmf_plugins.media.video.overlay_encoder import OverlayEncoder
 from dmf_plugins.media.video.reader import VideoSource
 from dmf_plugins.media.video.spool import Spool
 from dmf_plugins.media.video.writer import EncodedFrame, rehearse, write_video
-
-_Planes = list[np.ndarray]
 
 
 def edit_video(
     editor: FrameEditor, source: Path, destination: Destination, options: OutputOptions, progress: Progress
 ) -> Report:
-    video = VideoSource(source, Span.of(options))
-    target = format_for(destination.path, VIDEO_OUTPUTS, "video")
+    span, kind = Span.of(options), OverlayEncoder if options.overlay else VideoEncoder
+    video = (
+        SequenceAsVideo(SequenceSource(source, options.fps, span))
+        if is_sequence(source)
+        else VideoSource(source, span)
+    )
+    try:
+        target = format_for(destination.path, VIDEO_OUTPUTS, "video")
+    except DmfError as error:
+        raise DmfError(f"{error}, or number its frames, as in %04d{destination.path.suffix}") from error
     with destination.draft() as draft, writing(destination):
-        encoder = VideoEncoder(video, target, options.quality, options.compare, options.codec)
+        encoder = kind(video, target, options.quality, options.compare, options.codec)
         rehearse(draft, encoder)
-    key = _job_key(editor, source, options)
+    key = _job_key(editor, video.files, options)
     with writing(destination):
         spool = Spool(destination.path.with_name(f"{hidden_prefix(destination.path)}.resume"), key)
     with closing(spool):
         notes = [f"resumed after {spool.frames} frames"] if spool.frames else []
         try:
             if not spool.complete:
-                _render(editor, _Recorder(encoder, spool, destination), options.compare, progress)
+                _render(editor, _Recorder(encoder, spool, destination), progress)
         except NoFaceError:
             if not spool.edited:  # otherwise --allow-no-face takes the work up again
                 spool.discard()
@@ -61,12 +69,11 @@ def edit_video(
     return Report(source, destination.path, spool.frames, spool.edited, written.sound, tuple(notes))
 
 
-def _job_key(editor: FrameEditor, source: Path, options: OutputOptions) -> str:
+def _job_key(editor: FrameEditor, files: list[Path], options: OutputOptions) -> str:
     """Covers everything that shapes the encoded frames."""
-    status = source.stat()
-    file = (source.resolve(), status.st_size, status.st_mtime_ns)
+    inputs = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     settings = (editor.fingerprint, *options.shaping)
-    return hashlib.sha256(ascii((file, settings, av.__version__, version("dmf-core"))).encode()).hexdigest()
+    return hashlib.sha256(ascii((inputs, settings, av.__version__, version("dmf-core"))).encode()).hexdigest()
 
 
 class _Recorder:
@@ -76,10 +83,10 @@ class _Recorder:
         self.encoder, self.spool, self._destination = encoder, spool, destination
         self._in_encoder: dict[int, tuple[int, bool]] = {}
 
-    def record(self, frame: VideoFrame, before: _Planes | None, edited: bool) -> None:
+    def record(self, frame: VideoFrame, encode: Encode, edited: bool) -> None:
         self._in_encoder[frame.ticks] = frame.duration, edited
         with writing(self._destination):
-            self._store(self.encoder.encode(frame, before))
+            self._store(encode())
 
     def finish(self) -> None:
         with writing(self._destination):
@@ -92,21 +99,22 @@ class _Recorder:
             self.spool.add(EncodedFrame.of(packet, duration), edited)
 
 
-def _render(editor: FrameEditor, recorder: _Recorder, compare: bool, progress: Progress) -> None:
+def _render(editor: FrameEditor, recorder: _Recorder, progress: Progress) -> None:
     video, resume_at = recorder.encoder.source, recorder.spool.resume_at
     draw_from = -math.inf if resume_at is None else resume_at / TICKS_PER_SECOND
-    in_editor: deque[tuple[VideoFrame, _Planes | None]] = deque()
+    in_editor: deque[tuple[VideoFrame, Encode]] = deque()
 
-    def remembered(frames: Iterable[VideoFrame]) -> Iterator[VideoFrame]:
+    def remembered(frames: Iterable[VideoFrame]) -> Iterator[Frame]:
         for frame in frames:
-            in_editor.append((frame, [plane.copy() for plane in planes_of(frame.image)] if compare else None))
-            yield frame
+            given, encode = recorder.encoder.before_edit(frame)
+            in_editor.append((frame, encode))
+            yield given
 
     progress(0, video.frame_count)
     with closing(video.frames()) as decoded, read_ahead(decoded) as frames, write_behind() as submit:
         for done, (_, edited) in enumerate(editor.edit(remembered(frames), draw_from=draw_from), 1):
-            frame, before = in_editor.popleft()
+            frame, encode = in_editor.popleft()
             if frame.time >= draw_from:
-                submit(partial(recorder.record, frame, before, bool(edited)))
+                submit(partial(recorder.record, frame, encode, bool(edited)))
             progress(done, max(done, video.frame_count))
         submit(recorder.finish)

@@ -29,14 +29,15 @@ class Normalizer:
     With the usual ones, RGB comes as opaque RGBA.
     """
 
-    def __init__(self, stream: av.VideoStream, first: av.VideoFrame) -> None:
+    def __init__(self, stream: av.VideoStream | None, first: av.VideoFrame) -> None:
         self._first = first
         self.deinterlaced = self.flattened = False
-        stated_matrix = stream.cctx.coded_side_data.get("display_matrix")  # not every decoder passes it on
+        # Not every decoder passes it on.
+        stated_matrix = stream.cctx.coded_side_data.get("display_matrix") if stream else None
         self._turns = _turns(bytes(first.side_data.get("DISPLAYMATRIX") or stated_matrix or b""))
         self._stored_shape = first.width / first.height
-        self._stated_aspect = (stream.sample_aspect_ratio or Fraction(1)) * 1
-        self._stated_order = stream.cctx.field_order
+        self._stated_aspect = ((stream.sample_aspect_ratio if stream else None) or Fraction(1)) * 1
+        self._stated_order = stream.cctx.field_order if stream else _PROGRESSIVE
         self._unturned_size = _square_pixel_size(first, self._stated_aspect)
         self._way = -1 if _swaps_sides(self._turns) else 1
         self.turned = bool(self._turns)

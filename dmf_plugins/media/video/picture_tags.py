@@ -15,11 +15,11 @@ _NOT_STEREO = bytes(4)  # the type with which the side data begins
 
 @dataclass(frozen=True)
 class PictureTags:
-    timecode: str | None
-    stereo: bool
-    stereo_mode: str | None  # Matroska's name for the layout
-    spherical: bool
-    hdr_metadata: bool
+    timecode: str | None = None
+    stereo: bool = False
+    stereo_mode: str | None = None  # Matroska's name for the layout
+    spherical: bool = False
+    hdr_metadata: bool = False
 
     @classmethod
     def of(cls, container: InputContainer, stream: av.VideoStream, first: av.VideoFrame) -> "PictureTags":

@@ -13,7 +13,7 @@ import av
 from dmf_core import DmfError
 from dmf_core.interfaces import LATEST_TIME
 from dmf_plugins.media.checks import MAX_VIDEO_PIXELS, check_video_size, explained
-from dmf_plugins.media.colour import UNSPECIFIED
+from dmf_plugins.media.colour import HDR_TRANSFERS, UNSPECIFIED
 from dmf_plugins.media.demuxing import (
     Excerpt,
     clock_origin,
@@ -29,7 +29,7 @@ from dmf_plugins.media.video.decoding import Decoder
 from dmf_plugins.media.video.frame import VideoFrame
 from dmf_plugins.media.video.normalizing import Normalizer
 from dmf_plugins.media.video.picture_tags import PictureTags
-from dmf_plugins.media.video.pixel_format import PixelFormat
+from dmf_plugins.media.video.pixel_format import USUAL, PixelFormat
 from dmf_plugins.media.video.probe import cut_short_error, probe
 
 _FASTEST_CAMERA = 960
@@ -52,7 +52,8 @@ class VideoSource(Excerpt):
             self._first = self._first_image()
             self.picture = Normalizer(stream, self._first)
             self.tags = PictureTags.of(container, stream, self._first)
-        self.frame_count = self._probe.frames
+            self.has_tracks, self.has_sound = True, bool(container.streams.audio)
+        self.files, self.frame_count = [path], self._probe.frames
         check_video_size(path, self.picture.width, self.picture.height)
 
     @cached_property
@@ -63,6 +64,10 @@ class VideoSource(Excerpt):
             return stored
         with closing(self._decode()) as images:
             return replace(stored, alpha=any(map(is_transparent, images)))
+
+    def keep_own_pixels(self) -> None:
+        """Decode to the depth, chroma and alpha that are stored, or to SDR."""
+        self.picture.convert_to(USUAL if self._first.color_trc in HDR_TRANSFERS else self.stored_pixels)
 
     @property
     def notes(self) -> list[str]:

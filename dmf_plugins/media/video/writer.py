@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
@@ -47,19 +48,25 @@ def write_video(
     """`frames` are in the order in which they left the encoder, and are gone through twice."""
     source, target = encoder.source, encoder.target
     with (
-        open_video(source.path) as container,
+        open_video(source.path)
+        if source.has_tracks and encoder.carries_tracks
+        else nullcontext() as container,
         av.open(str(path.absolute()), "w", target.muxer, container_options=dict(target.options)) as output,
     ):
         stream = encoder.add_stream(output)
-        tracks = Tracks(source, container, output, target)
+        tracks = Tracks(source, container, output, target) if container else None
         output.start_encoding()
         picture = _picture_packets(frames, stream, to_ticks(source.span.start))
         gif = GifTrack(stream)
         if target.codec is PALETTED:
             picture = gif.convert(picture)
-        for packet in islice(heapq.merge(picture, tracks.packets(), key=_decoding_time), packet_limit):
+        for packet in islice(
+            heapq.merge(picture, tracks.packets() if tracks else (), key=_decoding_time), packet_limit
+        ):
             output.mux(packet)
         notes = [f"GIF plays at most 50 frames a second, so it lacks {gif.dropped}"] if gif.dropped else []
+        if not tracks:
+            return Written("dropped" if source.has_sound else "absent", notes)
         return Written(tracks.sound, tracks.notes + notes)
 
 

@@ -1,0 +1,1 @@
+"""Numbered pictures that are the frames of one video."""
