@@ -15,16 +15,17 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 from dmf_core.effects.choice import Choice, choose
 from dmf_core.errors import DmfError
-from dmf_core.frame import ArrayFrame, Frame, Pixels
-from dmf_core.interfaces import OutputOptions, Progress, Report
+from dmf_core.frame import Frame
+from dmf_core.interfaces import OutputOptions, Pictures, Progress, Report
 from dmf_core.jobs import edit_file, plan_outputs
 from dmf_core.jobs.face_check import FaceCheck
-from dmf_core.plugins import backbone_named, named
+from dmf_core.plugins import backbone_named, named, plugin_manager
 from dmf_core.settings import Settings
 
 if TYPE_CHECKING:
     from dmf_core.pipeline import LoadedEffect
 
+Array = TypeVar("Array")
 AnyFrame = TypeVar("AnyFrame", bound=Frame)
 Edits = Generator[tuple[AnyFrame, bool], None, list[int]]
 
@@ -96,23 +97,51 @@ class Editor:
         options: OutputOptions | None = None,
         progress: Progress | None = None,
     ) -> Report:
-        """Edit a video or photo. The output defaults to `<input>-<effect>` beside the input."""
+        """Edit a video, photo or sequence. The output defaults to `<input>-<effect>` beside the input."""
         if Path(source).is_dir():
             raise DmfError(f"{source} is a folder; give one video or photo.")
         options, output = options or OutputOptions(), None if output is None else Path(output)
-        [(source, output)] = plan_outputs([Path(source)], output, self.label, options.codec)
+        [(source, output)] = plan_outputs([Path(source)], output, self.label, options.codec, options.overlay)
         report = edit_file(self, source, output, options, progress)
         return replace(report, notes=(*self.notes, *report.notes))
 
-    def apply_image(self, image: Pixels, *, allow_no_face: bool = False) -> Pixels:
-        """An edited copy of an RGB array, height x width x 3."""
-        frame = ArrayFrame.copy_of(image)
-        list(FaceCheck(self, "the image", allow_no_face, "pass allow_no_face=True").edit([frame]))
-        return frame.pixels
+    def apply_image(self, image: Array, *, allow_no_face: bool = False, overlay: bool = False) -> Array:
+        """An edited copy of an array or tensor: one picture, or a batch of unrelated ones."""
+        pictures = _pictures(image, overlay)
+        for index, frame in enumerate(pictures.frames(0, 0)):
+            self._apply(
+                pictures, [frame], f"image {index}" if pictures.is_batch else "the image", allow_no_face
+            )
+        return pictures.result()
 
-    def apply_frames(self, frames: Iterable[tuple[float, Pixels]]) -> Iterator[Pixels]:
-        """Edited copies of a stream of (seconds, RGB array), each given before the next is asked for."""
-        return (frame.pixels for frame, _ in self.edit_live(map(_timed_frame, frames)))
+    def apply_batch(
+        self, batch: Array, fps: float = 30, *, allow_no_face: bool = False, overlay: bool = False
+    ) -> Array:
+        """The same for a batch that is the frames of one video."""
+        OutputOptions(fps=fps)  # checks it
+        pictures = _pictures(batch, overlay)
+        self._apply(pictures, pictures.frames(0, 1 / fps), "the batch", allow_no_face)
+        return pictures.result()
+
+    def apply_frames(
+        self, frames: Iterable[tuple[float, Array]], *, overlay: bool = False
+    ) -> Iterator[Array]:
+        """Edited copies of a stream of (seconds, picture), each given before the next is asked for."""
+        latest: list[Pictures] = []
+
+        def frame_of(item: object) -> Frame:
+            match item:
+                case (Real() as time, image) if math.isfinite(time):
+                    latest[:] = [_pictures(image, overlay)]
+                    if not latest[0].is_batch:
+                        return next(latest[0].frames(float(time), 0))
+            raise DmfError(
+                "Give each frame as (seconds, rgb), as in [(n / 30, rgb) for n, rgb in enumerate(frames)]."
+            )
+
+        for frame, _ in self.edit_live(map(frame_of, frames)):
+            latest[0].keep(frame)
+            yield latest[0].result()
 
     def edit(self, frames: Iterable[AnyFrame], *, draw_from: float = -math.inf) -> Edits[AnyFrame]:
         """Edit frames in place, and say for each whether a face was edited; see `FrameEditor`."""
@@ -121,6 +150,10 @@ class Editor:
     def edit_live(self, frames: Iterable[AnyFrame]) -> Edits[AnyFrame]:
         """Like `edit`, but each frame is given back before the next is asked for."""
         return self._run(frames, -math.inf, live=True)
+
+    def _apply(self, pictures: Pictures, frames: Iterable[Frame], name: str, allow_no_face: bool) -> None:
+        for frame, _ in FaceCheck(self, name, allow_no_face, "pass allow_no_face=True").edit(frames):
+            pictures.keep(frame)
 
     def _run(self, frames: Iterable[AnyFrame], draw_from: float, live: bool) -> Edits[AnyFrame]:
         from dmf_core.pipeline import run_stages
@@ -160,10 +193,7 @@ def _check_numbers(choices: Sequence[Choice], settings: Settings) -> None:
         raise DmfError(f"--faces chooses face {min(chosen - served)}, but every effect is for another face.")
 
 
-def _timed_frame(item: object) -> ArrayFrame:
-    match item:
-        case (Real() as time, image) if math.isfinite(time):
-            return ArrayFrame.copy_of(image, float(time))
-    raise DmfError(
-        "Give each frame as (seconds, rgb), as in [(n / 30, rgb) for n, rgb in enumerate(frames)]."
-    )
+def _pictures(array: object, overlay: bool) -> Pictures:
+    if not (pictures := plugin_manager().hook.dmf_pictures(array=array, overlay=overlay)):
+        raise DmfError("No plugin that reads arrays is installed.")
+    return pictures

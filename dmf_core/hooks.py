@@ -84,6 +84,11 @@ def dmf_media() -> interfaces.Media:
     raise NotImplementedError
 
 
+@hookspec(firstresult=True)
+def dmf_pictures(array: object, overlay: bool) -> interfaces.Pictures | None:
+    """Take an array or a tensor that was given to an `Editor`."""
+
+
 @hookspec
 def dmf_backbones() -> Mapping[str, BackboneFactory]:
     """Name diffusion models."""

@@ -1,10 +1,10 @@
 """What a job takes and gives, and what reads and writes its files."""
 
 import math
-from collections.abc import Callable, Collection, Generator, Iterable
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
-from typing import Literal, Protocol, get_args
+from typing import Any, Literal, Protocol, get_args
 
 from dmf_core.errors import DmfError
 from dmf_core.files import Destination
@@ -88,6 +88,20 @@ class Skipped:
 
 
 Outcome = Report | Skipped | DmfError
+
+
+class Pictures(Protocol):
+    """One picture in memory, or a batch."""
+
+    is_batch: bool
+
+    def frames(self, start: float, step: float) -> Iterator[Frame]:
+        """Copies to edit, `step` seconds apart."""
+
+    def keep(self, edited: Frame) -> None: ...
+
+    def result(self) -> Any:
+        """All that were kept, in the form in which they came."""
 
 
 class Media(Protocol):

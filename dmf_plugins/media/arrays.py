@@ -8,6 +8,7 @@ import numpy as np
 
 from dmf_core import DmfError
 from dmf_core.frame import ArrayFrame, Frame
+from dmf_core.interfaces import Pictures
 from dmf_plugins.media.overlay import Traced
 from dmf_plugins.media.photo.frame import Photo
 
@@ -15,7 +16,7 @@ LEAST, MOST = -0.25, 4.0  # of floats; resizing overshoots a little, but not to 
 _DEEPEST = 65535
 
 
-class Pictures:
+class ArrayPictures(Pictures):
     """One picture or a batch: RGB or RGBA, with the channels last or first, as integers or from 0 to 1."""
 
     def __init__(self, given: Any, overlay: bool) -> None:

@@ -10,6 +10,8 @@ from dmf_plugins.media.photo.frame import Photo, on_white
 
 MOVED = 0.25  # pixels; where a warp moves the picture further, the overlay is opaque
 BORDER = 4  # clear pixels keep a colour this far out, or scaling and codecs would draw a dark line
+# So near to black or white, this much of a change is let go, or rounding would make opaque specks.
+CRAMPED, ROUNDING = 16 / 255, 1 / 255
 
 _NEAR = np.ones((2 * BORDER + 1,) * 2, np.uint8)
 
@@ -75,7 +77,7 @@ class Traced(Frame):
         )
         warped = self._moved[rect.slices] & cv2.dilate(changed[rect.slices], _NEAR)
         alpha = np.maximum(_least_alpha(before, after), np.maximum(self._cover[rect.slices], warped))
-        alpha = np.ceil(_highest_in_cells(alpha, cell) * 255 - 0.01) / 255  # which every format holds
+        alpha = np.ceil(highest_in_cells(alpha, cell) * 255 - 0.01) / 255  # which every format holds
         colour = before + (after - before) / np.maximum(alpha, 1 / 255)[..., None]
         near = cv2.dilate((alpha > 0).view(np.uint8), _NEAR)
         return Overlay(size, rect, colour.clip(0, 1) * near[..., None], alpha)
@@ -101,10 +103,11 @@ def _around(mask: np.ndarray, cell: tuple[int, int]) -> Rect:
 def _least_alpha(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     """Each channel can be pulled no further than to black or to white."""
     room = np.where(after > before, 1 - before, before)
-    return np.maximum.reduce(cv2.split(cv2.absdiff(after, before) / np.maximum(room, 1e-6)))
+    change = np.maximum(cv2.absdiff(after, before) - ROUNDING * (room < CRAMPED), 0, dtype=np.float32)
+    return np.maximum.reduce(cv2.split(change / np.maximum(room, 1e-6)))
 
 
-def _highest_in_cells(values: np.ndarray, cell: tuple[int, int]) -> np.ndarray:
+def highest_in_cells(values: np.ndarray, cell: tuple[int, int]) -> np.ndarray:
     across, down = cell
     highest = cv2.dilate(values, np.ones((down, across), np.uint8), anchor=(0, 0))[::down, ::across]
     return highest.repeat(down, 0).repeat(across, 1)[: len(values), : values.shape[1]]

@@ -86,9 +86,13 @@ def _as_photo(frame: Photo | VideoFrame, bits: int | None) -> Photo:
 
 
 def _converted(frame: VideoFrame, bits: int) -> Photo:
+    """Chroma is repeated, as FFmpeg does by default and as the effect saw it."""
     stored, colour = PixelFormat.of(frame.image.format), frame.colour
     packed = (("rgb24", "rgba"), ("rgb48le", "rgba64le"))[bits == 16][stored.alpha]
     from_yuv = "" if stored.rgb else f":in_color_matrix={colour.matrix}:in_range={colour.range}"
-    steps = [f"scale=flags=bicubic+accurate_rnd+full_chroma_int{from_yuv}", f"format={packed}"]
+    steps = [
+        f"scale=flags=neighbor+accurate_rnd+full_chroma_int:in_chroma_loc=center{from_yuv}",
+        f"format={packed}",
+    ]
     (image,) = FilterChain(frame.image, steps).run(frame.image)
     return Photo(np.array(image.to_ndarray()), bits=bits)

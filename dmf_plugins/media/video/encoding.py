@@ -27,6 +27,8 @@ from dmf_plugins.media.video.reader import VideoSource
 
 _PRORES_PROFILES = ("Proxy", "LT", "Standard", "HQ", "4444", "XQ")  # in the order of their numbers
 _STAND_INS = {"mov": PRORES, "matroska": FFV1}  # for a muxer that can't hold the input's codec
+_PRORES_STEPS = {"low": 8, "medium": 4, "high": 1, "best": 1}
+_LAMBDA = 118  # FFmpeg's unit of quality for one step
 _OVERLAY_FORMATS = {"prores": "yuva444p10le", "ffv1": "yuva444p10le", "vp9": "yuva420p"}
 
 
@@ -80,11 +82,13 @@ def overlay_encoding(
         raise DmfError(
             "An overlay needs alpha: write .mov (ProRes), .webm (VP9), .mkv (FFV1) or frames such as %04d.png"
         )
-    _check_encoder(codec)
-    pix_fmt = _OVERLAY_FORMATS[codec.name]
-    options = {**codec.options, **_profile(codec, _pixels(pix_fmt), "XQ" if quality == "best" else None)}
-    if codec is VP9:  # a loss in the alpha would show as a loss in the footage
+    pix_fmt, options = _OVERLAY_FORMATS[codec.name], dict(codec.options)
+    if codec is PRORES:  # this encoder can be held to a fine step, whatever the bit rate
+        codec = replace(codec, encoder="prores_ks")
+        options |= {"profile": "4444", "global_quality": str(_LAMBDA * _PRORES_STEPS[quality])}
+    elif codec is VP9:  # a loss in the alpha would show as a loss in the footage
         options |= {"lossless": "1"} if quality in ("high", "best") else {"crf": str(codec.crf[quality])}
+    _check_encoder(codec)
     is_coarser = _pixels(pix_fmt).is_coarser_than(source.stored_pixels)
     return Encoding(
         codec, pix_fmt, options, [f"{source.stored_pixels.chroma_name} colour became 4:2:0"] * is_coarser
