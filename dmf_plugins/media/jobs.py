@@ -67,4 +67,4 @@ class PhotosAndVideos(Media):
         notes = [f"--{name} does not apply to {result}" for name in unused if vars(options)[name] is not None]
         if options.fps and not from_frames and edit is not edit_photo:
             notes.append("--fps does not apply to a video, which has its own rate")
-        return replace(report, notes=(*report.notes, *notes))
+        return replace(report, notes=(*notes, *report.notes))

@@ -38,11 +38,19 @@ class Traced(Frame):
 
     def __init__(self, frame: Frame) -> None:
         self.time, self.width, self.height = frame.time, frame.width, frame.height
-        self.read, self.thumbnail, self.view = frame.read, frame.thumbnail, frame.view  # type: ignore[method-assign]
         self._frame, self._whole = frame, Rect(0, 0, frame.width, frame.height)
         self._before: np.ndarray | None = None
         self._cover = np.zeros((frame.height, frame.width), np.float32)
         self._moved = np.zeros((frame.height, frame.width), np.uint8)
+
+    def read(self, rect: Rect) -> Pixels:
+        return self._frame.read(rect)
+
+    def thumbnail(self, width: int, height: int) -> Pixels:
+        return self._frame.thumbnail(width, height)
+
+    def view(self, to_frame: np.ndarray, size: tuple[int, int]) -> Pixels:
+        return self._frame.view(to_frame, size)
 
     def write(self, rect: Rect, pixels: Pixels, cover: np.ndarray | None = None) -> None:
         self._remember()
@@ -75,7 +83,7 @@ class Traced(Frame):
         before, after = (
             each[rect.slices] / np.float32(np.iinfo(each.dtype).max) for each in (self._before, edited)
         )
-        warped = self._moved[rect.slices] & cv2.dilate(changed[rect.slices], _NEAR)
+        warped = np.minimum(self._moved[rect.slices], cv2.dilate(changed[rect.slices], _NEAR))
         alpha = np.maximum(_least_alpha(before, after), np.maximum(self._cover[rect.slices], warped))
         alpha = np.ceil(highest_in_cells(alpha, cell) * 255 - 0.01) / 255  # which every format holds
         colour = before + (after - before) / np.maximum(alpha, 1 / 255)[..., None]

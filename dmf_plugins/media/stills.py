@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import cv2
 import numpy as np
@@ -38,7 +39,7 @@ class StillWriter:
         if options.quality != OutputOptions.quality and not target.lossy:
             self.notes.append(f"--quality does not apply to {target.name}, which is lossless")
 
-    def before_edit(self, frame: Photo | VideoFrame) -> tuple[Frame, Callable[[], Photo]]:
+    def before_edit(self, frame: Frame) -> tuple[Frame, Callable[[], Photo]]:
         """What to hand to the editor, and what gives the picture to write once that is done."""
         options, target = self._options, self._target
         if max(frame.width * (2 if options.compare else 1), frame.height) > target.max_side:
@@ -61,24 +62,21 @@ class StillWriter:
         self.notes[:0] = [note for note in losses if note not in self.notes]
 
 
-def _bits_of(frame: Photo | VideoFrame) -> int:
-    deep = (
-        frame.stored.itemsize > 1
-        if isinstance(frame, Photo)
-        else PixelFormat.of(frame.image.format).depth > 8
-    )
-    return 16 if deep else 8
+def _bits_of(frame: Frame) -> int:
+    if isinstance(frame, Photo):
+        return 8 * frame.stored.itemsize
+    return 16 if PixelFormat.of(cast(VideoFrame, frame).image.format).depth > 8 else 8
 
 
-def _overlay_photo(traced: Traced, frame: Photo | VideoFrame, bits: int | None) -> Photo:
+def _overlay_photo(traced: Traced, frame: Frame, bits: int | None) -> Photo:
     bits = bits or _bits_of(frame)
     stored = traced.overlay().as_array(np.uint16 if bits == 16 else np.uint8)
     return replace(frame, stored=stored, bits=bits) if isinstance(frame, Photo) else Photo(stored, bits=bits)
 
 
-def _as_photo(frame: Photo | VideoFrame, bits: int | None) -> Photo:
-    if isinstance(frame, VideoFrame):
-        return _converted(frame, bits or _bits_of(frame))
+def _as_photo(frame: Frame, bits: int | None) -> Photo:
+    if not isinstance(frame, Photo):
+        return _converted(cast(VideoFrame, frame), bits or _bits_of(frame))
     if not bits:
         return frame
     widened = frame.stored * np.uint16(257) if frame.stored.itemsize == 1 else frame.stored

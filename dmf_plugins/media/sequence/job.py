@@ -18,7 +18,6 @@ from dmf_plugins.media.sequence.pattern import Pattern, is_sequence
 from dmf_plugins.media.sequence.reader import SequenceSource
 from dmf_plugins.media.stills import ENCODER_ERRORS, StillWriter
 from dmf_plugins.media.timeline import Span
-from dmf_plugins.media.video.frame import VideoFrame
 from dmf_plugins.media.video.overlap import read_ahead, write_behind
 from dmf_plugins.media.video.reader import VideoSource
 
@@ -35,7 +34,7 @@ def edit_into_sequence(
     _check_names(pattern, source, options.overwrite)
     in_editor: deque[Callable[[], Photo]] = deque()
 
-    def watched(frames: Iterable[Photo | VideoFrame]) -> Iterator[Frame]:
+    def watched(frames: Iterable[Frame]) -> Iterator[Frame]:
         for frame in frames:
             given, result = writer.before_edit(frame)
             in_editor.append(result)
