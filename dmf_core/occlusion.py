@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from dmf_core.frame import Frame, Pixels, Rect
+from dmf_core.frame import Frame, Pixels, Rect, mix_in
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Behind(Frame):
         if not part.empty:
             inner, hidden = part.relative_to(rect).slices, self._occlusion.over(part)
             pixels, cover = pixels.copy(), None if cover is None else cover.copy()
-            pixels[inner] = cv2.blendLinear(pixels[inner], self.read(part), 1 - hidden, hidden)
+            mix_in(pixels[inner], self.read(part), hidden)
             if cover is not None:
                 cover[inner] *= 1 - hidden
         self._frame.write(rect, pixels, cover)

@@ -55,14 +55,13 @@ class PanelChart(Chart):
 
     def chart_points(self, rect: Rect) -> np.ndarray:
         columns, maps = self._panels
-        centres = pixel_centres(rect)
-        points = cv2.transform(centres, cv2.invertAffineTransform(maps[len(maps) // 2]))
+        points = pixel_centres(rect, cv2.invertAffineTransform(maps[len(maps) // 2]))
         if len(maps) > 1:
             beyond = (points[..., 0] < columns[1], points[..., 0] > columns[2])
             for wing, on_wing in zip(maps[::2], beyond, strict=True):
                 faces_camera = np.linalg.det(wing[:, :2]) > 1e-6
                 if faces_camera and on_wing.any():
-                    folded = cv2.transform(centres, cv2.invertAffineTransform(wing))
+                    folded = pixel_centres(rect, cv2.invertAffineTransform(wing))
                     cv2.copyTo(folded, on_wing.view(np.uint8), points)
                 else:
                     points[on_wing] = -self.spec.size[0]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dmf_core.frame import Rect
+from dmf_core.frame import Rect, kernel
 
 OUTSIDE = -1e4
 
@@ -18,40 +18,41 @@ def rasterize(corners: np.ndarray, values: np.ndarray, rect: Rect) -> np.ndarray
 
     OpenCV's polygons spill over their edges, which on the slivers of closed lips gives wild values.
     """
-    solid = np.abs(signed_areas(corners)) > 1e-6
-    corners, values = corners[solid] - (rect.left + 0.5, rect.top + 0.5), values[solid] @ np.array([1, 1j])
-    (x1, y1), (x2, y2) = (corners[:, 1:] - corners[:, :1]).transpose(1, 2, 0)
-    first, second = (values[:, 1:] - values[:, :1]).T / (x1 * y2 - y1 * x2)
-    per_x, per_y = first * y2 - second * y1, second * x1 - first * x2
-    constant = values[:, 0] - per_x * corners[:, 0, 0] - per_y * corners[:, 0, 1]
-
-    triangle, y, left, right = _spans(corners, rect)
-    lengths = right - left
-    span_start = np.cumsum(lengths) - lengths
-    along = np.arange(lengths.sum(), dtype=np.int32) - np.repeat(span_start.astype(np.int32), lengths)
-    first_value = (constant[triangle] + per_y[triangle] * y + per_x[triangle] * left).astype(np.complex64)
-    pixels = np.repeat(per_x.astype(np.complex64)[triangle], lengths)
-    pixels *= along.astype(np.float32)
-    pixels += np.repeat(first_value, lengths)
-
-    result = np.full(rect.height * rect.width, OUTSIDE * (1 + 1j), np.complex64)
-    result[np.repeat(y * rect.width + left, lengths) + along] = pixels
-    return result.view(np.float32).reshape(rect.height, rect.width, 2)
+    result = np.full((rect.height, rect.width), OUTSIDE * (1 + 1j), np.complex64).view(np.float32)
+    centred = np.asarray(corners, float) - (rect.left + 0.5, rect.top + 0.5)
+    by_height = np.argsort(centred[..., 1])
+    _fill(result, np.dstack([centred, values])[np.arange(len(centred))[:, None], by_height], rect.width)
+    return result.reshape(rect.height, rect.width, 2)
 
 
-def _spans(corners: np.ndarray, rect: Rect) -> tuple[np.ndarray, ...]:
-    """For each row of each triangle: the triangle, the row, its first column and the one after its last."""
-    by_height = np.take_along_axis(corners, np.argsort(corners[..., 1])[..., None], axis=1)
-    top, bottom = np.clip(np.ceil(by_height[:, ::2, 1]), 0, rect.height).astype(np.intp).T
-    rows = bottom - top
-    triangle = np.repeat(np.arange(len(corners)), rows)
-    y = np.arange(rows.sum()) + np.repeat(top - np.cumsum(rows) + rows, rows)
-    (x0, y0), (x1, y1), (x2, y2) = by_height.transpose(1, 2, 0)[..., triangle]
+@kernel
+def _fill(result: np.ndarray, triangles: np.ndarray, width: int) -> None:
+    """Each corner of a triangle has x, y and its two values; the highest comes first."""
 
-    def edge(xa: np.ndarray, ya: np.ndarray, xb: np.ndarray, yb: np.ndarray) -> np.ndarray:
-        return xa + (y - ya) * (xb - xa) / np.maximum(yb - ya, 1e-12)
+    def crossing(start: np.ndarray, end: np.ndarray, y: int) -> float:
+        return start[0] + (y - start[1]) * (end[0] - start[0]) / max(end[1] - start[1], 1e-12)
 
-    long, short = edge(x0, y0, x2, y2), np.where(y < y1, edge(x0, y0, x1, y1), edge(x1, y1, x2, y2))
-    ends = np.stack([np.minimum(long, short), np.maximum(long, short)])
-    left, right = np.clip(np.ceil(ends), 0, rect.width).astype(np.intp)
-    return triangle, y, left, right
+    def whole(edge: float, limit: int) -> int:
+        return int(np.ceil(min(edge, limit))) if edge > 0 else 0
+
+    for triangle in triangles:
+        a, b, c = triangle[:4], triangle[4:8], triangle[8:]
+        x1, y1, x2, y2 = b[0] - a[0], b[1] - a[1], c[0] - a[0], c[1] - a[1]
+        area = x1 * y2 - y1 * x2
+        if not abs(area) > 1e-6:
+            continue
+        u1, v1, u2, v2 = (
+            (b[2] - a[2]) / area,
+            (b[3] - a[3]) / area,
+            (c[2] - a[2]) / area,
+            (c[3] - a[3]) / area,
+        )
+        u_per_x, v_per_x = u1 * y2 - u2 * y1, v1 * y2 - v2 * y1
+        for y in range(whole(a[1], len(result)), whole(c[1], len(result))):
+            long, short = crossing(a, c, y), crossing(a, b, y) if y < b[1] else crossing(b, c, y)
+            left, right = whole(min(long, short), width), whole(max(long, short), width)
+            u = a[2] + (u2 * x1 - u1 * x2) * (y - a[1]) + u_per_x * (left - a[0])
+            v = a[3] + (v2 * x1 - v1 * x2) * (y - a[1]) + v_per_x * (left - a[0])
+            span = result[y, 2 * left :]
+            for x in range(right - left):
+                span[2 * x], span[2 * x + 1] = u + u_per_x * x, v + v_per_x * x

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from dmf_core.face import Face
-from dmf_core.frame import Frame, Pixels, Rect, pixel_centres, read_around, remap
+from dmf_core.frame import Frame, Pixels, Rect, enlarged, mix_in, pixel_centres, read_around, remap
 from dmf_core.layer import DISPLACEMENT_UNIT
 
 SEAM_BLUR = 0.02  # face widths; a turned cheek hides part of the skin chart, which would tear a warp
@@ -23,13 +23,11 @@ def displaced(frame: Frame, rect: Rect, face: Face, warp: np.ndarray, subject: n
     moves = cv2.transform(smooth, face.pose.screen_axes * DISPLACEMENT_UNIT)
     farthest = cv2.norm(moves, cv2.NORM_INF)
     pixels, origin = read_around(frame, np.reshape(rect, (2, 2)) + np.array([[-farthest], [farthest]]))
-    if step > 1:
-        padded = cv2.copyMakeBorder(moves, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
-        moves = cv2.resize(padded, None, fx=step, fy=step)[: rect.height, : rect.width]
+    moves = enlarged(moves, step, rect.width, rect.height)
     inner = rect.relative_to(Rect(int(origin[0]), int(origin[1]), 0, 0))
     moved = remap(pixels, cv2.add(pixel_centres(inner), moves), cubic=True)
     if subject is not None:
         share = remap(subject, cv2.add(pixel_centres(rect.relative_to(rect)), moves))
-        moved = cv2.blendLinear(moved, pixels[inner.slices], share, 1 - share)
+        mix_in(moved, pixels[inner.slices], 1 - share)
     frame.displace_alpha(rect, moved, moves)
     return moved

@@ -9,8 +9,9 @@ import numpy as np
 from dmf_core.charts import Atlas, Chart
 from dmf_core.compositing.displacement import sample_spacing
 from dmf_core.compositing.sprite import Part, Sprite
-from dmf_core.frame import Frame, Rect
-from dmf_core.occlusion import Occlusion
+from dmf_core.frame import Frame, Rect, enlarged, fade
+
+SMOOTH_SAMPLES = 2  # along a chart pixel; a tint that is magnified further is sampled coarsely and enlarged
 
 
 class Patch(NamedTuple):
@@ -68,20 +69,18 @@ def _place(bounds: Rect, chart: Chart, sprite: Sprite) -> list[Patch | None]:
     def placed(part: Part | None, rect: Rect | None) -> Patch | None:
         if not part or not rect or rect.empty:
             return None
-        rect, step = (whole, sample_spacing(chart.face)) if part is sprite.displacement else (rect, 1)
+        is_warp, is_paint = part is sprite.displacement, part is sprite.paint
+        step = 1 if is_paint else max(1, int(chart.magnification / SMOOTH_SAMPLES))
+        rect, step = (whole, sample_spacing(chart.face)) if is_warp else (rect, step)
         within = Rect(*(edge * chart.fineness for edge in rect.relative_to(whole)))
-        places = points[within.slices][step // 2 :: step, step // 2 :: step]
+        first = min(step // 2, rect.width - 1, rect.height - 1)
         values = chart.to_frame(
-            part.values, places if places.size else points, part.blank, part is sprite.paint
+            part.values, points[within.slices][first::step, first::step], part.blank, is_paint
         )
-        if rim and part is not sprite.displacement:
-            _fade(values, rect, part.blank, rim)
+        if not is_warp:
+            values = enlarged(values, step, rect.width, rect.height)
+            if rim and not (strip := rim.reach(rect)).empty:
+                fade(values[strip.relative_to(rect).slices], part.blank, rim.over(strip))
         return Patch(rect, values, part.blank)
 
     return list(map(placed, sprite.parts, reaches))
-
-
-def _fade(values: np.ndarray, rect: Rect, blank: int, rim: Occlusion) -> None:
-    if not (part := rim.reach(rect)).empty:
-        strip, hidden = values[part.relative_to(rect).slices], rim.over(part)
-        strip[:] = cv2.blendLinear(strip, np.full_like(strip, blank), 1 - hidden, hidden)

@@ -71,6 +71,9 @@ class ArrayFrame(Frame):
     def thumbnail(self, width: int, height: int) -> Pixels:
         return resized(self.pixels, width, height)
 
+    def view(self, to_frame: np.ndarray, size: tuple[int, int]) -> Pixels:
+        return warp_part(lambda rect: self.pixels[rect.slices], (self.width, self.height), to_frame, size)
+
 
 def read_around(frame: Frame, points: np.ndarray) -> tuple[Pixels, np.ndarray]:
     """The part of the frame nearest to the points, never empty, and its top left corner."""

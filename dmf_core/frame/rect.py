@@ -36,9 +36,11 @@ class Rect(NamedTuple):
     @classmethod
     def around(cls, points: np.ndarray, margin: float = 0) -> "Rect":
         """The smallest rectangle that holds the points (x, y in the last axis) and a margin."""
-        x, y = points.reshape(-1, 2).T
-        left, top = (math.floor(axis.min() - margin) for axis in (x, y))
-        return cls(left, top, *(math.ceil(axis.max() + margin) for axis in (x, y)))
+        axes = points.reshape(-1, 2).T.copy()
+        starts, ends = axes.min(1).tolist(), axes.max(1).tolist()
+        return cls(
+            *(math.floor(start - margin) for start in starts), *(math.ceil(end + margin) for end in ends)
+        )
 
     def relative_to(self, other: "Rect") -> "Rect":
         return Rect(

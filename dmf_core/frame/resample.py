@@ -37,6 +37,8 @@ def remap(
     Beyond the image lies the value `outside`, or else its edge.
     """
     points = np.asarray(points, np.float32)
+    if points.strides[1] > 8 and points.strides[2] == 4:  # NumPy packs whole points five times as fast
+        points = points.view(np.complex64).copy().view(np.float32)
     centres = cv2.addWeighted(points, scale, points, 0, -0.5)
     border = cv2.BORDER_REPLICATE if outside is None else cv2.BORDER_CONSTANT
     interpolation = cv2.INTER_CUBIC if cubic else cv2.INTER_LINEAR
@@ -65,8 +67,11 @@ def warp_part(
     return warp(read(Rect(left, top, right, bottom)), to_image - ((0, 0, left), (0, 0, top)), size)
 
 
-def pixel_centres(rect: Rect) -> np.ndarray:
-    """The centre of every pixel of a rectangle, height x width x 2."""
-    x = np.arange(rect.left + 0.5, rect.right, dtype=np.float32)
-    y = np.arange(rect.top + 0.5, rect.bottom, dtype=np.float32)
-    return (x.astype(np.complex64) + y[:, None] * np.complex64(1j))[..., None].view(np.float32)
+def pixel_centres(rect: Rect, through: np.ndarray | None = None) -> np.ndarray:
+    """The centre of every pixel of a rectangle, height x width x 2, or where a 2x3 map takes it."""
+    across, down, start = (1, 1j, 0) if through is None else through[0] + 1j * through[1]
+    x, y = (
+        np.arange(rect.left + 0.5, rect.right) * across,
+        np.arange(rect.top + 0.5, rect.bottom) * down + start,
+    )
+    return (x.astype(np.complex64) + y.astype(np.complex64)[:, None])[..., None].view(np.float32)

@@ -14,6 +14,14 @@ def halved(plane: np.ndarray) -> np.ndarray:
     return cv2.resize(evened(plane), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
+def enlarged(values: np.ndarray, step: int, width: int, height: int) -> np.ndarray:
+    """From a value for each block of `step` x `step` pixels, of which the last may be missing."""
+    if step == 1:
+        return values
+    padded = cv2.copyMakeBorder(values, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
+    return cv2.resize(padded, None, fx=step, fy=step)[:height, :width]
+
+
 def resized(plane: np.ndarray, width: int, height: int) -> np.ndarray:
     """Nearly an area average, but by halvings, which OpenCV does several times faster."""
     while (

@@ -1,6 +1,5 @@
 """Washed-out footage has no black, and paint that has would stand out from it."""
 
-import cv2
 import numpy as np
 
 from dmf_core.face import Face
@@ -23,11 +22,3 @@ def measure_black_level(frame: Frame, face: Face) -> np.ndarray:
     level = float(darkest @ LUMA)
     half_its_colour = (darkest + level) / (2 * level + 1e-6)
     return (np.clip(0.9 * level - OWN_BLACK, 0, HIGHEST_BLACK) * half_its_colour).astype(np.float32)
-
-
-def lift_blacks(colour: np.ndarray, alpha: np.ndarray, black_level: np.ndarray) -> np.ndarray:
-    """`colour` is premultiplied, and `alpha` is repeated in three channels."""
-    if not black_level.any():
-        return colour
-    kept, lifted = np.diag(1 - black_level / PIVOT), np.diag(black_level)
-    return cv2.add(cv2.transform(colour, kept), cv2.transform(alpha, lifted))

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from pathlib import Path
 
 import numpy as np
 
 from dmf_core import layer
+from dmf_core.cache import cached
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.interfaces import Painter, Tolerance, View
 from dmf_core.layer import Layer
@@ -16,7 +18,6 @@ from dmf_plugins.compact.conditioning import Condition
 from dmf_plugins.compact.names import LATENT_SCALE, SIGMA_MAX, SIGMA_MIN
 from dmf_plugins.compact.residue import without_residue
 from dmf_plugins.compact.tolerance import measure_tolerance
-from dmf_plugins.compact.tolerance_cache import cached_tolerance
 from dmf_plugins.shared.networks import Network
 
 FAINTEST_REFINED = 0.06  # in a latent; the image model would speckle bare skin and eat into faint glass
@@ -45,8 +46,12 @@ class CompactPainter(Painter):
         def draw(view: View) -> Layer:
             return self.decode(self._drawn(np.zeros(self.latent_shape, np.float32), [view]), view)
 
-        identity = self.identity, self._tokens.tobytes()
-        return cached_tolerance(identity, lambda: measure_tolerance(draw, self.chart, self._mask))
+        def measure() -> bytes:
+            return np.array(measure_tolerance(draw, self.chart, self._mask)).tobytes()
+
+        code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+        stored = cached("tolerances", (self.identity, self._tokens.tobytes(), code), measure)
+        return Tolerance(*np.frombuffer(stored).reshape(2, -1))
 
     def sigmas(self, steps: int) -> list[float]:
         return geometric_sigmas(SIGMA_MAX, SIGMA_MIN, steps)

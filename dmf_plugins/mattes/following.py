@@ -8,6 +8,7 @@ import numpy as np
 from dmf_plugins.image_control.encoder import encode
 from dmf_plugins.image_control.names import MATTES
 from dmf_plugins.image_control.window import SIDE, Window
+from dmf_plugins.mattes.mattes import Answer
 
 SURE = 6.0  # logits are cut off here, so that one confident frame cannot outweigh many
 LEAST_RATE = 5  # runs a second; they find what creeps in too slowly to be noticed
@@ -28,15 +29,15 @@ class Follower:
     def __init__(self) -> None:
         self._last: _Pass | None = None
 
-    def logits_of(self, window: Window) -> np.ndarray:
+    def answer_for(self, window: Window) -> Answer:
         last, cells = self._last, cv2.resize(window.pixels, (CELLS, CELLS), interpolation=cv2.INTER_AREA)
         if last and last.holds_for(window, cells):
-            return last.logits
+            return last.answer
         logits = bounded(encode(window), window)
         if last:  # things in front move on their own, and the occluder follows them
-            logits[:_FRONT] += last.kept_in(window) * (last.logits[:_FRONT] - logits[:_FRONT])
+            logits[:_FRONT] += last.kept_in(window) * (last.answer.logits[:_FRONT] - logits[:_FRONT])
         self._last = _Pass(window, cells, logits)
-        return self._last.logits
+        return self._last.answer
 
 
 def bounded(logits: np.ndarray, window: Window) -> np.ndarray:
@@ -50,7 +51,7 @@ class _Pass:
     """What the encoder saw, and said."""
 
     def __init__(self, window: Window, cells: np.ndarray, logits: np.ndarray) -> None:
-        self.logits, self._window, self._cells = logits, window, cells
+        self.answer, self._window, self._cells = Answer(window, logits), window, cells
         middle = slice(CELLS * 3 // 8, CELLS * 5 // 8)
         self._contrast = float(cv2.meanStdDev(cells[middle, middle])[1].mean())
         hair, person, front = (logits[i, 2::4, 2::4] > 0 for i in (_HAIR, _PERSON, _FRONT))

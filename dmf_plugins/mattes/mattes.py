@@ -1,6 +1,7 @@
 """One person's mattes in one frame."""
 
 from collections.abc import Callable
+from functools import cache
 
 import cv2
 import numpy as np
@@ -18,23 +19,31 @@ _INWARD = np.minimum(np.arange(SIDE), np.arange(SIDE)[::-1]).astype(np.float32)
 _CORE = (np.minimum.outer(_INWARD, _INWARD) / RIM).clip(max=1)
 
 
+class Answer:
+    """The encoder's logits and what follows from them, which frames share while they are held."""
+
+    def __init__(self, window: Window, logits: np.ndarray) -> None:
+        def of(name: MatteName) -> np.ndarray:
+            return logits[MATTES.index(name)]
+
+        self.logits = logits
+        self.coarse = cache(lambda name: (0.5 + 0.52 * np.tanh(of(name) / 2)).clip(0, 1))
+        self.linear = cache(lambda name: coefficients(of(name), window.pixels))
+
+
 class WindowMattes(Mattes):
     def __init__(
-        self, frame: Frame, window: Window, logits: np.ndarray, wider: Callable[[], Mattes] | None = None
+        self, frame: Frame, window: Window, answer: Answer, wider: Callable[[], Mattes] | None = None
     ) -> None:
         """`wider` gives the mattes of a larger window, and is called only for hair that leaves this one."""
-        self.window, self.all_logits, self.to_frame = window, logits, window.to_frame
-        self._frame, self._wider = frame, wider
-        self._coarse: dict[MatteName, np.ndarray] = {}
-        self._linear: dict[MatteName, np.ndarray] = {}
+        self.window, self.all_logits, self.to_frame = window, answer.logits, window.to_frame
+        self._frame, self._answer, self._wider = frame, answer, wider
 
     def logits(self, name: MatteName) -> np.ndarray:
         return self.all_logits[MATTES.index(name)]
 
     def coarse(self, name: MatteName) -> np.ndarray:
-        if name not in self._coarse:
-            self._coarse[name] = (0.5 + 0.52 * np.tanh(self.logits(name) / 2)).clip(0, 1)
-        return self._coarse[name]
+        return self._answer.coarse(name)
 
     def over(self, name: MatteName, rect: Rect) -> np.ndarray:
         matte = self.refined(name, rect)
@@ -49,10 +58,13 @@ class WindowMattes(Mattes):
         left, top, width, height = cv2.boundingRect((self.logits(name) > FAINTEST).view(np.uint8))
         found = Rect.around(moved(corners_of(width, height) + np.array([left, top]), self.to_frame))
         if width and not (part := (found & rect).within(self._frame.width, self._frame.height)).empty:
-            if name not in self._linear:
-                self._linear[name] = coefficients(self.logits(name), self.window.pixels)
-            linear = self._enlarged(self._linear[name], part)
-            matte[part.relative_to(rect).slices] = matte_of(linear, self._frame.read(part))
+            to_window = cv2.invertAffineTransform(self.to_frame - np.outer(part[:2], (0, 0, 1)))
+            matte_of(
+                self._answer.linear(name),
+                self._frame.read(part),
+                to_window,
+                matte[part.relative_to(rect).slices],
+            )
         return matte
 
     def _hair_leaves_towards(self, rect: Rect) -> bool:

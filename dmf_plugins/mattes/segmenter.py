@@ -40,7 +40,7 @@ def _mattes(frame: Frame, face: Face, near: Follower, wide: Follower) -> WindowM
     @cache
     def wider() -> WindowMattes:
         window = Window.of(frame, face, WIDE_SPAN, WIDE_CENTRE)
-        return WindowMattes(frame, window, wide.logits_of(window))
+        return WindowMattes(frame, window, wide.answer_for(window))
 
     window = Window.of(frame, face)
-    return WindowMattes(frame, window, near.logits_of(window), wider)
+    return WindowMattes(frame, window, near.answer_for(window), wider)

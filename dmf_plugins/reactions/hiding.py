@@ -7,7 +7,7 @@ import numpy as np
 
 from dmf_core.compositing import Element
 from dmf_core.face import OUTLINES, Face
-from dmf_core.frame import Rect
+from dmf_core.frame import Rect, fade
 
 SKULL_MIDDLE, SKULL_RADII = (0, -0.15, 0.55), (0.5, 0.6, 0.62)
 EDGE = 0.004  # face widths
@@ -28,10 +28,7 @@ _SKULL = _skull()
 def masked(element: Element, mask: Mask) -> Element:
     for part in (element.paint, element.tint):
         if part:
-            shown = mask(part.rect)
-            part.values[:] = cv2.blendLinear(
-                part.values, np.full_like(part.values, part.blank), shown, 1 - shown
-            )
+            fade(part.values, part.blank, 1 - mask(part.rect))
     return element
 
 

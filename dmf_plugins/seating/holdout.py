@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 
-import cv2
 import numpy as np
 
 from dmf_core.charts import Atlas, Chart, ShellChart, SkinChart
 from dmf_core.compositing import Element, Patch
 from dmf_core.face import Mattes
-from dmf_core.frame import Frame, Rect
+from dmf_core.frame import Frame, Rect, fade
 from dmf_core.interfaces import Finisher, Sighting
 from dmf_plugins.seating.carrying import Carrier
 from dmf_plugins.seating.depth import Shares, prop_shares, ramp, shares_at
@@ -68,8 +67,7 @@ class Holdout(Finisher):
         for mask in carrier.patches(sighting, masks):
             for part in parts:
                 if both := overlap(part, mask):
-                    values, hidden = both
-                    values[:] = cv2.blendLinear(values, np.full_like(values, part.blank), 1 - hidden, hidden)
+                    fade(both[0], part.blank, both[1])
 
     def _subject(self, sighting: Sighting, mattes: Mattes, warp: Patch) -> Patch | None:
         def subjects() -> list[Patch]:

@@ -1,5 +1,8 @@
+import itertools
+
 import pytest
 
+from dmf_core import cache
 from dmf_core.files import atomic_write
 
 
@@ -29,3 +32,18 @@ def test_a_result_appears_only_when_it_is_whole(tmp_path, write, inner):
         write(draft)
         assert not path.exists()
     assert list(tmp_path.iterdir()) == [path] and (path / inner).read_text() == "new"
+
+
+def test_what_is_cached_is_made_once_unless_its_file_is_damaged_or_cannot_be_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "CACHE", tmp_path)
+    counts = itertools.count()
+
+    def get(key="hat"):
+        return cache.cached("things", key, lambda: bytes([next(counts)]))[0]
+
+    assert [get(), get()] == [0, 0]
+    [path] = (tmp_path / "things").iterdir()
+    path.write_bytes(path.read_bytes()[:-1] + b"!")
+    assert [get(), get(), get("bow")] == [1, 1, 2]
+    monkeypatch.setattr(cache, "CACHE", path / "under a file")
+    assert [get(), get()] == [3, 4]

@@ -8,9 +8,11 @@ from hypothesis import strategies as st
 from samples import FIRE, GLASSES, changed, mannequin, photo, quick
 
 from dmf_core import Editor, Settings
-from dmf_core.frame import ArrayFrame
+from dmf_core.compositing import composite_flat
+from dmf_core.frame import ArrayFrame, Rect
 from dmf_core.interfaces import Sighting
-from dmf_core.light import NEUTRAL, WHITE, lift_blacks, measure_black_level, measure_light, scene_of
+from dmf_core.layer import PAINT, empty_layer
+from dmf_core.light import NEUTRAL, WHITE, measure_black_level, measure_light, scene_of
 from dmf_core.stabilizers.lowpass import LowPass
 
 
@@ -45,9 +47,15 @@ def test_the_black_level_is_bounded_on_a_blank_frame(level):
 @given(st.integers(0, 1000), st.floats(0, 0.25))
 def test_blacks_are_lifted_only_where_there_is_paint(seed, level):
     rng = np.random.default_rng(seed)
-    alpha = rng.integers(0, 256, (8, 8, 1), np.uint8).repeat(3, 2)
+    alpha, layer, frame = (
+        rng.integers(0, 256, (8, 8, 1)),
+        empty_layer(8, 8),
+        ArrayFrame(np.zeros((8, 8, 3), np.uint8)),
+    )
     alpha[:4] = 0
-    lifted = lift_blacks((rng.random((8, 8, 3)) * alpha).astype(np.uint8), alpha, np.full(3, level))
+    layer[..., PAINT] = np.dstack([rng.random((8, 8, 3)) * alpha, alpha]) / 255
+    composite_flat(frame, Rect(0, 0, 8, 8), mannequin(), layer, np.full(3, level))
+    lifted = frame.pixels
     assert not lifted[:4].any() and (lifted >= level * alpha - 0.501).all() and (lifted <= alpha).all()
 
 

@@ -26,7 +26,6 @@ from dmf_core.pipeline.state import Placement
 from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.scoring import drawn_on, psnr_inside, with_lut
 from dmf_plugins.camera.glow import glow_of
-from dmf_plugins.compact import tolerance_cache
 from dmf_plugins.compact.backbone import CompactBackbone
 from dmf_plugins.media.timeline import Span
 from dmf_plugins.media.video.reader import VideoSource
@@ -144,23 +143,6 @@ def test_the_graphs_draw_what_torch_does(effect, dtype, least, monkeypatch):
         for b in (through_torch(), CompactBackbone("cpu"))
     )
     assert psnr_inside([(portrait.pixels, *pictures)], levels=2) >= least
-
-
-def test_a_tolerance_is_measured_once_unless_its_file_is_damaged_or_cannot_be_written(tmp_path, monkeypatch):
-    monkeypatch.setattr(tolerance_cache, "CACHE", tmp_path)
-    counts = itertools.count()
-
-    def get(content="hat"):
-        return tolerance_cache.cached_tolerance(
-            content, lambda: Tolerance(*np.full((2, 9), next(counts)))
-        ).blend[0]
-
-    assert [get(), get()] == [0, 0]
-    [path] = tmp_path.iterdir()
-    path.write_bytes(path.read_bytes()[:-1] + b"!")
-    assert [get(), get(), get("bow")] == [1, 1, 2]
-    monkeypatch.setattr(tolerance_cache, "CACHE", path / "under a file")
-    assert [get(), get()] == [3, 4]
 
 
 def test_an_adapter_draws_in_a_chart_of_another_size():

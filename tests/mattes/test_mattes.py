@@ -18,7 +18,7 @@ from dmf_plugins.image_control import encoder
 from dmf_plugins.image_control.names import MATTES
 from dmf_plugins.image_control.window import SIDE, Window
 from dmf_plugins.mattes import following
-from dmf_plugins.mattes.mattes import WindowMattes
+from dmf_plugins.mattes.mattes import Answer, WindowMattes
 from dmf_plugins.mattes.people import find_mattes, follow_people
 from dmf_plugins.mattes.segmenter import MatteSegmenter, with_mattes
 
@@ -57,7 +57,7 @@ def with_logits(picture, seen, hair, wider=None):
     window = Window.of(frame := ArrayFrame(picture), seen)
     x, y = np.tensordot(window.to_frame, [*(np.mgrid[:SIDE, :SIDE][::-1] + 0.5), np.ones((SIDE, SIDE))], 1)
     logits = np.stack([hair(x, y).clip(-6, 6)] * len(MATTES)).astype(np.float32)
-    return WindowMattes(frame, window, logits, wider)
+    return WindowMattes(frame, window, Answer(window, logits), wider)
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import av
 import numpy as np
 import pytest
@@ -9,8 +11,9 @@ from dmf_core.frame import ArrayFrame, Rect
 from dmf_plugins.media.colour import Colour
 from dmf_plugins.media.reading import read_frames
 from dmf_plugins.media.video.frame import RgbaFrame
-from dmf_plugins.media.video.planar_frame import YuvFrame
+from dmf_plugins.media.video.planar_frame import PlanarFrame
 from dmf_plugins.media.video.planes import planes_of, side_by_side
+from dmf_plugins.media.video.yuv_frame import YuvFrame
 
 quick = settings(derandomize=True, deadline=None, max_examples=150)
 
@@ -66,17 +69,17 @@ def test_opaque_paint_leaves_no_trace_of_what_it_covers(case, paint):
     assert gap(frame.read(whole(frame)), paint) <= 2
 
 
-def test_a_large_rectangle_has_no_seams(monkeypatch):
-    random = np.random.default_rng(0)
-    planes = [random.integers(0, 256, shape, np.uint8) for shape in ((41, 31), (21, 16), (21, 16))]
-    rect, paint = Rect(3, 5, 30, 41), random.integers(0, 256, (36, 27, 3), np.uint8)
-    results = []
-    for band_pixels in (10**6, 170):
-        monkeypatch.setattr("dmf_plugins.media.video.planar_frame._BAND_PIXELS", band_pixels)
-        frame = YuvFrame(image_of(planes), Colour(), 0, 1)
-        frame.write(rect, paint)
-        results.append(frame.read(rect))
-    assert np.array_equal(*results)
+@quick
+@given(noise_and_rect())
+def test_it_reads_and_paints_as_any_planar_frame_does_in_bands(case):
+    frame, planes, rect = case
+    plain = PlanarFrame(image_of(planes), frame.colour, 0, 1)
+    with patch("dmf_plugins.media.video.planar_frame._BAND_PIXELS", 170):
+        assert gap(frame.read(rect), plain.read(rect)) <= 1
+        paint = frame.read(rect) + np.uint8(128)
+        for each in (frame, plain):
+            each.write(rect, paint)
+    assert max(map(gap, planes_of(frame.image), planes_of(plain.image))) <= 1
 
 
 def test_an_edge_at_an_odd_offset_shares_its_chroma_evenly():

@@ -14,8 +14,9 @@ from dmf_plugins.media.tone_mapping import tone_mapping_steps
 from dmf_plugins.media.video.alpha import flatten, is_transparent
 from dmf_plugins.media.video.frame import RgbaFrame, VideoFrame
 from dmf_plugins.media.video.pixel_format import USUAL, PixelFormat
-from dmf_plugins.media.video.planar_frame import PlanarFrame, YuvFrame
+from dmf_plugins.media.video.planar_frame import PlanarFrame
 from dmf_plugins.media.video.shown_frame import ShownFrame
+from dmf_plugins.media.video.yuv_frame import YuvFrame
 
 _HDR_DEPTH = 10
 _FIRST_FIELDS = {2: "tff", 3: "bff", 4: "tff", 5: "bff"}  # by FFmpeg's field order

@@ -7,18 +7,17 @@ import av
 import cv2
 import numpy as np
 
-from dmf_core.frame import Lut, Pixels, Rect, halved, resized, warp_part
+from dmf_core.frame import Lut, Pixels, Rect, resized, warp_part
 from dmf_plugins.media.colour import BT709, HDR_TRANSFERS, Colour, rgb_maps
 from dmf_plugins.media.outline import move_outline
 from dmf_plugins.media.tone_mapping import tone_map, undo_tone_map
 from dmf_plugins.media.video.frame import VideoFrame
-from dmf_plugins.media.video.pixel_format import USUAL, PixelFormat
+from dmf_plugins.media.video.pixel_format import PixelFormat
 from dmf_plugins.media.video.planes import cell_means
 
 _BAND_PIXELS = 100_000  # larger scratch arrays leave the cache, and come from the system as fresh pages
 FAINT = 32  # levels; a change below this keeps a share of the detail that 8-bit sRGB can't show
 _TINY = 1e-4
-_GREYS = np.array([[(level, 128, 128) for level in range(256)]], np.uint8)
 
 
 class PlanarFrame(VideoFrame):
@@ -155,36 +154,3 @@ class PlanarFrame(VideoFrame):
         if not self._hdr:
             return levels
         return 255 * undo_tone_map(levels / 255, self._hdr, self._wide_gamut, cover).astype(np.float32)
-
-
-class YuvFrame(PlanarFrame):
-    """Opaque 8-bit 4:2:0 in SDR, as nearly all video is. It needs no floats, which makes it quicker."""
-
-    _format = USUAL
-
-    def apply_lut(self, lut: Lut, strength: float = 1.0) -> None:
-        """Colours are looked up at the chroma's size; finer detail takes the curve of grey."""
-        self._own_pixels()
-        in_yuv, (luma, *chroma) = lut.in_space(self._to_signal), self._planes
-        curve = in_yuv.look_up(_GREYS, strength)[0, :, 0].copy()
-        coarse = halved(luma)
-        yuv = np.asarray(cv2.merge([coarse, *chroma]), np.uint8)
-        graded, chroma[0][:], chroma[1][:] = cv2.split(in_yuv.look_up(yuv, strength))
-        from_colour = cv2.addWeighted(graded, 1, cv2.LUT(coarse, curve), -1, 128)
-        from_colour = cv2.resize(from_colour, None, fx=2, fy=2)[: self.height, : self.width]
-        cv2.addWeighted(cv2.LUT(luma, curve), 1, from_colour, 1, -128, luma)
-
-    def _read_band(self, block: Rect, inner: Rect, pixels: Pixels) -> None:
-        cv2.transform(self._values(block)[inner.slices], self._to_signal, pixels)
-
-    def _write_band(self, block: Rect, inner: Rect, pixels: Pixels, cover_inside: np.ndarray | float) -> None:
-        yuv = self._values(block)
-        target = yuv[inner.slices]
-        changed = cv2.cvtColor(cv2.compare(self._to_rgb(target), pixels, cv2.CMP_NE), cv2.COLOR_RGB2GRAY)
-        cv2.copyTo(cv2.transform(pixels, self._from_signal), changed, target)
-        self._planes[0][block.slices], *chroma = cv2.split(yuv)
-        for plane, values in zip(self._planes[1:], chroma, strict=True):
-            plane[self._in_chroma(block).slices] = halved(values)
-
-    def _to_rgb(self, values: np.ndarray) -> Pixels:
-        return np.asarray(cv2.transform(values, self._to_signal), np.uint8)

@@ -1,0 +1,93 @@
+"""Loops over pixels, compiled by Numba.
+
+Numba takes 0.7 s and 130 MB to start, even with its own cache. So the machine code is kept in dmf's, and
+llvmlite alone loads it.
+"""
+
+import ctypes
+import inspect
+import struct
+from collections.abc import Callable
+from functools import cache, wraps
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import llvmlite.binding as llvm
+import numpy as np
+
+from dmf_core.cache import cached
+
+ZERO, HALF, ONE, PEAK = np.float32([0, 0.5, 1, 255])  # a plain number would make a kernel's sums 64 bits wide
+
+_ENTRY = "dmf_kernel"
+_LLVM = Lock()
+_Kinds = tuple[
+    tuple[np.dtype, int] | None, ...
+]  # for each array its type and number of axes; None for integers
+
+
+def kernel(function: Callable[..., None]) -> Callable[..., None]:
+    """The function takes integers and arrays, and writes into arrays, whose rows must be packed.
+
+    It sees a picture as rows of plain values, `picture[y, channels * x + channel]`, which may have any
+    length. It checks no bounds, allocates nothing and calls only its inner functions. It frees the GIL.
+    """
+
+    @wraps(function)
+    def run(*arguments: Any) -> None:
+        arrays = [_packed(each) if isinstance(each, np.ndarray) else int(each) for each in arguments]
+        kinds = tuple(None if isinstance(each, int) else (each.dtype, min(each.ndim, 2)) for each in arrays)
+        words = [word for each in arrays for word in _words(each)]
+        with _LLVM:
+            entry, _ = _loaded(function, kinds)
+        entry(struct.pack(f"{len(words)}q", *words))
+
+    return run
+
+
+def _packed(array: np.ndarray) -> np.ndarray:
+    return (
+        array
+        if array.flags.c_contiguous or (array.ndim > 1 and array[0].flags.c_contiguous)
+        else array.copy()
+    )
+
+
+def _words(value: Any) -> tuple[int, ...]:
+    """Numba's layout. An array has two owners, its size, the item's, its address, shape and strides."""
+    if not isinstance(value, np.ndarray):
+        return (value,)
+    item, pitch = value.itemsize, value.strides[0]
+    axes = (len(value), pitch // item, pitch, item) if value.ndim > 1 else (len(value), item)
+    return 0, 0, value.size, item, value.ctypes.data, *axes
+
+
+@cache
+def _loaded(function: Callable[..., None], kinds: _Kinds) -> tuple[Callable[[bytes], None], object]:
+    """The machine code's entry, and the engine that holds it."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    cpu = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(*cpu, opt=3, jit=True)
+    sources = [Path(file).read_bytes() for file in (inspect.getfile(function), __file__)]
+    key = function.__name__, kinds, sources, cpu, machine.triple, llvm.llvm_version_info
+    code = cached("kernels", key, lambda: machine.emit_object(_compiled(function, kinds)))
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    return ctypes.CFUNCTYPE(None, ctypes.c_char_p)(engine.get_function_address(_ENTRY)), engine
+
+
+def _compiled(function: Callable[..., None], kinds: _Kinds) -> Any:
+    from numba import cfunc, from_dtype, njit, types
+
+    options: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+    inner = njit(function, forceinline=True, **options)
+    given = [types.Array(from_dtype(kind[0]), kind[1], "C") if kind else types.int64 for kind in kinds]
+    entry = cfunc(types.void(types.CPointer(types.Tuple(given))), **options)(lambda row: inner(*row[0]))
+    module = llvm.parse_assembly(entry.inspect_llvm())
+    module.get_function(entry.native_name).name = _ENTRY
+    if any(f.is_declaration and f.name.lower().startswith(("numba", "nrt")) for f in module.functions):
+        raise TypeError(f"The kernel {function.__name__} may raise or allocate, which needs Numba's runtime.")
+    return module
