@@ -24,7 +24,6 @@ from dmf_plugins.studio.server import open_studio
 
 PREVIEWS = 6
 LIVE_SIDE = 960  # what the page reduces a camera's frames to
-NEW_PREVIEW = "old => (document.querySelector('#viewer img.before')?.src ?? old) !== old"
 LIVE_FRAMES = "+document.querySelector('#camera canvas').dataset.frames"
 
 
@@ -48,8 +47,8 @@ def make_camera(clip, path):
 
 
 def time_to_preview(page, change):
-    old = page.evaluate("document.querySelector('#viewer img.before')?.src ?? ''")
-    return timed(lambda: (change(), page.wait_for_function(NEW_PREVIEW, arg=old)))
+    old = page.evaluate("document.querySelector('#viewer img.before')?.getAttribute('src')")
+    return timed(lambda: (change(), page.wait_for_selector(f"#viewer img.before:not([src='{old}'])")))
 
 
 def previews(page, clip, seconds):
@@ -58,7 +57,9 @@ def previews(page, clip, seconds):
     turns = range(PREVIEWS - 1, -1, -1)
     effects = [time_to_preview(page, cards.nth(turn % cards.count()).click) for turn in turns]
     times = [f"{seconds * (turn + 1) / (PREVIEWS + 1):.1f}" for turn in turns]
-    moments = [time_to_preview(page, lambda second=second: moment.fill(second)) for second in times]
+    moments = [
+        time_to_preview(page, lambda second=second: (moment.fill(second), moment.blur())) for second in times
+    ]
     print(f"preview after an upload:      {upload:.2f} s")
     for change, taken in (("another effect", effects), ("another second", moments)):
         print(f"preview after {change}: {statistics.median(taken):.2f} s (slowest {max(taken):.2f})")
@@ -67,7 +68,7 @@ def previews(page, clip, seconds):
 def render(page, editor, clip):
     api = timed(lambda: editor.apply_file(clip, clip.with_name("api.mp4")))
     button = page.get_by_role("button", name="Render")
-    studio = timed(lambda: (button.click(), page.wait_for_selector("#status a")))
+    studio = timed(lambda: (button.click(), page.wait_for_selector("#download a")))
     comparison = timed(lambda: page.wait_for_selector("#viewer video.before"))
     page.get_by_role("button", name="Pause").click()
     print(f"render: page {studio:.1f} s, API {api:.1f} s, ratio {studio / api:.2f}")
@@ -79,7 +80,7 @@ def live(page, editor, pictures, seconds):
     api = len(frames) / timed(lambda: sum(1 for _ in editor.apply_frames(frames)))
     page.get_by_role("tab", name="Camera").click()
     page.get_by_role("button", name="Start the camera").click()
-    page.wait_for_function(f"{LIVE_FRAMES} > 10")
+    page.wait_for_selector("#camera canvas[data-frames]")
     first, taken = page.evaluate(LIVE_FRAMES), timed(lambda: page.wait_for_timeout(1000 * seconds))
     studio = (page.evaluate(LIVE_FRAMES) - first) / taken
     height, width = pictures[0].shape[:2]

@@ -1,5 +1,6 @@
 """Makes the sample clip from the bundled portrait, and the README's pictures from dmf's real output."""
 
+import shutil
 from pathlib import Path
 
 import av
@@ -11,6 +12,7 @@ from dmf_core.frame import Rect
 from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.sheets import save_sheet
 from dmf_plugins.media.reading import read_frames
+from dmf_plugins.studio.edit.editing import SAMPLE
 
 ROOT = Path(__file__).parents[1]
 CLIP = ROOT / "examples" / "astronaut.mp4"
@@ -34,6 +36,7 @@ def write_clip():
             picture = np.ascontiguousarray(turned(bundled_portrait(), angles).pixels[CROP.slices])
             output.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
         output.mux(stream.encode(None))
+    shutil.copyfile(CLIP, SAMPLE)  # the studio's, which goes into the wheel
 
 
 def write_pictures():

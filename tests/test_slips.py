@@ -39,7 +39,7 @@ WITHOUT_EXTRAS = {
 }
 BARE = """
 import sys
-hidden = "cryptography dask distributed gradio matplotlib mitsuba pyvirtualcam"
+hidden = "cryptography dask distributed matplotlib mitsuba pyvirtualcam uvicorn"
 sys.modules.update(dict.fromkeys([*hidden.split(), "diffusers", "peft", "scipy", "torch", "trimesh"]))
 from dmf_core.cli import main
 for line in sys.argv[1:]:

@@ -65,6 +65,11 @@ def read_pairs(folder: Path, progress: StageProgress, notify: Notify) -> list[Pa
     return pairs
 
 
+def pair_name(photo: Path) -> str:
+    """A before and its after have the same. `photo` is a path from either's folder."""
+    return unicodedata.normalize("NFC", photo.with_suffix("").as_posix()).casefold()
+
+
 def _after(variant: str | None) -> str:
     return f"after-{variant}" if variant else "after"
 
@@ -94,8 +99,7 @@ def _side(folder: Path, name: str) -> Path:
 def _photos_by_name(side: Path) -> dict[str, list[Path]]:
     photos = defaultdict(list)
     for path in list_photos(side):
-        name = path.relative_to(side).with_suffix("").as_posix()
-        photos[unicodedata.normalize("NFC", name).casefold()].append(path)
+        photos[pair_name(path.relative_to(side))].append(path)
     return photos
 
 

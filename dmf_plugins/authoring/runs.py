@@ -76,6 +76,10 @@ def open_run(
         raise
 
 
+def has_unfinished_run(project: Project, backbone: str) -> bool:
+    return any(run for _, run in _unfinished(project.work, backbone))
+
+
 def _holds_work(folder: Path) -> bool:
     return any(path.name != RECORD for path in folder.glob("[!.]*"))
 

@@ -1,5 +1,6 @@
 """Makes a new effect's project folder."""
 
+import re
 import shutil
 from datetime import date
 from importlib.metadata import version
@@ -33,7 +34,7 @@ FILES = {
 
 def create_project(name: str, parent: Path | str = ".", author: str = "Anonymous") -> Path:
     """Make `parent/dmf-effect-NAME/`, which trains as it stands, and return it."""
-    values = _template_values(_valid_name(name), _valid_author(author))
+    values = _template_values(valid_name(name), _valid_author(author))
     project = Path(parent, values["distribution"])
     if project.exists():
         raise DmfError(f"{project} exists already. Choose another name, or move it away.")
@@ -49,7 +50,24 @@ def create_project(name: str, parent: Path | str = ".", author: str = "Anonymous
     return project
 
 
-def _valid_name(typed: str) -> str:
+def set_author(project: Path, author: str) -> None:
+    """Put another name in place of the first author's, in `pyproject.toml` and in the licence."""
+    settings, licence, author = project / "pyproject.toml", project / "LICENSE", _valid_author(author)
+    table = tomlkit.parse(settings.read_text("utf-8-sig"))
+    first = (table.get("project", {}).get("authors") or [{}])[0]
+    if (earlier := first.get("name")) in (None, author):
+        return
+    first["name"] = author
+    texts = {settings: tomlkit.dumps(table)}
+    if licence.is_file():
+        line = rf"(?m)^(Copyright .*){re.escape(earlier)}$"
+        texts[licence] = re.sub(line, lambda found: found[1] + author, licence.read_text("utf-8"))
+    for path, text in texts.items():
+        with atomic_write(path) as draft:
+            draft.write_text(text, "utf-8")
+
+
+def valid_name(typed: str) -> str:
     try:
         if "/" in typed or "\\" in typed:
             raise msgspec.ValidationError("a path")

@@ -47,7 +47,7 @@ def studio(
     options = StudioOptions(
         port, tuple(effect or ()), host, password, public, title, max_megabytes, max_seconds, projects
     )
-    need_extra("studio", "The studio", "gradio", "mitsuba", "scipy", "torch", "trimesh")
+    need_extra("studio", "The studio", "starlette", "uvicorn", "mitsuba", "scipy", "torch", "trimesh")
     from dmf_plugins.studio.server import open_studio
 
     # However we are told to go, the uploads must be deleted first.

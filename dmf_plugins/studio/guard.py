@@ -17,10 +17,9 @@ from dmf_plugins.studio.options import StudioOptions, is_loopback
 COOKIE = "dmf-visitor"
 GUESSES_A_MINUTE = 10
 HEADERS = {
-    # Gradio needs the two unsafe kinds of script. The rest keeps the page from reaching any other host.
-    "Content-Security-Policy": "default-src 'self' blob: data:; style-src 'self' 'unsafe-inline'; "
-    "script-src 'self' 'unsafe-inline' 'unsafe-eval'; object-src 'none'; form-action 'self'; "
-    "base-uri 'self'; frame-ancestors 'none'",
+    # The page can run no script but its own, and can reach no other host.
+    "Content-Security-Policy": "default-src 'self'; object-src 'none'; form-action 'none'; "
+    "base-uri 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -48,7 +47,8 @@ class Guard:
                 headers = MutableHeaders(scope=message)
                 headers.update(HEADERS)
                 if visitor != cookie:
-                    headers.append("Set-Cookie", f"{COOKIE}={visitor}; Path=/; HttpOnly; SameSite=Lax")
+                    flags = "Path=/; HttpOnly; SameSite=Lax" + "; Secure" * (scope["scheme"] == "https")
+                    headers.append("Set-Cookie", f"{COOKIE}={visitor}; {flags}")
             await send(message)
 
         await self._app({**scope, "visitor": visitor}, receive, send_with_headers)

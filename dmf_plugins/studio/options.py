@@ -18,7 +18,8 @@ class Limits:
     seconds: float
     video_pixels: float = math.inf
     photo_pixels: float = math.inf
-    idle_seconds: float = math.inf
+    idle_seconds: float = math.inf  # for which an open page may do nothing
+    away_seconds: float = 30 * 60  # for which files are kept while no page is open
     cameras: int = 4
 
     @property
@@ -75,7 +76,14 @@ class StudioOptions:
     @property
     def limits(self) -> Limits:
         if self.audience:
-            return Limits(self.max_megabytes or 100, self.max_seconds or 60, 4096 * 2304, 51_000_000, 30 * 60)
+            return Limits(
+                self.max_megabytes or 100,
+                self.max_seconds or 60,
+                video_pixels=4096 * 2304,
+                photo_pixels=51_000_000,
+                idle_seconds=30 * 60,
+                away_seconds=5 * 60,
+            )
         return Limits(self.max_megabytes or 4000, self.max_seconds or 3600)
 
 

@@ -1,106 +1,140 @@
-"""How files and camera frames travel. A visitor gets only what was offered to that visitor."""
+"""The server's addresses. A visitor reaches only that visitor's own state and files."""
 
 import asyncio
-from collections.abc import AsyncIterator
 from pathlib import Path
+from typing import Any
 
+import msgspec
+from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, JSONResponse, Response
-from starlette.routing import BaseRoute, Mount, Route
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
+from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from dmf_core import DmfError
-from dmf_plugins.studio.live import MAX_FRAME_BYTES
+from dmf_plugins.studio.bodies import read_body, store_body
+from dmf_plugins.studio.edit.live import MAX_FRAME_BYTES
+from dmf_plugins.studio.facts import page_facts
 from dmf_plugins.studio.studio import Studio
-from dmf_plugins.studio.uploads import receivers
 from dmf_plugins.studio.visit import Visit
-from dmf_plugins.studio.visits import FULL, session_of
+from dmf_plugins.studio.visits import Visits
+from dmf_plugins.studio.wording import for_page
+from dmf_plugins.studio.workspace import discard, safe_name
 
 STATIC = Path(__file__).with_name("static")
 PRIVATE = {"Cache-Control": "no-store"}
+MAX_ACTION_BYTES = 50_000
+WAIT_SECONDS = 20  # for a change; proxies give up on a silent request after about 60
+GONE = "The studio was restarted, or this page was left too long, so your files are gone. Drop them again."
 
 
 class Routes:
-    def __init__(self, studio: Studio) -> None:
-        self._studio, self._visits, self._limits = studio, studio.visits, studio.options.limits
-        self._receivers = receivers(studio.options)
+    def __init__(self, studio: Studio, visits: Visits) -> None:
+        self._studio, self._visits, self._limits = studio, visits, studio.limits
         self._decoding = asyncio.Semaphore(2)  # a small file can hold a large picture
 
-    def all(self) -> list[BaseRoute]:
-        return [
-            Mount("/studio/static", StaticFiles(directory=STATIC)),
-            Route("/manifest.json", lambda _: JSONResponse({"name": self._studio.options.title})),
+    def app(self) -> Starlette:
+        routes = [
+            Route("/", self._page),
+            Mount("/studio/static", _Revalidated(directory=STATIC)),
+            Route("/studio/facts", lambda _: JSONResponse(page_facts(self._studio.options), headers=PRIVATE)),
             Route("/studio/effects/{name}", self._effect_preview),
-            Route("/studio/visits/{page}/files/{token}", self._file),
-            Route("/studio/visits/{page}/uploads/{kind}", self._upload, methods=["PUT"]),
-            Route("/studio/visits/{page}/camera", self._camera, methods=["POST", "DELETE"]),
+            Route("/studio/state", self._state),
+            Route("/studio/files/{token}/{name}", self._file),
+            Route("/studio/visits/{visit}/camera", self._camera, methods=["POST", "DELETE"]),
+            Route("/studio/visits/{visit}/{tab}/{action}", self._act, methods=["POST"]),
+            Route("/studio/visits/{visit}/{tab}/uploads/{kind}", self._upload, methods=["PUT"]),
         ]
+        return Starlette(routes=routes, exception_handlers=dict.fromkeys((DmfError, OSError), self._refuse))
 
-    async def _effect_preview(self, request: Request) -> Response:
+    def _refuse(self, _: Request, error: Exception) -> Response:
+        return PlainTextResponse(for_page(error, self._visits.folder), 422)
+
+    def _page(self, _: Request) -> Response:
+        self._studio.catalog.refresh()
+        return FileResponse(STATIC / "index.html", headers=PRIVATE)
+
+    def _effect_preview(self, request: Request) -> Response:
         effect = self._studio.catalog.effects.get(request.path_params["name"])
         if not (effect and effect.preview):
             raise HTTPException(404)
         return FileResponse(effect.preview)
 
-    async def _file(self, request: Request) -> Response:
-        visit = self._visits.find(_session(request))
-        if not (visit and (path := visit.offered(request.path_params["token"]))):
+    async def _state(self, request: Request) -> Response:
+        """At once, unless the page names the visit and the version that it has."""
+        visit, known = (
+            await run_in_threadpool(self._visits.of, request.scope["visitor"]),
+            request.query_params,
+        )
+        if known.get("visit") == visit.id and (version := known.get("version", "")[:18]).isdecimal():
+            await visit.workspace.newer_than(int(version), WAIT_SECONDS)
+        return await _shown(visit)
+
+    def _file(self, request: Request) -> Response:
+        visit = self._visits.find(request.scope["visitor"])
+        if not (visit and (path := visit.workspace.find(**request.path_params))):
             raise HTTPException(404)
-        visit.touch()
         return FileResponse(path, filename=path.name, headers=PRIVATE)
 
-    async def _upload(self, request: Request) -> Response:
-        if not (receive := self._receivers.get(request.path_params["kind"])):
+    async def _act(self, request: Request) -> Response:
+        visit, named = self._visit(request), request.path_params
+        if not ((tab := visit.tabs.get(named["tab"])) and (action := tab.actions.get(named["action"]))):
             raise HTTPException(404)
-        visit = self._visits.of(_session(request))
-        path = visit.new_file(request.query_params.get("name", ""))
-        with visit.discarding_on_error(path):
-            await self._store(request, visit, path)
-            async with self._decoding:
-                await run_in_threadpool(receive, visit, path, self._limits)
-        return Response(status_code=204)
+        try:
+            asked = msgspec.json.decode(await read_body(request, MAX_ACTION_BYTES), type=dict[str, Any])
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise HTTPException(400, "Not an action of this page.") from error
+        await run_in_threadpool(visit.act, action, asked)
+        return await _shown(visit)
 
-    async def _store(self, request: Request, visit: Visit, path: Path) -> None:
-        if "content-length" not in request.headers:
-            raise HTTPException(411)
-        size = int(request.headers["content-length"])
-        if size > self._limits.upload_bytes:
-            raise HTTPException(413, f"{path.name} is over the limit of {self._limits.megabytes:g} MB.")
-        if self._visits.stored_bytes + size > self._limits.stored_bytes:
-            raise HTTPException(503, FULL)
-        with path.open("wb") as file:
-            file.truncate(size)  # so that uploads which start meanwhile count it in full
-            async for chunk in _chunks(request, size):
-                file.write(chunk)
-                visit.touch()
+    async def _upload(self, request: Request) -> Response:
+        visit, named = self._visit(request), request.path_params
+        if not ((tab := visit.tabs.get(named["tab"])) and (receive := tab.receivers.get(named["kind"]))):
+            raise HTTPException(404)
+        ticket = visit.begin_upload()
+        path = visit.workspace.new_folder() / safe_name(request.query_params.get("name", ""))
+        try:
+            await store_body(request, path, self._limits, self._visits.stored_bytes, visit.workspace.touch)
+            async with self._decoding:
+                take = await run_in_threadpool(receive, path)
+            await run_in_threadpool(visit.take_upload, named["kind"], ticket, take)
+        except BaseException:
+            discard(path.parent)
+            raise
+        return await _shown(visit)
 
     async def _camera(self, request: Request) -> Response:
-        live = self._visits.of(_session(request)).live
+        visit = self._visit(request)
+        live = visit.editing.live
         if request.method == "DELETE":
             await run_in_threadpool(live.stop)
             return Response(status_code=204)
         if not live.active and self._visits.cameras >= self._limits.cameras:
             raise DmfError("Too many cameras are on. Try again in a few minutes.")
         live.expect_frame()
+        visit.workspace.touch()
         edited = await run_in_threadpool(live.edit, await read_body(request, MAX_FRAME_BYTES))
         return Response(edited, media_type="image/jpeg", headers=PRIVATE)
 
-
-async def read_body(request: Request, limit: int) -> bytes:
-    return b"".join([chunk async for chunk in _chunks(request, limit)])
-
-
-async def _chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
-    try:
-        async for chunk in request.stream():
-            if (limit := limit - len(chunk)) < 0:
-                raise HTTPException(413, "That is too large.")
-            yield chunk
-    except ClientDisconnect as error:
-        raise HTTPException(400) from error
+    def _visit(self, request: Request) -> Visit:
+        """A page that still shows an earlier visit must not act on this one."""
+        visit = self._visits.find(request.scope["visitor"])
+        if not visit or visit.id != request.path_params["visit"]:
+            raise HTTPException(409, GONE)
+        return visit
 
 
-def _session(request: Request) -> str:
-    return session_of(request.scope["visitor"], request.path_params["page"])
+class _Revalidated(StaticFiles):
+    """Or a browser might mix the scripts of two releases."""
+
+    def file_response(self, *arguments: Any, **named: Any) -> Response:
+        response = super().file_response(*arguments, **named)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+async def _shown(visit: Visit) -> Response:
+    shown = await run_in_threadpool(visit.shown)
+    return Response(msgspec.json.encode(shown), media_type="application/json", headers=PRIVATE)

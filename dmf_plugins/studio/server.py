@@ -3,29 +3,23 @@
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import uvicorn
-from starlette.exceptions import HTTPException
-from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
-from starlette.types import ASGIApp
 
 from dmf_core import DmfError, Editor, Settings
 from dmf_core.effects.choice import Choice
 from dmf_plugins.media.photo.reader import read_photo
 from dmf_plugins.shared.bundled import PORTRAIT
 from dmf_plugins.studio.catalog import Catalog
-from dmf_plugins.studio.gate import Gate
 from dmf_plugins.studio.guard import Guard
 from dmf_plugins.studio.options import StudioOptions
 from dmf_plugins.studio.routes import Routes
 from dmf_plugins.studio.studio import Studio
 from dmf_plugins.studio.visits import Visits
-from dmf_plugins.studio.wording import for_page
 
 SWEEP_SECONDS = 20
 
@@ -34,6 +28,7 @@ SWEEP_SECONDS = 20
 class Running:
     url: str
     studio: Studio
+    visits: Visits
     _stopped: threading.Event
 
     def wait(self) -> None:
@@ -45,11 +40,16 @@ class Running:
 def open_studio(options: StudioOptions | None = None) -> Iterator[Running]:
     """Serve the studio until the block ends, and then delete every upload and result."""
     options = options or StudioOptions()
-    catalog = Catalog(options)
-    with _listening(options) as listener, TemporaryDirectory(prefix="dmf-studio-") as folder:
-        studio = Studio(options, catalog, Visits(Path(folder)))
+    studio = Studio(options, Catalog(options))
+    with (
+        _listening(options) as listener,
+        TemporaryDirectory(prefix="dmf-studio-") as folder,
+        closing(studio),
+    ):
+        visits = Visits(studio, Path(folder))
         _warm_up(studio)
-        config = uvicorn.Config(_app(studio), log_level="error", ws="none", timeout_graceful_shutdown=5)
+        app = Guard(Routes(studio, visits).app(), options)
+        config = uvicorn.Config(app, log_level="error", ws="none", timeout_graceful_shutdown=5)
         server, stopped = uvicorn.Server(config), threading.Event()
 
         def serve() -> None:
@@ -60,7 +60,7 @@ def open_studio(options: StudioOptions | None = None) -> Iterator[Running]:
 
         def sweep() -> None:
             while not stopped.wait(SWEEP_SECONDS):
-                studio.visits.end_idle(options.limits.idle_seconds)
+                visits.end_expired()
 
         for work in (serve, sweep):
             threading.Thread(target=work, name="dmf-studio", daemon=True).start()
@@ -69,13 +69,14 @@ def open_studio(options: StudioOptions | None = None) -> Iterator[Running]:
                 if stopped.wait(0.02):
                     raise DmfError("The studio's server did not start.")
             host = f"[{options.host}]" if ":" in options.host else options.host
-            yield Running(f"http://{host}:{listener.getsockname()[1]}", studio, stopped)
+            yield Running(f"http://{host}:{listener.getsockname()[1]}", studio, visits, stopped)
         finally:
-            studio.visits.end_idle(0)
             server.should_exit = True
             for connection in list(server.server_state.connections):  # open pages never hang up
                 connection.loop.call_soon_threadsafe(connection.transport.abort)
+            visits.end_all()  # which also answers the pages that wait for a change
             stopped.wait()
+            visits.end_all()  # those that arrived meanwhile
 
 
 def _listening(options: StudioOptions) -> socket.socket:
@@ -100,22 +101,3 @@ def _warm_up(studio: Studio) -> None:
         except DmfError:
             if studio.options.effects:  # otherwise the page says so when that effect is picked
                 raise
-
-
-def _app(studio: Studio) -> ASGIApp:
-    # Gradio takes seconds to import, which a wrong option should not wait for.
-    from fastapi import FastAPI
-
-    from dmf_plugins.studio.page import mount_page
-
-    def refuse(_: Request, error: Exception) -> Response:
-        if isinstance(error, HTTPException):
-            return PlainTextResponse(error.detail, error.status_code)
-        return PlainTextResponse(for_page(error, studio.visits.folder), 422)
-
-    app = FastAPI(routes=Routes(studio).all(), openapi_url=None)
-    for refusal in (DmfError, OSError, HTTPException):
-        app.add_exception_handler(refusal, refuse)
-    gradio = mount_page(app, studio)
-    gradio.app = Gate(gradio.app)
-    return Guard(app, studio.options)

@@ -1,14 +1,18 @@
-"""What the page and the routes of one server share."""
-
-from dataclasses import dataclass
+"""What all visitors to one server share."""
 
 from dmf_plugins.studio.catalog import Catalog
+from dmf_plugins.studio.jobs import Queue
 from dmf_plugins.studio.options import StudioOptions
-from dmf_plugins.studio.visits import Visits
+
+PREVIEWS_AT_ONCE = 3
 
 
-@dataclass(frozen=True)
 class Studio:
-    options: StudioOptions
-    catalog: Catalog
-    visits: Visits
+    def __init__(self, options: StudioOptions, catalog: Catalog) -> None:
+        self.options, self.limits, self.catalog = options, options.limits, catalog
+        self.queues = {kind: Queue() for kind in ("faces", "render", "original", "angles", "training")}
+        self.queues["preview"] = Queue(PREVIEWS_AT_ONCE)
+
+    def close(self) -> None:
+        for queue in self.queues.values():
+            queue.close()

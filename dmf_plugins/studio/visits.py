@@ -7,61 +7,63 @@ from contextlib import suppress
 from pathlib import Path
 
 from dmf_core import DmfError
+from dmf_plugins.studio.jobs import FULL
+from dmf_plugins.studio.studio import Studio
 from dmf_plugins.studio.visit import Visit
 
-PAGE = "[a-z0-9]{1,32}"  # the name that Gradio gives an open page
 MAX_VISITS = 1000
-FULL = "The studio is full. Try again in a few minutes."
-
-
-def session_of(visitor: str, page: str) -> str:
-    return f"{visitor}-{page}"
 
 
 class Visits:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, studio: Studio, folder: Path) -> None:
+        self._studio, self.folder = studio, folder
         self._open: dict[str, Visit] = {}
         self._lock = threading.Lock()
 
-    def of(self, session: str) -> Visit:
+    def of(self, visitor: str) -> Visit:
+        """That visitor's, or a new one."""
         with self._lock:
-            if session not in self._open:
+            if visitor not in self._open:
                 if len(self._open) >= MAX_VISITS:
                     self._make_room()
-                self._open[session] = Visit(self.folder / secrets.token_hex(8), session.partition("-")[2])
-            self._open[session].touch()
-            return self._open[session]
+                self._open[visitor] = Visit(self._studio, self.folder / secrets.token_hex(8))
+            self._open[visitor].last_seen = time.monotonic()
+            return self._open[visitor]
 
-    def find(self, session: str) -> Visit | None:
-        return self._open.get(session)
+    def find(self, visitor: str) -> Visit | None:
+        return self._open.get(visitor)
 
-    def end(self, session: str) -> None:
-        if visit := self._open.pop(session, None):
-            visit.end()
+    def end_expired(self) -> None:
+        for visitor, visit in list(self._open.items()):
+            if visit.expired:
+                self._end(visitor)
+            elif not visit.editing.live.active:
+                visit.editing.live.stop()
 
-    def end_idle(self, seconds: float) -> None:
-        for session, visit in list(self._open.items()):
-            if time.monotonic() - visit.last_used >= seconds:
-                self.end(session)
-            elif not visit.live.active:
-                visit.live.stop()
-
-    def _make_room(self) -> None:
-        """Pages that were merely opened must not keep others out."""
-        empty = (name for name, visit in list(self._open.items()) if not (visit.footage or visit.live.active))
-        if not (oldest := next(empty, None)):
-            raise DmfError(FULL)
-        self.end(oldest)
+    def end_all(self) -> None:
+        for visitor in list(self._open):
+            self._end(visitor)
 
     @property
     def cameras(self) -> int:
-        return sum(visit.live.active for visit in list(self._open.values()))
+        return sum(visit.editing.live.active for visit in list(self._open.values()))
 
     @property
     def stored_bytes(self) -> int:
         total = 0
         for visit in list(self._open.values()):
             with suppress(OSError):  # files come and go meanwhile
-                total += sum(path.stat().st_size for path in visit.folder.glob("*/*"))
+                total += sum(path.stat().st_size for path in visit.workspace.folder.glob("*/*"))
         return total
+
+    def _end(self, visitor: str) -> None:
+        if visit := self._open.pop(visitor, None):
+            visit.end()
+
+    def _make_room(self) -> None:
+        """Pages that were merely opened must not keep others out."""
+        editing = {visitor: visit.editing for visitor, visit in list(self._open.items())}
+        empty = (visitor for visitor, edit in editing.items() if not (edit.footage or edit.live.active))
+        if not (oldest := next(empty, None)):
+            raise DmfError(FULL)
+        self._end(oldest)

@@ -17,8 +17,8 @@ def for_page(error: Exception, private: Path) -> str:
     return text.replace("Installed:", "Try:").rstrip(". ") + "." * (not text.endswith("?"))
 
 
-def summary(report: Report) -> str:
-    if report.frames == 1:
+def summary(report: Report, is_photo: bool) -> str:
+    if is_photo:
         return "; ".join(["Edited the photo", *report.notes]) + "."
-    sound = "the video has no sound" if report.sound == "absent" else f"sound {report.sound}"
+    sound = "it has no sound" if report.sound == "absent" else f"sound {report.sound}"
     return "; ".join([f"Edited {report.edited} of {report.frames} frames", sound, *report.notes]) + "."

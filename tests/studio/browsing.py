@@ -1,4 +1,4 @@
-"""A visitor in Chromium, and the files that visitors bring."""
+"""A visitor in a browser, and the files that visitors bring."""
 
 import os
 import shutil
@@ -12,9 +12,13 @@ import numpy as np
 import tomlkit
 from media.clips import make_video
 from PIL import Image
-from samples import FIRE, photo
+from samples import FIRE, changed, photo
+
+from dmf_core import Editor
 
 PATIENCE = 240  # seconds; the machine may be busy
+PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
+FETCH = "async address => [...new Uint8Array(await (await fetch(address)).arrayBuffer())]"
 MARKUP = "<img src=x onerror=window.broken=1> ${window.broken=1} {{this}} `**bold**`"
 
 
@@ -42,7 +46,25 @@ def frames_of(path):
 
 def stored(running):
     # Unlike rglob, os.walk passes over a folder that the server deletes meanwhile.
-    return [Path(at, name) for at, _, names in os.walk(running.studio.visits.folder) for name in names]
+    return [Path(at, name) for at, _, names in os.walk(running.visits.folder) for name in names]
+
+
+def looks_like(wanted):
+    """But for the JPEG that carries it."""
+    return lambda shown: shown.shape == wanted.shape and changed(shown, wanted, 50).sum() < 30
+
+
+class Gate:
+    """Holds each render a quarter of the way, until it is opened."""
+
+    def __init__(self, monkeypatch):
+        self.is_open, apply_file = False, Editor.apply_file
+
+        def held(editor, source, output, options=None, progress=None):
+            eventually(lambda: self.is_open or progress(1, 4))
+            return apply_file(editor, source, output, options, progress)
+
+        monkeypatch.setattr(Editor, "apply_file", held)
 
 
 def rude_effect(folder):
@@ -67,7 +89,7 @@ class Visitor:
         # The page's own policy stops such a request before it is made, and says so on the console.
         self.page.on("console", lambda said: "Security Policy" in said.text and self.strays.append(said.text))
         self.page.goto(url)
-        self.page.wait_for_selector(".card.on")
+        self.page.wait_for_selector("h1")
 
     def _refuse(self, route):
         self.strays.append(route.request.url)
@@ -76,21 +98,37 @@ class Visitor:
     def press(self, name, role="button"):
         self.page.get_by_role(role, name=name, exact=True).click()
 
+    def enter(self, label, value):
+        field = self.page.get_by_label(label, exact=True)
+        field.fill(str(value))
+        field.blur()
+
+    def sees(self, selector, text):
+        self.page.locator(selector).filter(has_text=text).first.wait_for()
+
     def upload(self, path):
         self.page.set_input_files("#footage input", path)
-        self.page.wait_for_selector(f"#footage strong:has-text('{path.name}')")
-        self.page.wait_for_selector("#viewer img.before")
+        self.sees("#footage strong", path.name)
 
     def ask(self, prompt):
-        self.page.fill("#prompt input", prompt)
-        self.page.press("#prompt input", "Enter")
+        self.page.fill("#words", prompt)
+        self.page.press("#words", "Enter")
 
-    def picture(self, selector):
-        reply = self.context.request.get(self.page.locator(selector).evaluate("picture => picture.src"))
-        return np.asarray(Image.open(BytesIO(reply.body())).convert("RGB")) if reply.ok else None
+    def drag(self, selector, right, down):
+        box, mouse = self.page.locator(selector).bounding_box(), self.page.mouse
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        mouse.move(x, y)
+        mouse.down()
+        mouse.move(x + right, y + down, steps=3)
+        mouse.up()
 
-    def wait_for_preview(self, wanted):
-        eventually(lambda: (shown := self.picture("#viewer img.after")) is not None and wanted(shown))
+    def fetch(self, address):
+        return bytes(self.page.evaluate(FETCH, address))
+
+    def preview(self):
+        """Once the page shows the picture for all that has been chosen."""
+        shown = self.page.locator("#viewer [aria-busy=false] img.after")
+        return np.asarray(Image.open(BytesIO(self.fetch(shown.get_attribute("src")))))
 
     def download(self, name, folder):
         with self.page.expect_download() as started:

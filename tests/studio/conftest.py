@@ -1,4 +1,6 @@
 import shutil
+from contextlib import ExitStack, contextmanager
+from unittest.mock import patch
 
 import pytest
 from media.clips import make_video
@@ -8,11 +10,20 @@ from studio.browsing import PATIENCE, Visitor, rude_effect
 from dmf_plugins.studio.options import StudioOptions
 
 
+@contextmanager
 def _serve(options):
-    pytest.importorskip("gradio", reason='needs the extra "studio"')
-    from dmf_plugins.studio.server import open_studio
+    pytest.importorskip("uvicorn", reason='needs the extra "studio"')
+    from dmf_plugins.studio import server
 
-    return open_studio(options)
+    with ExitStack() as stack:
+        with patch.object(server, "_warm_up"):  # it would draw every effect, for each server
+            running = stack.enter_context(server.open_studio(options))
+        yield running
+
+
+@pytest.fixture(scope="session")
+def serve():
+    return _serve
 
 
 @pytest.fixture(scope="module")
@@ -48,8 +59,8 @@ def visit(browser):
     """Opens pages. None of them may fail, or ask anything of another host."""
     visitors = []
 
-    def open_page(running, **options):
-        visitors.append(Visitor(browser, running.url, **options))
+    def open_page(url, **options):
+        visitors.append(Visitor(browser, url, **options))
         return visitors[-1]
 
     yield open_page

@@ -1,5 +1,6 @@
 """`dmf studio`, and the parts that need no server."""
 
+import json
 import os
 import re
 import socket
@@ -15,13 +16,14 @@ from hypothesis import strategies as st
 from samples import FIRE, PORTRAIT, quick, run_dmf
 from studio.browsing import PATIENCE
 
-from dmf_core import DmfError
-from dmf_plugins.studio.catalog import Catalog, as_picked
+from dmf_core import DmfError, Editor
+from dmf_plugins.studio.catalog import Catalog
+from dmf_plugins.studio.edit.order import Order, Pick
 from dmf_plugins.studio.options import StudioOptions
-from dmf_plugins.studio.visit import MAX_NAME_BYTES, safe_name
 from dmf_plugins.studio.wording import for_page
+from dmf_plugins.studio.workspace import MAX_NAME_BYTES, safe_name
 
-pytest.importorskip("gradio", reason='needs the extra "studio"')
+pytest.importorskip("uvicorn", reason='needs the extra "studio"')
 
 # The server, stopped from looking up or calling anyone, and telling when it tries.
 WATCHED = """
@@ -40,19 +42,21 @@ main(["studio", "--port", "0", "--effect", "burning-fire"])
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGTERM")
 def test_the_command_calls_nobody_and_deletes_uploads_when_it_is_stopped(tmp_path):
-    wishes = {"GRADIO_ANALYTICS_ENABLED": "True", "GRADIO_SHARE": "True"}
-    environment = {**os.environ, **wishes, "TMPDIR": str(tmp_path)}
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", WATCHED], env=environment, **pipes) as server:
         try:
             server.stdout.readline()
             [url] = re.findall(r"http://127\.0\.0\.1:\d+", server.stdout.readline())
-            ask = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+            ask = urllib.request.build_opener(
+                urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
+            ).open
             assert b"dmf studio" in ask(url).read()
-            address = f"{url}/studio/visits/a/uploads/footage?name=me.jpg"
+            visit = json.load(ask(f"{url}/studio/state"))["visit"]
+            address = f"{url}/studio/visits/{visit}/edit/uploads/footage?name=me.jpg"
             ask(urllib.request.Request(address, PORTRAIT.read_bytes(), method="PUT"))
             assert list(tmp_path.rglob("me.jpg"))
-            still_open = ask(f"{url}/gradio_api/heartbeat/a")
+            still_open = socket.create_connection(("127.0.0.1", int(url.rpartition(":")[2])))
         finally:
             server.terminate()
         assert (server.communicate(timeout=PATIENCE)[1], server.returncode) == ("", 0)
@@ -110,14 +114,23 @@ phrases = st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=3).map
 @given(picked=phrases, prompt=phrases)
 def test_nothing_chooses_an_effect_that_is_not_served(catalog, picked, prompt):
     try:
-        choices = catalog.choose(picked, prompt)
+        order = Order((Pick(picked),), prompt)
+        choices = (order.with_prompt_read(catalog) if prompt.strip() else order).editor(catalog).choices
     except DmfError as error:
         assert "glasses" not in str(error)
     else:
         assert {choice.effect.name for choice in choices} == {"burning-fire"}
-        assert [again.variant for again in catalog.choose(as_picked(choices))] == [
-            one.variant for one in choices
-        ]
+
+
+@pytest.mark.parametrize("prompt", ["blue fire", "a bigger fire", "#ff7f50 fire and a unicorn horn"])
+def test_a_prompt_becomes_picks_that_mean_the_same(catalog, prompt):
+    ours, commands = Order(prompt=prompt).with_prompt_read(catalog).editor(catalog), Editor(prompt=prompt)
+    [own], [wanted] = ours.choices, commands.choices
+    assert (own.variant, own.controls, ours.notes) == (wanted.variant, wanted.controls, commands.notes)
+
+
+def test_a_name_keeps_its_vowel_signs():
+    assert safe_name("मेरी तस्वीर.jpg") == "मेरी तस्वीर.jpg"
 
 
 @quick
@@ -133,10 +146,11 @@ def test_a_name_stays_inside_its_folder(name):
 def test_a_sticker_is_put_where_the_page_shows_it(x, y):
     from dmf_plugins.authoring.pack import Sticker
     from dmf_plugins.authoring.rendering.stickers import centre_of
-    from dmf_plugins.studio.sticker import Placement, model
+    from dmf_plugins.studio.create.art import sitter
+    from dmf_plugins.studio.create.design import Design
 
-    pose = model().face.pose
-    drawn = pose.place(centre_of(Sticker(file="art.png", **Placement(x, y).as_part())))
+    pose = sitter().face.pose
+    drawn = pose.place(centre_of(Sticker(file="art.png", **Design(x=x, y=y).as_part(is_model=False))))
     shown = pose.place(np.zeros(3))[:2] + pose.scale * np.array([x, y])
     assert np.abs(drawn[:2] - shown).max() < 0.03 * pose.scale
 

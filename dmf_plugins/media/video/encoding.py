@@ -29,7 +29,7 @@ _PRORES_PROFILES = ("Proxy", "LT", "Standard", "HQ", "4444", "XQ")  # in the ord
 _STAND_INS = {"mov": PRORES, "matroska": FFV1}  # for a muxer that can't hold the input's codec
 _PRORES_STEPS = {"low": 8, "medium": 4, "high": 1, "best": 1}
 _LAMBDA = 118  # FFmpeg's unit of quality for one step
-_OVERLAY_FORMATS = {"prores": "yuva444p10le", "ffv1": "yuva444p10le", "vp9": "yuva420p"}
+OVERLAY_FORMATS = {"prores": "yuva444p10le", "ffv1": "yuva444p10le", "vp9": "yuva420p"}
 
 
 @dataclass(frozen=True)
@@ -78,11 +78,11 @@ def overlay_encoding(
     source: VideoSource, target: VideoFormat, name: CodecName | None, quality: Quality
 ) -> Encoding:
     codec = _named_codec(name, target) if name else _STAND_INS.get(target.muxer, target.codec)
-    if codec.name not in _OVERLAY_FORMATS or target.muxer == "mp4":
+    if codec.name not in OVERLAY_FORMATS or target.muxer == "mp4":
         raise DmfError(
             "An overlay needs alpha: write .mov (ProRes), .webm (VP9), .mkv (FFV1) or frames such as %04d.png"
         )
-    pix_fmt, options = _OVERLAY_FORMATS[codec.name], dict(codec.options)
+    pix_fmt, options = OVERLAY_FORMATS[codec.name], dict(codec.options)
     if codec is PRORES:  # this encoder can be held to a fine step, whatever the bit rate
         codec = replace(codec, encoder="prores_ks")
         options |= {"profile": "4444", "global_quality": str(_LAMBDA * _PRORES_STEPS[quality])}

@@ -1,37 +1,36 @@
-// Takes files by dropping or browsing. Its value describes what the server holds.
-import { button, follow, make, upload } from "./common.js";
+// Takes files by dropping or browsing. It gives the function that says what the server holds.
+import { button, make, problem, say } from "./dom.js";
+import { supersede, upload } from "./upload.js";
 
-export function mount({ element, props, trigger, watch }) {
-  const input = make("input", { type: "file", accept: props.accept, multiple: !!props.many, hidden: true });
-  const title = make("strong");
-  const browse = button("", () => input.click());
-  const sample = props.sample && button(props.sample, () => trigger("select"), "link");
+export function drop(element, { tab, kind, accept, invitation, hint, many = false, extra, target }) {
+  const input = make("input", { type: "file", accept, multiple: many, hidden: true });
+  const [title, browse, failure] = [make("strong"), button("", () => input.click()), problem()];
   const bar = make("progress", { hidden: true, ariaLabel: "Upload" });
-  const problem = make("p", { className: "problem", role: "alert" });
-  const words = make("div", {}, title, props.hint && make("small", {}, props.hint));
-  const zone = make("div", { className: "zone" }, words, browse, sample, bar, input);
-  element.append(zone, problem);
+  const words = make("div", {}, title, hint && make("small", {}, hint));
+  const zone = make("div", { className: "zone" }, words, browse, extra, bar, input);
+  element.append(zone, failure);
+  let [sending, shown] = [0, null];
 
   async function send(files) {
-    const problems = [];
+    if (!files.length) return;
+    const [problems, signal] = [[], many ? null : supersede(kind)];
+    say(failure, "");
+    sending++;
     for (const [index, file] of files.entries()) {
       Object.assign(bar, { hidden: false, value: index / files.length });
-      try {
-        if (file.size > props.megabytes * 1e6)
-          throw new Error(`${file.name} is over the limit of ${props.megabytes} MB.`);
-        await upload(props.upload_kind, file, (share) => (bar.value = (index + share) / files.length));
-      } catch (error) {
-        problems.push(error.message);
-      }
+      await upload(tab, kind, file, signal, (share) => (bar.value = (index + share) / files.length)).catch(
+        (error) => signal?.aborted || problems.push(error.message),
+      );
     }
-    bar.hidden = true;
-    input.value = "";
-    problem.textContent = problems.join("\n");
-    if (problems.length < files.length) trigger("upload");
+    bar.hidden = !--sending;
+    if (problems.length) say(failure, problems.join("\n"));
   }
 
-  input.onchange = () => send([...input.files]);
-  const target = element.closest(".dmf-stage") ?? zone;
+  input.onchange = () => {
+    send([...input.files]);
+    input.value = "";
+  };
+  target ??= zone;
   target.ondragover = (event) => {
     event.preventDefault();
     zone.classList.add("over");
@@ -40,11 +39,14 @@ export function mount({ element, props, trigger, watch }) {
   target.ondrop = (event) => {
     event.preventDefault();
     zone.classList.remove("over");
-    send([...event.dataTransfer.files].slice(0, props.many ? undefined : 1));
+    send([...event.dataTransfer.files].slice(0, many ? undefined : 1));
   };
-  follow(watch, "value", () => {
-    zone.classList.toggle("filled", !!props.value);
-    title.textContent = props.value || props.invitation;
-    browse.textContent = props.many ? "Add photos" : props.value ? "Replace" : "Choose a file";
-  });
+
+  return (held) => {
+    if (!many && held !== shown) say(failure, "");
+    shown = held;
+    zone.classList.toggle("filled", !!held);
+    say(title, held || invitation);
+    say(browse, many ? "Add photos" : held ? "Replace" : "Choose a file");
+  };
 }

@@ -1,26 +1,43 @@
-// The numbered faces of an upload. Its value is the chosen numbers, with commas between.
-import { follow, make, refill } from "./common.js";
+// Who gets the effects.
+import { make, refill, say } from "./dom.js";
+import { entry, radios } from "./fields.js";
+import { progress } from "./progress.js";
+import { change, follow, form } from "./store.js";
 
-export function mount({ element, props, trigger, watch }) {
-  const row = make("div", { className: "portraits" });
-  element.append(row);
-  const chosen = () => new Set((props.value || "").split(",").filter(Boolean).map(Number));
+const MODES = { all: "All", largest: "Largest", chosen: "Choose", each: "Each their own" };
+const ADVICE = {
+  chosen: "Click each face that is to get the effect.",
+  each: "Click a face, and then pick its effects.",
+  none: "Faces are chosen in a video or photo. The camera puts the effect on everyone.",
+};
 
-  function toggle(number) {
-    const numbers = chosen();
-    if (!numbers.delete(number)) numbers.add(number);
-    props.value = [...numbers].join(",");
-    show();
-    trigger("input");
+export function mountFaces(modes, element) {
+  const mode = modes.appendChild(radios("Faces", MODES, entry("edit", "faces")));
+  const [row, search] = [make("div", { className: "portraits" }), progress()];
+  const advice = make("p", { className: "quiet" });
+  element.append(advice, row, search);
+
+  follow(({ edit }) => {
+    const { faces, chosen, person } = form("edit");
+    const portraits = edit.faces.made?.portraits ?? [];
+    mode.show();
+    element.hidden = !ADVICE[faces];
+    say(advice, ADVICE[edit.footage ? faces : "none"]);
+    search.show(edit.faces);
+    refill(row, portraits, () => portraits.map(portrait));
+    portraits.forEach(({ number }, index) => {
+      row.children[index].ariaPressed = faces === "each" ? number === person : chosen.includes(number);
+    });
+  });
+}
+
+function portrait({ number, picture }) {
+  function onclick() {
+    const { faces, chosen } = form("edit");
+    const others = chosen.filter((other) => other !== number);
+    if (faces === "each") change("edit", { person: number, prompt: "" });
+    else change("edit", { chosen: others.length < chosen.length ? others : [...others, number] });
   }
-
-  const portrait = ({ number, picture }) =>
-    make(
-      "button",
-      { ariaLabel: `Face ${number}`, ariaPressed: chosen().has(number), onclick: () => toggle(number) },
-      make("img", { src: picture, alt: "" }),
-      make("span", {}, String(number)),
-    );
-  const show = () => refill(row, props.portraits.map(portrait));
-  follow(watch, ["value", "portraits"], show);
+  const parts = [make("img", { src: picture, alt: "" }), make("span", {}, String(number))];
+  return make("button", { ariaLabel: `Face ${number}`, onclick }, ...parts);
 }

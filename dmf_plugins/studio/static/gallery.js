@@ -1,73 +1,40 @@
-// The effects. Its value is what is picked: NAME[:VARIANT], with spaces between.
-import { follow, make, refill } from "./common.js";
+// The effects to pick from.
+import { labelled, make, refill, say } from "./dom.js";
+import { controlsOf, face, picks, withPicks } from "./order.js";
+import { change, follow, store } from "./store.js";
 
 const EMPTY = "No effect is installed. Make one under Create, or run: dmf effects search";
 
-export function mount({ element, props, trigger, watch }) {
-  const grid = make("div", { className: "cards" });
-  const variants = make("div", { className: "variants" });
-  element.append(make("h2", {}, "Effect"), grid, variants);
-  const picked = () =>
-    new Map(
-      (props.value || "")
-        .split(" ")
-        .filter(Boolean)
-        .map((item) => item.split(":")),
-    );
+export function mountGallery(element) {
+  const [heading, grid] = [make("h2"), make("div", { className: "cards" })];
+  element.append(heading, grid);
+  follow(({ effects }) => {
+    say(heading, face() ? `Effect for face ${face()}` : "Effect");
+    refill(grid, effects, () => (effects.length ? effects.map(card) : [make("p", {}, EMPTY)]));
+    for (const each of grid.children) each.show?.();
+  });
+}
 
-  function pick(effects) {
-    props.value = [...effects].map((item) => item.filter(Boolean).join(":")).join(" ");
-    show();
-    trigger("input");
-  }
-
-  function toggled(name) {
-    const effects = picked();
-    if (!effects.delete(name)) effects.set(name);
-    return effects;
-  }
-
-  function card({ name, title, summary, picture }) {
-    const [on, count] = [picked().has(name), picked().size];
-    const alone = make(
-      "button",
-      {
-        title: summary,
-        ariaLabel: title,
-        ariaPressed: on,
-        onclick: () => pick([[name, picked().get(name)]]),
-      },
-      picture ? make("img", { src: picture, alt: "" }) : make("div", { className: "blank" }),
-      make("span", {}, title),
-    );
-    const action = `${on ? "Remove" : "Add"} ${title}`;
-    const stack = make("button", { className: "stack", title: action, ariaLabel: action }, on ? "✓" : "+");
-    stack.disabled = on ? count === 1 : count >= props.most;
-    stack.onclick = () => pick(toggled(name));
-    return make("div", { className: on ? "card on" : "card" }, alone, stack);
-  }
-
-  function choices({ name, title, summary, variants }) {
-    const current = picked().get(name) ?? variants[0];
-    const chips = variants.map((word) =>
-      make(
-        "button",
-        {
-          ariaLabel: `${title}: ${word}`,
-          ariaPressed: word === current,
-          onclick: () => pick(picked().set(name, word)),
-        },
-        word,
-      ),
-    );
-    return make("div", {}, make("span", {}, summary), ...(chips.length > 1 ? chips : []));
-  }
+function card({ name, title, summary, picture }) {
+  const own = () => ({ effect: name, face: face(), controls: controlsOf(name) });
+  const others = () => picks().filter((pick) => pick.effect !== name);
+  const isOn = () => others().length < picks().length;
+  const alone = make(
+    "button",
+    { title: summary, ariaLabel: title, onclick: () => change("edit", withPicks([own()])) },
+    picture ? make("img", { src: picture, alt: "" }) : make("div", { className: "blank" }),
+    make("span", {}, title),
+  );
+  const stack = make("button", { className: "stack" });
+  stack.onclick = () => change("edit", withPicks(isOn() ? others() : [...others(), own()]));
+  const element = make("div", { className: "card" }, alone, stack);
 
   function show() {
-    refill(grid, props.cards.map(card));
-    refill(variants, props.cards.filter(({ name }) => picked().has(name)).map(choices));
-    if (!props.cards.length && props.loaded) variants.append(EMPTY);
+    const on = (alone.ariaPressed = isOn());
+    element.classList.toggle("on", on);
+    say(labelled(stack, `${on ? "Remove" : "Add"} ${title}`), on ? "✓" : "+");
+    stack.disabled = on ? !others().length && !face() : picks().length >= store.facts.most_stacked;
   }
 
-  follow(watch, ["value", "cards", "loaded"], show);
+  return Object.assign(element, { show });
 }

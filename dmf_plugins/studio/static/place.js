@@ -1,64 +1,44 @@
-// A sticker to drag over a face. Its value is "x,y", in face widths from between the eyes.
-import { follow, make } from "./common.js";
+// A sticker, or a box that stands for a model, to drag over a face.
+import { make } from "./dom.js";
+import { clamp, draggable } from "./dragging.js";
+import { change, follow, form } from "./store.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const KEY_STEP = 0.02;
 
-export function mount({ element, props, trigger, watch }) {
-  const face = make("img", { alt: "A face", draggable: false });
-  const sticker = make("img", {
-    className: "art",
-    alt: "The sticker. Arrow keys move it.",
-    draggable: false,
-    tabIndex: 0,
+export function mountPlace(element) {
+  const [face, sticker] = ["A face", ""].map((alt) => make("img", { alt, draggable: false }));
+  const art = make("div", { className: "art", tabIndex: 0, role: "img", ariaLabel: "Your art. Arrow keys move it." }, sticker);
+  const board = make("div", { className: "board" }, face, art);
+  element.append(make("figure", {}, board, make("figcaption", {}, "Drag it into place")));
+  let scene;
+  const onBoard = () => [form("create").x, form("create").y].map((length, axis) => scene.origin[axis] + length * scene.scale);
+
+  function movedTo(place) {
+    const [x, y] = place.map((share, axis) => (Math.min(Math.max(share, 0), 1) - scene.origin[axis]) / scene.scale);
+    return { x: clamp(x, -2.5, 2.5), y: clamp(y, -2.5, 2.5) };
+  }
+
+  draggable(board, board, "create", (from, down) => {
+    const grip = from.map((share, axis) => (art.contains(down.target) ? share - onBoard()[axis] : 0));
+    return (to) => movedTo(to.map((share, axis) => share - grip[axis]));
   });
-  const board = make("div", { className: "board" }, face, sticker);
-  element.append(make("figure", {}, board, make("figcaption", {}, "Drag the sticker into place")));
-  let place = props.value.split(",").map(Number);
-
-  function moveTo(target) {
-    const { origin, scale } = props.scene;
-    place = target.map((length, axis) =>
-      Math.min(Math.max(length, -origin[axis] / scale), (1 - origin[axis]) / scale),
-    );
-    [sticker.style.left, sticker.style.top] = place.map(
-      (length, axis) => `${100 * (origin[axis] + length * scale)}%`,
-    );
-  }
-
-  function settle() {
-    props.value = place.map((length) => length.toFixed(3)).join(",");
-    trigger("input");
-  }
-
-  function pointed(event) {
-    const { left, top, width } = board.getBoundingClientRect();
-    return [event.clientX - left, event.clientY - top].map(
-      (pixels, axis) => (pixels / width - props.scene.origin[axis]) / props.scene.scale,
-    );
-  }
-
-  board.onpointerdown = (down) => {
-    const grip = pointed(down).map((length, axis) => (down.target === sticker ? length - place[axis] : 0));
-    board.setPointerCapture(down.pointerId);
-    board.onpointermove = (event) => moveTo(pointed(event).map((length, axis) => length - grip[axis]));
-    board.onpointermove(down);
-  };
-  board.onlostpointercapture = () => {
-    board.onpointermove = null;
-    settle();
-  };
-  sticker.onkeydown = (event) => {
+  art.onkeydown = (event) => {
     if (!ARROWS[event.key]) return;
     event.preventDefault();
-    moveTo(place.map((length, axis) => length + KEY_STEP * ARROWS[event.key][axis]));
-    settle();
+    change("create", movedTo(onBoard().map((share, axis) => share + KEY_STEP * scene.scale * ARROWS[event.key][axis])));
   };
-  follow(watch, "scene", () => {
-    board.hidden = !props.scene;
-    if (!props.scene) return;
-    [face.src, sticker.src] = [props.scene.face, props.scene.sticker];
-    board.style.setProperty("--face-width", props.scene.scale);
-    moveTo(place);
+
+  follow(({ create }) => {
+    const earlier = scene;
+    board.hidden = !(scene = create.board.made);
+    if (!scene) return;
+    if (scene.face !== earlier?.face) face.src = scene.face;
+    if (scene.sticker && scene.sticker !== earlier?.sticker) sticker.src = scene.sticker;
+    sticker.hidden = !scene.sticker;
+    art.hidden = !scene.current;
+    [art.style.left, art.style.top] = onBoard().map((share) => `${100 * share}%`);
+    art.style.width = `${100 * scene.scale * form("create").width}%`;
+    art.style.rotate = `${form("create").rotate}deg`;
   });
 }

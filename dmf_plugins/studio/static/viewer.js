@@ -1,115 +1,75 @@
-// Before and after, as pictures or as videos that play in step, with a divider to drag.
-import { button, follow, make } from "./common.js";
+// Before and after, with a divider to drag: the preview, or the rendered video while that is current.
+import { button, make, say } from "./dom.js";
+import { isCurrent } from "./download.js";
+import { mountHandles } from "./handles.js";
+import { loadPlayer } from "./player.js";
+import { follow, redraw, unconfirmed } from "./store.js";
 
-const DRIFT_SECONDS = 0.25; // beyond this the original jumps; below, it runs faster or slower
-
-export function mount({ element, props, watch }) {
-  const layers = make("div", { className: "layers" });
-  const divider = make("input", {
-    type: "range",
-    min: 0,
-    max: 100,
-    step: 0.5,
-    value: 15,
-    ariaLabel: "Before and after",
-  });
+export function mountViewer(element) {
+  const [layers, handles] = ["layers", "handles"].map((className) => make("div", { className }));
+  const divider = make("input", { type: "range", min: 0, max: 100, step: 0.5, value: 15, ariaLabel: "Before and after" });
   const tags = ["Before", "After"].map((word) => make("span", { className: `tag ${word}` }, word));
-  const frame = make(
-    "div",
-    { className: "frame" },
-    layers,
-    make("div", { className: "line" }),
-    ...tags,
-    divider,
-  );
-  const controls = make("div", { className: "controls" });
-  const root = make("div", { className: "screen", hidden: true }, frame, controls);
-  element.append(root);
+  const comparing = make("div", { className: "comparing" }, make("div", { className: "line" }), ...tags, divider);
+  const waiting = make("span", { className: "tag waiting" });
+  const frame = make("div", { className: "frame" }, layers, comparing, handles, waiting);
+  const [controls, other] = [make("div", { className: "row" }), button("", turn)];
+  const screen = make("div", { className: "screen" }, frame, make("div", { className: "controls" }, controls, other));
+  element.append(screen);
   divider.oninput = () => frame.style.setProperty("--split", `${divider.value}%`);
   divider.oninput();
+  mountHandles(handles);
+  // `setAside` is the result that the visitor has left for the preview.
+  let [wanted, player, playable, setAside, moment] = [];
 
-  function present(after, before, width, height) {
-    after.className = "after";
-    if (before) before.className = "before";
-    layers.replaceChildren(...[after, before].filter(Boolean));
-    frame.style.setProperty("--aspect", width / height);
-    frame.classList.toggle("alone", !before);
-    root.hidden = false;
+  function turn() {
+    setAside = setAside === playable ? null : playable;
+    redraw();
   }
 
-  async function showPictures({ before, after }) {
-    const pictures = [after, before].map(
-      (src, index) => src && make("img", { src, alt: index ? "Before" : "After" }),
-    );
-    await Promise.all(pictures.map((picture) => picture?.decode()));
-    if (props.value.after !== after) return;
-    controls.replaceChildren();
-    present(...pictures, pictures[0].naturalWidth, pictures[0].naturalHeight);
-  }
-
-  async function showVideo({ after }) {
-    const player = make("video", { src: after, loop: true, playsInline: true, muted: true });
-    await new Promise((resolve, reject) =>
-      Object.assign(player, { onloadedmetadata: resolve, onerror: reject }),
-    );
-    if (props.value.after !== after) return;
-    const play = button("Play", () => (player.paused ? player.play() : player.pause()));
-    const sound = button("Unmute", () => (player.muted = !player.muted));
-    const time = make("input", {
-      type: "range",
-      min: 0,
-      max: player.duration,
-      step: "any",
-      value: 0,
-      ariaLabel: "Time",
-    });
-    time.oninput = () => (player.currentTime = time.value);
-    player.onplay =
-      player.onpause =
-      player.onseeking =
-      player.ontimeupdate =
-      player.onvolumechange =
-        () => {
-          play.textContent = player.paused ? "Play" : "Pause";
-          sound.textContent = player.muted ? "Unmute" : "Mute";
-          time.value = player.currentTime;
-          keepInStep(player, layers.querySelector("video.before"));
-        };
-    controls.replaceChildren(play, time, sound);
-    present(player, null, player.videoWidth, player.videoHeight);
-    addOriginal();
-    await player.play();
-  }
-
-  function addOriginal() {
-    const player = layers.querySelector("video.after");
-    if (!player || !props.unedited || layers.children.length > 1) return;
-    const original = make("video", {
-      src: props.unedited,
-      loop: true,
-      playsInline: true,
-      muted: true,
-      className: "before",
-    });
-    layers.append(original);
-    frame.classList.remove("alone");
-    keepInStep(player, original);
+  function forget() {
+    wanted = player = null;
+    layers.replaceChildren();
   }
 
   // A picture that fails to load has been replaced on the server by a newer one, which is on its way.
-  follow(
-    watch,
-    "value",
-    () => props.value?.after && (props.value.video ? showVideo : showPictures)(props.value).catch(() => {}),
-  );
-  watch("unedited", addOriginal);
+  async function present(address, load) {
+    if (wanted === address) return;
+    wanted = address;
+    const loaded = await load().catch(() => null);
+    if (wanted !== address) return;
+    if (!loaded) return void (playable === address ? turn() : (wanted = null));
+    player = loaded.addOriginal && loaded;
+    layers.replaceChildren(...loaded.layers);
+    controls.replaceChildren(...(loaded.controls ?? []));
+    frame.style.setProperty("--aspect", loaded.aspect);
+    redraw();
+  }
+
+  follow(({ edit: { footage, preview, result, original, order } }) => {
+    playable = result.made?.plays && isCurrent(result.made) ? result.made.link : null;
+    if (order.moment !== (moment ?? order.moment)) setAside = playable;
+    moment = order.moment;
+    const plays = playable && setAside !== playable;
+    if (plays) present(playable, () => loadPlayer(playable));
+    else if (preview.made) present(preview.made.after, () => loadPictures(preview.made));
+    else forget();
+    if (original.made) player?.addOriginal(original.made.link);
+
+    const outdated = !plays && (!preview.made?.current || unconfirmed("edit").length > 0);
+    screen.hidden = !footage;
+    screen.ariaBusy = outdated || wanted !== layers.firstElementChild?.getAttribute("src");
+    say(waiting, !plays && preview.busy && `Previewing${preview.percent ? `, ${preview.percent}%` : "…"}`);
+    comparing.hidden = layers.children.length < 2;
+    handles.hidden = !!player;
+    other.parentElement.hidden = !playable;
+    say(other, plays ? "Preview" : "Play the result");
+  });
 }
 
-function keepInStep(player, original) {
-  if (!original) return;
-  const behind = player.currentTime - original.currentTime;
-  if (player.paused ? behind : Math.abs(behind) > DRIFT_SECONDS) original.currentTime = player.currentTime;
-  original.playbackRate = Math.abs(behind) > DRIFT_SECONDS ? 1 : 1 + 3 * behind;
-  if (player.paused) original.pause();
-  else original.play().catch(() => {});
+async function loadPictures(addresses) {
+  const layers = ["after", "before"]
+    .filter((side) => addresses[side])
+    .map((side) => make("img", { src: addresses[side], className: side, alt: `The picture ${side} the edit` }));
+  await Promise.all(layers.map((picture) => picture.decode()));
+  return { layers, aspect: layers[0].naturalWidth / layers[0].naturalHeight };
 }
