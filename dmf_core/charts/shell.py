@@ -13,7 +13,7 @@ from dmf_core.frame import Rect, halved, remap, shrink
 from dmf_core.occlusion import Occlusion
 
 SHELL_DETAIL = 220  # pixels in a face width, below which a shell is sampled twice as finely
-LEAST_DENSITY = 300  # a shell has chart pixels to spare along outlines
+SPARE_DENSITY, ENOUGH_DENSITY = 1.5, 300  # a shell has chart pixels to spare along outlines
 _INSET = 1  # chart pixels; beyond the chart all is clear, which would show where a closed shell meets itself
 _NEAR = 0.03  # face widths; what lies no further behind the nearest surface is that surface
 
@@ -43,7 +43,7 @@ class ShellChart(Chart):
 
     @property
     def density(self) -> float:
-        return max(LEAST_DENSITY, super().density)
+        return max(super().density, min(SPARE_DENSITY * super().density, ENOUGH_DENSITY))
 
     def reach(self, blocks: np.ndarray | None = None) -> Rect:
         """A shell fits its prop, so all of it counts."""

@@ -13,7 +13,7 @@ from dmf_core.frame import remap
 from dmf_core.interfaces import MAX_ANGLES
 from dmf_core.layer import ALPHA, TINT
 from dmf_plugins.authoring.faces import posed
-from dmf_plugins.authoring.pack import Model, Sticker
+from dmf_plugins.authoring.pack import Model, Pack, Sticker
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.authoring.rendering.stickers import StickerDrawer, centre_of
@@ -50,8 +50,28 @@ def fit_chart(renderer: Renderer) -> ChartSpec:
             raise DmfError("The pack says `symmetric = true`, but its parts lie to one side.")
         left, right = -max(-left, right), max(-left, right)
     chart = sized_chart(anchor, (left, top, right, bottom), centre, hints.resolution, hints.wings)
-    chart = replace(chart, size=hints.size or chart.size, lead=probe.lead, bend=probe.bend, shell=hints.shell)
+    chart = replace(chart, lead=probe.lead, bend=probe.bend, shell=hints.shell)
+    if anchor != "skin" and _wants_shell(pack):
+        chart = _on_fitted_shell(chart, renderer)
+    chart = replace(chart, size=hints.size or chart.size)
     return replace(chart, lids_and_lips=anchor == "skin" and _paints_lids_or_lips(renderer))
+
+
+def _wants_shell(pack: Pack) -> bool:
+    """Wings, a lead and a still texture are remedies for a flat chart, so whoever uses them gets one."""
+    hints, only_models = pack.chart, len(pack.parts) == len(pack.model) > 0
+    is_flat = hints.wings or hints.lead or any(part.still_texture for part in pack.model)
+    return only_models and hints.fit_shell and not (hints.shell or is_flat)
+
+
+def _on_fitted_shell(chart: ChartSpec, renderer: Renderer) -> ChartSpec:
+    from dmf_plugins.authoring.rendering.models import ModelDrawer  # Mitsuba is slow to import
+    from dmf_plugins.authoring.shells.fitting import fit_shell
+
+    meshes = [mesh for part in renderer.parts if isinstance(part, ModelDrawer) for mesh in part.meshes]
+    if not (shell := fit_shell(meshes, renderer.pack.symmetric)):
+        return chart
+    return replace(chart, shell=shell.spec, size=_size_for(shell.aspect, renderer.pack.chart.resolution))
 
 
 def _check_cover(renderer: Renderer, probe: ChartSpec, shell: ShellSpec) -> None:
@@ -87,11 +107,16 @@ def _bend(renderer: Renderer, centre: tuple) -> tuple[float, float]:
 
 def sized_chart(anchor: Anchor, box: tuple, centre: tuple, resolution: int, wings: float = 0.0) -> ChartSpec:
     """A chart of about `resolution` squared pixels, in the box's own proportions."""
-    aspect = np.sqrt((box[2] - box[0] + 2 * WING_DENSITY * wings) / (box[3] - box[1]))
+    aspect = (box[2] - box[0] + 2 * WING_DENSITY * wings) / (box[3] - box[1])
+    return ChartSpec(anchor, box, _size_for(aspect, resolution), centre, wings)
+
+
+def _size_for(aspect: float, resolution: int) -> tuple[int, int]:
     width, height = (
-        int(np.clip(round(resolution * r / SIDE_STEP), 1, 32)) * SIDE_STEP for r in (aspect, 1 / aspect)
+        int(np.clip(round(resolution * aspect**power / SIDE_STEP), 1, 32)) * SIDE_STEP
+        for power in (0.5, -0.5)
     )
-    return ChartSpec(anchor, box, (width, height), centre, wings)
+    return width, height
 
 
 def box_around(drawn: np.ndarray, probe: ChartSpec) -> tuple[float, ...]:

@@ -108,6 +108,7 @@ class ChartHints(Struct, frozen=True, forbid_unknown_fields=True):
     lead: Annotated[float, Meta(ge=-4, le=4)] = 0.0
     size: tuple[Side, Side] | None = None  # in place of `resolution`
     shell: ShellSpec | None = None
+    fit_shell: bool = True  # round models, if none is written
 
     def __post_init__(self) -> None:
         if self.wings and (self.anchor != "plane" or self.box is None):

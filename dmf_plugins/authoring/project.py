@@ -159,7 +159,8 @@ def _copy_package(package: Path, copy: Path) -> Path:
 
 def _write_manifest(package: Path, manifest: tomlkit.TOMLDocument) -> None:
     """With the lowest format that will do, so that an earlier release opens what it can draw."""
-    if {"parts", "colour"} & manifest.keys() or "rig" in manifest.get("chart", ()):
+    chart = manifest.get("chart", {})
+    if {"parts", "colour"} & manifest.keys() or "rig" in chart or "grid" in chart.get("shell", ()):
         manifest["format"] = FORMAT
     (package / MANIFEST_NAME).write_text(tomlkit.dumps(manifest), "utf-8")
 

@@ -57,7 +57,7 @@ class ModelDrawer:
 
     def __init__(self, part: Model, assets: Path) -> None:
         self.part, self.variant = part, part.variant
-        meshes = load_model(part, assets)
+        self.meshes = meshes = load_model(part, assets)
         by_glass = defaultdict(list)
         for mesh in meshes:
             by_glass[glass_of(mesh, part.rgb)].append(mesh)

@@ -1,0 +1,1 @@
+"""Fits a shell round a pack's 3D models."""
