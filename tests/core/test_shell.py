@@ -77,6 +77,7 @@ def test_what_a_nearer_fold_covers_counts_as_unseen():
     [
         ({"line": [[0, 0, 0]]}, "length >= 2"),
         ({"rows": [[1, 0, 0], [1, 0, 1]]}, "length 4"),
+        ({"grid": [[[0, 0, 0], [1, 0, 0]]] * 2}, "either"),
         ({"line": [[-8, 0, 0], [8, 0, 0]] * 60}, "16 face widths"),
         ({"rows": [[1, 0, -8, 0], [1, 0, 8, 0]] * 60}, "16 face widths"),
     ],

@@ -12,6 +12,7 @@ from dmf_plugins.authoring.shells.samples import View, surface_points, thinned, 
 from dmf_plugins.authoring.shells.wrapping import wrapped
 
 HELD_ALONG = 45  # points along the prop's longest side
+LEAST_SEEN = 300  # points in all views; a few leak through the head
 CLEARANCE = 0.015  # face widths; an outline's blur must fit in
 SIZES = 0.1, 4.0  # face widths; beyond them a shell would be all clearance, or longer than a manifest allows
 
@@ -25,7 +26,7 @@ def fit_shell(meshes: Sequence[Mesh], symmetric: bool) -> Shell | None:
     """None if the prop is better drawn flat: it is tiny, huge or hidden, or it tangles the net."""
     points = surface_points(meshes)
     size, views = np.ptp(points, axis=0).max(), views_of(points)
-    if not SIZES[0] < size < SIZES[1] or not any(len(view.points) for view in views):
+    if not SIZES[0] < size < SIZES[1] or sum(len(view.points) for view in views) < LEAST_SEEN:
         return None
     if symmetric:
         points[::2] *= MIRROR
