@@ -159,9 +159,13 @@ class Editor:
         from dmf_core.pipeline import run_stages
 
         missing = _numbers_in(self.settings) | {choice.face for choice in self.choices if choice.face}
+        late = [choice for choice in self.choices if choice.controls.start]
         for state in run_stages(frames, self.effects, self.settings, draw_from, live):
             missing -= {sighting.face.number for sighting in state.sightings.values()}
+            late = [choice for choice in late if choice.controls.start >= state.frame.time]
             yield cast(AnyFrame, state.given), bool(state.sightings)
+        for choice in () if live else late:
+            logging.getLogger("dmf").warning("The input ends before `from` of %s.", choice.effect.name)
         if live and missing:  # a stream has no report, and its faces could have come at any time
             logging.getLogger("dmf").warning("No face numbered %s was found.", min(missing))
         return sorted(missing)

@@ -115,7 +115,7 @@ def _split_controls(reference: str | Path) -> tuple[str | Path, dict[str, str]]:
     pairs = [item.partition("=") for item in parts[2].split(",")]
     asked = {key.strip().lower().replace("color", "colour"): value for key, equals, value in pairs if equals}
     if len(asked) < len(pairs):
-        raise DmfError(f"{str(reference)!r}: give each control once, as in {parts[1]}:strength=0.5,from=2.")
+        raise DmfError(f"{str(reference)!r}: give each control once, as KEY=VALUE with commas between.")
     return type(reference)(parts[1]), asked
 
 

@@ -33,6 +33,13 @@ class Recipe:
             effects.append((reference, choice.variant, choice.face, choice.controls))
         return cls(tuple(effects), editor.choices[0].prompt, editor.settings, editor.fingerprint)
 
+    def editor(self) -> Editor:
+        choices = [
+            Choice(resolve_effect(reference), variant, face, self.prompt, controls=controls)
+            for reference, variant, face, controls in self.effects
+        ]
+        return Editor.of(choices, self.settings)
+
 
 def edit(recipe: Recipe, source: Path, output: Path, options: OutputOptions) -> Report | Skipped:
     receipt = Receipt(recipe.fingerprint, source, output, options)
@@ -45,11 +52,7 @@ def edit(recipe: Recipe, source: Path, output: Path, options: OutputOptions) -> 
 
 @lru_cache(maxsize=2)  # a worker may serve two commands at once, but must not keep every model it has seen
 def _editor(recipe: Recipe) -> Editor:
-    choices = [
-        Choice(resolve_effect(reference), variant, face, recipe.prompt, controls=controls)
-        for reference, variant, face, controls in recipe.effects
-    ]
-    editor = Editor.of(choices, recipe.settings)
+    editor = recipe.editor()
     if editor.fingerprint != recipe.fingerprint:
         raise DmfError("A worker has another version of dmf or of the effects; install the same on each")
     _ = editor.effects

@@ -9,7 +9,7 @@ from dmf_core.light import COLOURFULNESS, LUMA, WHITE
 from dmf_plugins.controls.region import keyed, outlined
 
 # No material is blacker or whiter, and shading needs room on both sides.
-DARKEST, BRIGHTEST = 0.11, {"paint": 0.86, "flame": 0.92, "dye": 0.72}
+DARKEST, BRIGHTEST = 0.11, {"paint": 0.86, "flame": 0.92, "dye": 0.8}
 STRONGEST_TINT = 1.6  # a dye brightens by a lift beyond this, which is flatter but clips no highlight
 NOISE = 0.12  # art that is darker than this has more of the model's error in it than shading
 FULL = 0.9, 0.85  # a quantile of a dye's strength, and the share of it that counts as all
@@ -50,7 +50,7 @@ def _repaint(part: Layer, share: np.ndarray, spec: ColourSpec, rgb: np.ndarray, 
     mapped = cv2.transform(cv2.merge([shade * alpha, shine * alpha]), np.column_stack([new, highlight]))
     if spec.tolerance:
         share = share * keyed(straight, alpha, art, spec.tolerance * top)
-    part[..., COLOUR] = cv2.blendLinear(mapped, colour, share, 1 - share)
+    part[..., COLOUR] = colour + share[..., None] * (mapped - colour)
     if spec.kind == "flame":
         part[..., TINT] = _recast(np.ascontiguousarray(part[..., TINT]), art, new)
 
@@ -70,17 +70,27 @@ def _dye(part: Layer, within: np.ndarray, spec: ColourSpec, rgb: np.ndarray, lig
     white = light[WHITE] / (light[WHITE] @ LUMA + 1e-6)
     new, art = _seen(rgb * white, light), max(float(rgb_of(spec.art) @ LUMA), DARKEST)
     factor = (1 + tint / np.maximum(cover, 0.05)).clip(0.05)
-    grey = (art / factor).clip(0.02, 0.9)
-    wanted = np.maximum(grey, np.minimum(new.max() / np.maximum(factor, STRONGEST_TINT), 0.9))
-    old_gain = 1 + LIFT_UNIT * planes[LIFT]
-    gain = np.minimum(old_gain * wanted / (1 - wanted) * (1 - grey) / grey, 1 + LIFT_UNIT)
-    lifted = 1 / (1 + (1 - grey) / grey * old_gain / gain)
+    lift, scale = _relevelled(factor, planes[LIFT], art, float(new.max()))
 
     dyed = part.copy()
     dyed[..., COLOUR] = colour[..., None] * (new / art)
-    dyed[..., TINT] = cover[..., None] * ((factor * grey / lifted / art)[..., None] * new - 1)
-    dyed[..., GREY], dyed[..., LIFT] = cover, (gain - 1) / LIFT_UNIT * (cover > 0)
+    dyed[..., TINT] = cover[..., None] * (scale[..., None] * new - 1)
+    dyed[..., GREY], dyed[..., LIFT] = cover, lift * (cover > 0)
     np.copyto(part, dyed, where=within[..., None] > 0)
+
+
+def _relevelled(
+    factor: np.ndarray, lift: np.ndarray, art: float, new: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The lift for a dye as bright as `new`, and the tint that then takes the mid-tones to 1.
+
+    A lift multiplies the odds of a level, level / (1 - level), by 1 + lift * LIFT_UNIT.
+    """
+    middle = (art / factor).clip(0.02, 0.9)
+    wanted = middle.clip(new / np.maximum(factor, STRONGEST_TINT), new / np.minimum(factor, 1)).clip(max=0.9)
+    unlifted_odds = middle / (1 - middle) / (1 + LIFT_UNIT * lift)
+    gain = (wanted / (1 - wanted) / unlifted_odds).clip(1, 1 + LIFT_UNIT)
+    return (gain - 1) / LIFT_UNIT, factor * middle / art * (1 + 1 / (gain * unlifted_odds))
 
 
 def _coverage(strengths: list[np.ndarray], within: np.ndarray) -> np.ndarray:

@@ -65,7 +65,11 @@ class LiveSession:
     def _relay(self, source: Source, progress: Callable[[LiveReport], None]) -> None:
         def arriving() -> Iterator[VideoFrame]:  # starts the source only when the editor is ready to take
             source.play(self._crew, self._incoming, self._outgoing)
-            yield from self._thinner.run(self._incoming.taken(), output.fastest)
+            zero = None  # `from` and `to` count from the first frame, whatever the sender's clock says
+            for frame in self._thinner.run(self._incoming.taken(), output.fastest):
+                zero = frame.time if zero is None else zero
+                frame.time -= zero
+                yield frame
 
         output = self._open_output(source)
         sender = self._crew.start(partial(self._send, source, output, progress))
@@ -126,5 +130,7 @@ def _notes(source: Source, output: Output, options: LiveOptions) -> Iterator[str
 def _warm_up(editor: Editor) -> None:
     """A model's first passes are slow, and would freeze the picture just as a face appears."""
     portrait = read_photo(PORTRAIT)
-    for _ in editor.edit_live(ArrayFrame(portrait.copy(), n / 30) for n in range(_WARM_UP_FRAMES)):
+    starts = sorted({choice.controls.start for choice in editor.choices})
+    times = (start + n / 30 for start in starts for n in range(_WARM_UP_FRAMES))
+    for _ in editor.edit_live(ArrayFrame(portrait.copy(), time) for time in times):
         pass

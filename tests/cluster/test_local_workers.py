@@ -1,4 +1,5 @@
 import os
+import pickle
 import signal
 import socket
 import sys
@@ -74,9 +75,10 @@ def test_a_missing_extra_gives_the_command_that_installs_it(capfd, tmp_path, mon
 
 
 def test_a_prompt_alone_gives_workers_the_same_effects():
-    recipe = Recipe.of(Editor(prompt="blue burning fire and black full frame glasses"))
-    assert recipe.effects == ("burning-fire", "black-full-frame-glasses")
-    assert Editor(recipe.effects, recipe.prompt, recipe.settings).fingerprint == recipe.fingerprint
+    editor = Editor(prompt="blue burning fire and bigger red full frame glasses")
+    recipe = Recipe.of(editor)
+    assert [name for name, *_ in recipe.effects] == ["burning-fire", "black-full-frame-glasses"]
+    assert pickle.loads(pickle.dumps(recipe)).editor().choices == editor.choices
 
 
 def test_a_lost_scheduler_gets_one_line(capfd, tmp_path):

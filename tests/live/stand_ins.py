@@ -14,11 +14,14 @@ LOW_DELAY = {"preset": "ultrafast", "tune": "zerolatency", "g": "10", "crf": "10
 
 
 class Painter:
+    choices = ()
+
     def __init__(self, seconds_a_frame=0.0):
-        self.seconds_a_frame = seconds_a_frame
+        self.seconds_a_frame, self.times = seconds_a_frame, []
 
     def edit_live(self, frames):
         for frame in frames:
+            self.times.append(frame.time)
             time.sleep(self.seconds_a_frame)
             frame.write(Rect(0, 0, 8, 8), np.full((8, 8, 3), ORANGE, np.uint8))
             yield frame, True

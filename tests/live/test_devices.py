@@ -46,6 +46,11 @@ def test_a_camera_reaches_the_virtual_camera_in_its_own_colours(generators, show
     assert gap(rgb(shown[-1])[40, 40], (200, 40, 40)) < 6
 
 
+def test_a_cameras_time_counts_from_its_first_frame(generators, shown):
+    run_until(LiveSession(painter := Painter(), "camera"), lambda: len(shown) > 2)
+    assert painter.times[0] == 0 < painter.times[2]
+
+
 def test_an_hd_file_of_odd_size_is_converted_for_the_virtual_camera(shown, tmp_path):
     clip = make_video(tmp_path / "in.mkv", [chart(97, 65)] * 4, codec="ffv1", sound=["aac"])
     assert LiveSession(Painter(), clip).run().sound == "dropped"

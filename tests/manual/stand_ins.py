@@ -15,6 +15,7 @@ from dmf_plugins.authoring.project import Project, add_adapter, chart_table
 from dmf_plugins.compact import BASE_ID, NAME
 from dmf_plugins.media.formats import VIDEO_SUFFIXES
 from dmf_plugins.media.photo.formats import PHOTO_SUFFIXES
+from dmf_plugins.media.sequence.pattern import Pattern, is_sequence
 from dmf_plugins.publishing.registry_writing import update_registry
 from dmf_plugins.publishing.scaffold import create_project
 
@@ -35,6 +36,11 @@ def make_stand_in(name, start=0.0):
         path.parent.mkdir(parents=True, exist_ok=True)
         times = sorted({0, 40, round(start * 1000), round(start * 1000) + 40})
         make_video(path, [TWO_FACES] * len(times), times_ms=times)
+    elif is_sequence(path):
+        for number in (1, 2):
+            _save(TWO_FACES, path.with_name(Pattern.of(path).name(number)))
+    elif path.name == "frames":
+        make_stand_in("frames/%04d.png")
     elif path.suffix.lower() in PHOTO_SUFFIXES:
         _save(TWO_FACES, path)
     elif maker := FOLDERS.get(path.name):
