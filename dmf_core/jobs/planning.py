@@ -30,15 +30,16 @@ def plan_outputs(
     """
     label = _cut(re.sub(r"[^\w+-]+", "-", label), _LONGEST_LABEL).strip("-") or "edited"
     label += "-overlay" * overlay
-    slashed = isinstance(output, str) and output.endswith(("/", os.sep))
+    means_folder = isinstance(output, str) and output.endswith(("/", os.sep))
     output = None if output is None else Path(output)
+    means_folder |= bool(output and not output.suffix and any(map(is_numbered, inputs)))
 
     @cache  # it reads the file's header
     def suffix_of(file: Path) -> str:
         return (media_for(file).overlay_suffix if overlay else media_for(file).result_suffix)(file, codec)
 
     with explained("Cannot list the inputs"):
-        if output and len(inputs) == 1 and not (slashed or inputs[0].is_dir() or output.is_dir()):
+        if output and len(inputs) == 1 and not (means_folder or inputs[0].is_dir() or output.is_dir()):
             if is_numbered(output):
                 _make_folder(output.parent)
             return [(inputs[0], output)]

@@ -87,10 +87,7 @@ def apply(
     from dmf_plugins.media.sequence.pattern import as_sequences
 
     options = OutputOptions(overwrite, allow_no_face, quality, start, end, compare, codec, overlay, fps, bits)  # type: ignore[arg-type]
-    if fps:
-        inputs = as_sequences(inputs)
-        output = f"{output}/" if output and not Path(output).suffix else output  # as for any folder
-    jobs = plan_outputs(inputs, output, editor.label, options.codec, overlay)
+    jobs = plan_outputs(as_sequences(inputs) if fps else inputs, output, editor.label, options.codec, overlay)
     if workers is None and scheduler is None:
         outcomes = _one_by_one(editor, jobs, options)
     else:

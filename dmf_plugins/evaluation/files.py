@@ -10,6 +10,7 @@ from dmf_plugins.evaluation.comparison import compare
 from dmf_plugins.evaluation.reference import references
 from dmf_plugins.evaluation.scores import Evaluation
 from dmf_plugins.media.photo.reader import is_photo
+from dmf_plugins.media.reading import open_clip
 from dmf_plugins.media.timeline import WHOLE, Span
 from dmf_plugins.media.video.reader import VideoSource
 from dmf_plugins.recognition.embedders import arcface_embedder, dlib_embedder
@@ -49,4 +50,4 @@ def evaluate(
 def _open(path: Path, span: Span) -> VideoSource:
     if is_photo(path):
         raise DmfError(f"{path} is a photo; consistency is measured between two videos.")
-    return VideoSource(path, span)
+    return open_clip(path, span)

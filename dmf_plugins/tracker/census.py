@@ -17,9 +17,8 @@ from dmf_core.frame import Frame, Pixels
 from dmf_core.interfaces import Progress
 from dmf_plugins.mattes.overlay import matte_portrait
 from dmf_plugins.media.photo.reader import is_photo
-from dmf_plugins.media.reading import read_frames
+from dmf_plugins.media.reading import open_clip, read_frames
 from dmf_plugins.media.timeline import Span
-from dmf_plugins.media.video.reader import VideoSource
 from dmf_plugins.shared.counting import counted
 from dmf_plugins.shared.tiles import tiled
 from dmf_plugins.shared.trackers import new_tracker
@@ -59,7 +58,7 @@ def list_faces(
     path, span = Path(source), Span.of(OutputOptions(start=start, end=end))
     if is_photo(path):
         return _census(counted(read_frames(path), 1, progress), tracker, portray)
-    video = VideoSource(path, span)
+    video = open_clip(path, span)
     with closing(video.frames()) as frames:
         return _census(counted(frames, video.frame_count, progress), tracker, portray)
 

@@ -79,6 +79,12 @@ def test_a_video_becomes_frames(tmp_path, bits):
     assert np.abs(last[-8:] / (257 if bits else 1) - pictures[2][-8:]).mean() < 5
 
 
+def test_frames_of_an_odd_size_become_prores_under_a_name_without_the_counter(tmp_path):
+    cv2.imwrite(str(tmp_path / "shot_7.png"), next(moving(1, 33, 21)))
+    report = edit(tmp_path / "shot_%d.png", codec="prores")
+    assert report.output.name == "shot-paint.mov" and "34x21" in report.notes[-1]
+
+
 def test_nothing_is_lost_or_half_written(tmp_path):
     write_frames(tmp_path / "in")
     source, output = tmp_path / "in" / "shot.%04d.png", tmp_path / "out" / "%04d.png"

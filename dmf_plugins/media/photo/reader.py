@@ -12,6 +12,7 @@ import pillow_heif
 from PIL import Image, ImageCms, MpoImagePlugin, UnidentifiedImageError
 
 from dmf_core import DmfError
+from dmf_core.files import is_numbered
 from dmf_core.frame import Pixels
 from dmf_plugins.media.checks import MAX_PHOTO_PIXELS, check_input, explained
 from dmf_plugins.media.photo.colour import interpret_colours
@@ -54,7 +55,7 @@ def photo_format(path: Path) -> str | None:
 
 
 def is_photo(path: Path) -> bool:
-    return photo_format(path) is not None
+    return not is_numbered(path) and photo_format(path) is not None
 
 
 def read_photo(path: Path) -> Pixels:

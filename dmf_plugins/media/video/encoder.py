@@ -123,6 +123,8 @@ class VideoEncoder:
             across = down = 1
         elif self._paletter:
             across, down = USUAL.chroma
+        elif self.codec is PRORES:  # its encoder wants an even width at 4:4:4 too
+            across = 2
         width, self.height = size[0] + -size[0] % across, size[1] + -size[1] % down
         if (width, self.height) != size:
             self.notes.append(f"the edge was repeated to give an even size, {width}x{self.height}")

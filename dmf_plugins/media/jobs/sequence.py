@@ -13,10 +13,10 @@ from dmf_core.files import Destination, draft_of, put_in_place
 from dmf_core.frame import Frame
 from dmf_core.interfaces import FrameEditor, Progress
 from dmf_plugins.media.checks import writing
+from dmf_plugins.media.jobs.stills import ENCODER_ERRORS, StillWriter
 from dmf_plugins.media.photo.frame import Photo
 from dmf_plugins.media.sequence.pattern import Pattern, is_sequence
 from dmf_plugins.media.sequence.reader import SequenceSource
-from dmf_plugins.media.stills import ENCODER_ERRORS, StillWriter
 from dmf_plugins.media.timeline import Span
 from dmf_plugins.media.video.overlap import read_ahead, write_behind
 from dmf_plugins.media.video.reader import VideoSource

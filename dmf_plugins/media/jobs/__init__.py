@@ -1,4 +1,4 @@
-"""Photos and videos behind the core's interface."""
+"""Photos, videos and sequences behind the core's interface."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,13 +7,13 @@ from dmf_core import DmfError, OutputOptions, Report
 from dmf_core.files import Destination
 from dmf_core.interfaces import CodecName, FrameEditor, Media, Progress
 from dmf_plugins.media.formats import CODECS, VIDEO_OUTPUTS, VIDEO_SUFFIXES, format_for
+from dmf_plugins.media.jobs.photo import edit_photo
+from dmf_plugins.media.jobs.sequence import edit_into_sequence
+from dmf_plugins.media.jobs.video import edit_video
 from dmf_plugins.media.photo.formats import PHOTO_OUTPUTS, PHOTO_SUFFIXES
-from dmf_plugins.media.photo.job import edit_photo
 from dmf_plugins.media.photo.reader import is_photo, photo_format
-from dmf_plugins.media.sequence.job import edit_into_sequence
 from dmf_plugins.media.sequence.pattern import is_sequence
 from dmf_plugins.media.video.encoding import default_video_suffix, usual_suffix
-from dmf_plugins.media.video.job import edit_video
 
 # Most browsers can't show HEIC.
 _DEFAULT_PHOTOS = {suffix: target.name for suffix, target in PHOTO_OUTPUTS.items() if target.name != "HEIF"}
@@ -54,7 +54,7 @@ class PhotosAndVideos(Media):
         progress: Progress,
     ) -> Report:
         from_frames, into_frames = is_sequence(source), is_sequence(destination.path)
-        if not from_frames and is_photo(source):
+        if is_photo(source):
             edit, result, unused = edit_photo, "a photo", ["start", "end", "codec", "fps"]
         elif into_frames:
             edit, result, unused = edit_into_sequence, "a sequence", ["codec"]

@@ -6,8 +6,8 @@ from dmf_core import OutputOptions, Report
 from dmf_core.files import Destination
 from dmf_core.interfaces import FrameEditor, Progress
 from dmf_plugins.media.checks import writing
+from dmf_plugins.media.jobs.stills import ENCODER_ERRORS, StillWriter
 from dmf_plugins.media.photo.reader import open_photo
-from dmf_plugins.media.stills import ENCODER_ERRORS, StillWriter
 
 
 def edit_photo(

@@ -18,14 +18,12 @@ from dmf_core.frame import Frame
 from dmf_core.interfaces import FrameEditor, Progress
 from dmf_plugins.media.checks import writing
 from dmf_plugins.media.formats import VIDEO_OUTPUTS, format_for
-from dmf_plugins.media.sequence.pattern import is_sequence
-from dmf_plugins.media.sequence.reader import SequenceAsVideo, SequenceSource
+from dmf_plugins.media.reading import open_clip
 from dmf_plugins.media.timeline import TICKS_PER_SECOND, Span
 from dmf_plugins.media.video.encoder import Encode, VideoEncoder
 from dmf_plugins.media.video.frame import VideoFrame
 from dmf_plugins.media.video.overlap import read_ahead, write_behind
 from dmf_plugins.media.video.overlay_encoder import OverlayEncoder
-from dmf_plugins.media.video.reader import VideoSource
 from dmf_plugins.media.video.spool import Spool
 from dmf_plugins.media.video.writer import EncodedFrame, rehearse, write_video
 
@@ -33,12 +31,8 @@ from dmf_plugins.media.video.writer import EncodedFrame, rehearse, write_video
 def edit_video(
     editor: FrameEditor, source: Path, destination: Destination, options: OutputOptions, progress: Progress
 ) -> Report:
-    span, kind = Span.of(options), OverlayEncoder if options.overlay else VideoEncoder
-    video = (
-        SequenceAsVideo(SequenceSource(source, options.fps, span))
-        if is_sequence(source)
-        else VideoSource(source, span)
-    )
+    video = open_clip(source, Span.of(options), options.fps)
+    kind = OverlayEncoder if options.overlay else VideoEncoder
     try:
         target = format_for(destination.path, VIDEO_OUTPUTS, "video")
     except DmfError as error:
