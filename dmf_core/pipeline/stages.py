@@ -10,6 +10,7 @@ from dmf_core.pipeline.cue import cue
 from dmf_core.pipeline.draw import draw
 from dmf_core.pipeline.filters import filter_shots
 from dmf_core.pipeline.loaded_effect import LoadedEffect
+from dmf_core.pipeline.overlap import overlapped
 from dmf_core.pipeline.segment import segment
 from dmf_core.pipeline.stabilize import stabilize_faces, stabilize_layers
 from dmf_core.pipeline.state import FrameState
@@ -41,8 +42,11 @@ def run_stages(
         states = cue(states)
         states = draw(states, effects, pool, every_frame, live)
         states = stabilize_layers(states)
-        states = composite(states, settings)
-        yield from filter_shots(states, effects, settings)
+
+        def finished(drawn: Iterator[FrameState]) -> Iterator[FrameState]:
+            return filter_shots(composite(drawn, settings), effects, settings)
+
+        yield from finished(states) if live else overlapped(finished, states)
 
 
 def _start(frame: Frame, draw_from: float) -> FrameState:

@@ -13,6 +13,7 @@ from dmf_core.pipeline import LoadedEffect
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
 from dmf_plugins.mattes.segmenter import with_mattes
+from dmf_plugins.shared.look_base import is_look
 from dmf_plugins.shared.portraits import Portrait
 
 CHANGED_LEVELS = 10  # a pixel is inside the effect if either picture moves a channel further than this
@@ -28,7 +29,9 @@ class Trial(NamedTuple):
 
 def drawn_on(portrait: Portrait, effect: LoadedEffect, time: float = 0.0) -> Pixels:
     frame = ArrayFrame(portrait.pixels.copy(), time)
-    atlas = place_atlas(effect.painter.chart, with_mattes(portrait.frame, portrait.face))
+    needs_mattes = is_look(effect.choice.effect) or effect.painter.chart.matte
+    face = with_mattes(portrait.frame, portrait.face) if needs_mattes else portrait.face
+    atlas = place_atlas(effect.painter.chart, face)
     layer = effect.draw(effect.view(frame, atlas.anchor, portrait.light))
     composite(frame, atlas, layer, effect.lift_for(measure_black_level(frame, portrait.face)))
     if effect.lut:

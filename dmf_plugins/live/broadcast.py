@@ -14,8 +14,9 @@ from dmf_plugins.live.addresses import Address, explained_discreetly, spare_opti
 from dmf_plugins.live.conversion import Converter
 from dmf_plugins.live.interfaces import Source
 from dmf_plugins.live.options import LiveOptions
+from dmf_plugins.live.sound import PACKET_SAMPLES, RATE, BroadcastSound, is_copied
 from dmf_plugins.media.timeline import TICK, to_ticks
-from dmf_plugins.media.tracks.sound import EncodedSound, add_lossy_stream
+from dmf_plugins.media.tracks.sound import add_lossy_stream
 from dmf_plugins.media.video.frame import VideoFrame
 
 MUXERS = {"rtmp": "flv", "rtmps": "flv", "tcp": "mpegts", "udp": "mpegts"}
@@ -28,9 +29,9 @@ _MUXING = {
 }
 _LARGEST, _FASTEST, _MOST_KBITS = (1920, 1080), 60, 6000  # Twitch's limits, which lie within YouTube's
 _BITS_PER_PIXEL = 0.16  # 4.4 Mbit/s at 720p30
-_SOUND_RATE, _SOUND_BITS = 48000, 128_000
+_SOUND_BITS = 128_000
 _I_FRAME_TICKS = to_ticks(2)  # by time, since frames may be dropped
-_ENCODER_DELAY = Fraction(3 * 1024, _SOUND_RATE)
+_ENCODER_DELAY = Fraction(3 * PACKET_SAMPLES, RATE)
 _LATEST_SOUND = 1  # seconds without any, after which silence stands in for it
 _EARLY_PACKETS = 500
 _BUFFERED_SECONDS = 0.3  # in the encoder's rate control, and again in the socket
@@ -39,7 +40,9 @@ _BUFFERED_SECONDS = 0.3  # in the encoder's rate control, and again in the socke
 class Broadcast:
     def __init__(self, address: Address, options: LiveOptions, source: Source) -> None:
         self.name, self._source = address.name, source
-        self.sound: Sound = "re-encoded" if source.sound else "absent"
+        self.sound: Sound = (
+            "absent" if not source.sound else "copied" if is_copied(source.sound) else "re-encoded"
+        )
         self._converter = Converter(source.picture, options.sides or _LARGEST)
         self.size = width, height = self._converter.width, self._converter.height
         limit = Fraction(options.fps or _FASTEST)
@@ -58,15 +61,17 @@ class Broadcast:
             settings = address.protocol_options(options.timeout) | _MUXING | buffering
             self._container = av.open(address.url, "w", MUXERS[address.scheme], container_options=settings)
             self._video = self._add_picture(kbits * 1000)
-            self._audio = add_lossy_stream(self._container, "aac", _SOUND_RATE, channels=2)
+            self._audio = add_lossy_stream(self._container, "aac", RATE, channels=2)
             self._audio.cctx.bit_rate = _SOUND_BITS
             self._container.start_encoding()
-        self._sound: EncodedSound | None = None
+        self._sound: BroadcastSound | None = None
 
     def show(self, frame: VideoFrame) -> None:
         if self._start is None or self._sound is None:
             self._start = frame.ticks
-            self._sound = EncodedSound(self._audio, self._source.origin + frame.ticks * TICK)
+            self._sound = BroadcastSound(
+                self._audio, self._source.sound, self._source.origin + frame.ticks * TICK
+            )
         image = self._converter.convert(frame)
         image.pts = self._shown = frame.ticks - self._start
         image.duration, image.pict_type = frame.duration, PictureType.NONE
@@ -87,10 +92,12 @@ class Broadcast:
         if self._sound is None:
             self._early.append(packet)
             return
-        decoded = self._sound.decoded
+        heard = self._sound.heard
         self._send(self._sound.carry(packet))
-        if self._sound.decoded > decoded:
+        if self._sound.heard > heard:
             self._heard = self._shown
+        if self.sound == "copied" and not self._sound.copies:
+            self.sound = "re-encoded"
 
     def close(self) -> None:
         with suppress(av.FFmpegError):  # a lost connection has been reported already
@@ -99,8 +106,7 @@ class Broadcast:
     def _send(self, packets: Iterable[av.Packet]) -> None:
         with explained_discreetly(f"Lost the connection to {self.name}"):
             for packet in packets:
-                if (packet.pts or 0) >= 0:  # FLV refuses a lead-in, as earlier than its first packet
-                    self._container.mux(packet)
+                self._container.mux(packet)
 
     def _add_picture(self, bits: int) -> av.VideoStream:
         options = {"preset": "superfast", "tune": "zerolatency", "profile": "main", "forced-idr": "1"}

@@ -121,7 +121,7 @@ def _notes(source: Source, output: Output, options: LiveOptions) -> Iterator[str
         yield TONE_MAPPED_NOTE.format(picture.hdr)
     if picture.flattened:
         yield "transparent parts are sent as black"
-    if source.sound_tracks > 1 and output.sound == "re-encoded":
+    if source.sound_tracks > 1 and output.sound in ("copied", "re-encoded"):
         yield f"only the first of {source.sound_tracks} sound tracks is sent"
     if source.sound_tracks and not source.sound:
         yield "the source's sound cannot be decoded"

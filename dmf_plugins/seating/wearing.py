@@ -5,27 +5,24 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from dmf_core.charts import blank_source, place_atlas
+from dmf_core.charts import place_atlas
 from dmf_core.face import Face, head
 from dmf_core.frame import Rect, pixel_centres, remap
-from dmf_core.interfaces import View
 from dmf_core.layer import ALPHA
-from dmf_core.light import NEUTRAL
 from dmf_core.pipeline import LoadedEffect
+from dmf_plugins.camera.frontal import frontal_paint
 from dmf_plugins.seating.hairdo import BALD, MIDDLE
 
 DETAIL, REACH = 32, 2  # samples in a face width, and face widths to each side
 HAIRLINE, CROWN = -0.4, -0.5
 COVERED, STRAY = 0.9, 0.02  # shares of the crown, and of the face
 FARTHEST_PERCH = 1.3  # face widths from the middle of the head
-SKIN = (200, 150, 130)
 
 _VIEW = Rect(*(DETAIL * REACH * side for side in (-1, -1, 1, 1)))
 _PLACES = pixel_centres(_VIEW) / DETAIL
 _CROWN = (np.linalg.norm(_PLACES - MIDDLE[:2], axis=2) < BALD - 0.03) & (_PLACES[..., 1] < CROWN)
 _FEATURES = (np.abs(_PLACES - (0, 0.35)) < (0.35, 0.4)).all(2)  # from the eyes to the chin
 
-_known: WeakKeyDictionary[LoadedEffect, np.ndarray] = WeakKeyDictionary()
 _worn: WeakKeyDictionary[LoadedEffect, "Wearing"] = WeakKeyDictionary()
 
 
@@ -35,12 +32,8 @@ class Wearing(NamedTuple):
 
 
 def opacity_of(effect: LoadedEffect) -> np.ndarray:
-    """In its chart, from the front. The model runs once for each effect."""
-    if effect not in _known:
-        source = blank_source(effect.painter.chart) + np.array(SKIN, np.uint8)
-        layer = effect.draw(View(source, NEUTRAL.copy(), (0, 0, 0), 0, effect.choice.prompt))
-        _known[effect] = layer[..., ALPHA.start].clip(0, 1)
-    return _known[effect]
+    """In its chart, from the front."""
+    return frontal_paint(effect)[..., ALPHA.start].copy()
 
 
 def wearing_of(effect: LoadedEffect) -> Wearing:

@@ -129,6 +129,15 @@ def test_sound_that_is_stored_seconds_after_its_picture_is_sent_with_it(tmp_path
     assert pitch_at(sound_of(tmp_path / "out.ts"), 0.2) == 440
 
 
+def test_sound_of_the_right_form_is_copied(tmp_path):
+    clip = tone_clip(tmp_path / "in.mp4", (440, 880))
+    path, report = play(clip)
+    with av.open(str(clip)) as source:
+        packets = [bytes(packet) for packet in source.demux(audio=0)]
+    assert report.sound == "copied" and packets[20][:100] in path.read_bytes()
+    assert [pitch_at(sound_of(path), time) for time in (0.2, 1.2)] == [440, 880]
+
+
 def test_trimmed_sound_stays_off_the_air(tmp_path):
     clip = trim(tone_clip(tmp_path / "in.mp4", (3000, 440, 440)), 1.1, 3)
     assert pitch_at(sound_of(play(clip)[0]), 0) == 440
