@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from safetensors.numpy import load_file
 
 from dmf_core.charts import SOURCE_STEP
 from dmf_core.effects.effect import Effect
@@ -18,8 +22,7 @@ from dmf_plugins.shared.look_base import is_look
 from dmf_plugins.shared.networks import (
     Network,
     Weights,
-    onnx_network,
-    read_weights,
+    cached_network,
     torch_device,
     torch_network,
 )
@@ -38,16 +41,20 @@ class CompactBackbone:
     def load(self, effect: Effect, variant: str | None = None) -> Painter:
         if is_look(effect):
             return LookPainter.of(effect, variant, self.torch_device)
-        base = read_weights(BASE_FILE)
-        adapter, chart, row = read_adapter(effect, base), chart_of(effect), variant_row(effect, variant)
-        text_model = self._network(adapter.merged_into(base), chart, draws=True)
-        image_model = cache(lambda: self._network(read_weights(BASE_FILE), chart, draws=False))
+        adapter, chart, row = read_adapter(effect), chart_of(effect), variant_row(effect, variant)
+        named = effect.manifest.adapters[NAME]
+        text_model = self._network(
+            TEXT_GRAPH, named, lambda: adapter.merged_into(load_file(BASE_FILE)), chart
+        )
+        image_model = cache(
+            partial(self._network, IMAGE_GRAPH, BASE_ID, partial(load_file, BASE_FILE), chart)
+        )
         painter = CompactPainter(adapter, chart, row, text_model, image_model)
-        painter.identity = effect.manifest.adapters[NAME], chart, self.device
+        painter.identity = named, chart, self.device
         painter.batch_size = GPU_BATCH if self.torch_device else 1
         return painter
 
-    def _network(self, weights: Weights, chart: ChartSpec, draws: bool) -> Network:
+    def _network(self, graph: Path, key: object, weights: Callable[[], Weights], chart: ChartSpec) -> Network:
         if not (device := self.torch_device):
             width, height = chart.size
             sizes = {
@@ -56,16 +63,16 @@ class CompactBackbone:
                 "rows": height // SOURCE_STEP,
                 "columns": width // SOURCE_STEP,
             }
-            return onnx_network(TEXT_GRAPH if draws else IMAGE_GRAPH, weights, sizes)
+            return cached_network(key, graph, weights, sizes)
         from dmf_plugins.compact.modules import Drawer, Refiner
         from dmf_plugins.compact.weights import model_of
         from dmf_plugins.shared.torch_devices import inference_dtype
 
-        model = model_of(weights).for_inference(device, inference_dtype(device))
-        return torch_network((Drawer if draws else Refiner)(model), device)
+        model = model_of(weights()).for_inference(device, inference_dtype(device))
+        return torch_network((Drawer if graph == TEXT_GRAPH else Refiner)(model), device)
 
 
-def read_adapter(effect: Effect, base: Weights | None = None) -> Adapter:
+def read_adapter(effect: Effect) -> Adapter:
     path = effect.adapter_file(NAME, BASE_ID)
     with blaming(effect):
-        return Adapter.load(path, base or read_weights(BASE_FILE), max(1, len(effect.manifest.variants)))
+        return Adapter.load(path, load_file(BASE_FILE), max(1, len(effect.manifest.variants)))

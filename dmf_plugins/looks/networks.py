@@ -6,10 +6,12 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from safetensors.numpy import load_file
+
 from dmf_core.effects.manifest import ChartSpec
 from dmf_plugins.image_control.inputs import CELL, cells_of
 from dmf_plugins.image_control.latent import WEIGHTS
-from dmf_plugins.shared.networks import Network, Weights, onnx_network, read_weights, torch_network
+from dmf_plugins.shared.networks import Network, Weights, onnx_network, torch_network
 
 if TYPE_CHECKING:
     import torch
@@ -19,7 +21,7 @@ DENOISER_GRAPH, LIMITS_GRAPH = (Path(__file__).with_name(f"{name}.onnx") for nam
 
 @cache
 def shared_weights() -> Weights:
-    return read_weights(WEIGHTS)
+    return load_file(WEIGHTS)
 
 
 def denoiser_network(weights: Weights, chart: ChartSpec, device: torch.device | None) -> Network:

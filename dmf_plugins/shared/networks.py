@@ -11,12 +11,15 @@ import sys
 from collections.abc import Callable, Mapping
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Lock
 from typing import TYPE_CHECKING
 
+import llvmlite.binding as llvm
 import numpy as np
 import onnxruntime
-from safetensors.numpy import load_file
 
+from dmf_core.cache import cached_file
 from dmf_plugins.shared.extras import need_extra
 
 if TYPE_CHECKING:
@@ -26,6 +29,8 @@ Network = Callable[..., np.ndarray]
 Weights = Mapping[str, np.ndarray]
 
 MOST_THREADS = 4
+_ON_CPU = ["CPUExecutionProvider"]
+_ONE_PASS = Lock()  # a pass has threads of its own, and a second one at once would only double the memory
 _GPU_TOOLS = ("nvidia-smi", "rocm-smi", "xpu-smi")
 
 
@@ -42,31 +47,32 @@ def torch_device(name: str) -> torch.device | None:
     return None if (device := pick_device(name)).type == "cpu" else device
 
 
-def read_weights(path: Path) -> dict[str, np.ndarray]:
-    return {name: as_floats(values) for name, values in load_file(path).items()}
-
-
 def as_floats(values: np.ndarray) -> np.ndarray:
     return np.asarray(values, np.float32)
 
 
 def onnx_network(graph: Path, weights: Weights, sizes: Mapping[str, int]) -> Network:
     """`sizes` fixes the graph's free dimensions, so that all that follows from them is worked out once."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = min(os.cpu_count() or 1, MOST_THREADS)
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # each would hold a pass's memory
-    options.log_severity_level = 3
-    for name, size in sizes.items():
-        options.add_free_dimension_override_by_name(name, size)
-    content = graph.read_bytes()
-    names = [name for name in weights if location_of(name).encode() in content]
-    values = [onnxruntime.OrtValue.ortvalue_from_numpy(weights[name]) for name in names]
-    if names:
-        options.add_external_initializers(names, values)
-    session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
-    inputs = {given.name: int(given.name.removeprefix("input_")) for given in session.get_inputs()}
-    return lambda *arrays: session.run(None, {name: as_floats(arrays[i]) for name, i in inputs.items()})[0]
+    return _network(_optimized(graph, weights, sizes, _options()))
+
+
+def cached_network(
+    key: object, graph: Path, weights: Callable[[], Weights], sizes: Mapping[str, int]
+) -> Network:
+    """The same, from a ready graph in the user's cache. `key` names the weights."""
+
+    def ready() -> bytes:
+        with TemporaryDirectory() as scratch:
+            options = _options()
+            options.optimized_model_filepath = str(path := Path(scratch, "ready.onnx"))
+            _optimized(graph, weights(), sizes, options)
+            return path.read_bytes()
+
+    machine = onnxruntime.__version__, llvm.get_host_cpu_features().flatten()  # which decide its layout
+    options = _options()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    kept = cached_file("graphs", (key, graph.read_bytes(), sizes, machine), ready)
+    return _network(onnxruntime.InferenceSession(kept, options, _ON_CPU))
 
 
 def location_of(weight: str) -> str:
@@ -80,5 +86,39 @@ def torch_network(module: torch.nn.Module, device: torch.device) -> Network:
     @torch.inference_mode()
     def run(*arrays: np.ndarray) -> np.ndarray:
         return module(*(torch.tensor(as_floats(array), device=device) for array in arrays)).cpu().numpy()
+
+    return run
+
+
+def _options() -> onnxruntime.SessionOptions:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = min(os.cpu_count() or 1, MOST_THREADS)
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # each would hold a pass's memory
+    options.log_severity_level = 3
+    return options
+
+
+def _optimized(
+    graph: Path, weights: Weights, sizes: Mapping[str, int], options: onnxruntime.SessionOptions
+) -> onnxruntime.InferenceSession:
+    for name, size in sizes.items():
+        options.add_free_dimension_override_by_name(name, size)
+    content = graph.read_bytes()
+    used = {
+        name: as_floats(values) for name, values in weights.items() if location_of(name).encode() in content
+    }
+    values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in used.values()]
+    if used:
+        options.add_external_initializers(list(used), values)  # the session copies them
+    return onnxruntime.InferenceSession(content, options, _ON_CPU)
+
+
+def _network(session: onnxruntime.InferenceSession) -> Network:
+    inputs = {given.name: int(given.name.removeprefix("input_")) for given in session.get_inputs()}
+
+    def run(*arrays: np.ndarray) -> np.ndarray:
+        with _ONE_PASS:
+            return session.run(None, {name: as_floats(arrays[i]) for name, i in inputs.items()})[0]
 
     return run

@@ -16,11 +16,9 @@ from dmf_plugins.authoring.faces import bundled_portrait
 from dmf_plugins.authoring.scoring import drawn_on
 from dmf_plugins.compact.adapter import Adapter
 from dmf_plugins.compact.backbone import CompactBackbone, read_adapter
-from dmf_plugins.compact.names import BASE_FILE
 from dmf_plugins.compact.training.lora import lora_for
 from dmf_plugins.compact.training.losses import cost_of, gradient_of
 from dmf_plugins.compact.weights import load_base
-from dmf_plugins.shared.networks import read_weights
 
 KEY = "base_model.model.unet.conv_in.lora_A.weight"
 
@@ -30,7 +28,7 @@ def as_tensors(arrays):
 
 
 def merged(adapter):
-    return as_tensors(adapter.merged_into(read_weights(BASE_FILE)))
+    return as_tensors(adapter.merged_into({name: t.numpy() for name, t in load_base().state_dict().items()}))
 
 
 def test_our_merge_is_pefts():

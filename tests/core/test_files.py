@@ -45,5 +45,7 @@ def test_what_is_cached_is_made_once_unless_its_file_is_damaged_or_cannot_be_wri
     [path] = (tmp_path / "things").iterdir()
     path.write_bytes(path.read_bytes()[:-1] + b"!")
     assert [get(), get(), get("bow")] == [1, 1, 2]
-    monkeypatch.setattr(cache, "CACHE", path / "under a file")
-    assert [get(), get()] == [3, 4]
+    monkeypatch.setattr(cache, "MOST_BYTES", 0)
+    assert [get("fire"), get()] == [3, 4]
+    monkeypatch.setattr(cache, "CACHE", next((tmp_path / "things").iterdir()) / "under a file")
+    assert [get(), get()] == [5, 6]
