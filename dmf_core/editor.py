@@ -8,7 +8,6 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
-from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, cast
@@ -16,10 +15,10 @@ from typing import TYPE_CHECKING, TypeVar, cast
 from dmf_core.effects.choice import Choice, choose
 from dmf_core.errors import DmfError
 from dmf_core.frame import Frame
-from dmf_core.interfaces import OutputOptions, Pictures, Progress, Report
+from dmf_core.interfaces import OutputOptions, Progress, Report
 from dmf_core.jobs import edit_file, plan_outputs
-from dmf_core.jobs.face_check import FaceCheck
-from dmf_core.plugins import backbone_named, named, plugin_manager
+from dmf_core.jobs.pictures import edit_pictures, edit_stream
+from dmf_core.plugins import backbone_named, named
 from dmf_core.settings import Settings
 
 if TYPE_CHECKING:
@@ -107,41 +106,20 @@ class Editor:
 
     def apply_image(self, image: Array, *, allow_no_face: bool = False, overlay: bool = False) -> Array:
         """An edited copy of an array or tensor: one picture, or a batch of unrelated ones."""
-        pictures = _pictures(image, overlay)
-        for index, frame in enumerate(pictures.frames(0, 0)):
-            self._apply(
-                pictures, [frame], f"image {index}" if pictures.is_batch else "the image", allow_no_face
-            )
-        return pictures.result()
+        return edit_pictures(self, image, None, allow_no_face, overlay)
 
     def apply_batch(
         self, batch: Array, fps: float = 30, *, allow_no_face: bool = False, overlay: bool = False
     ) -> Array:
         """The same for a batch that is the frames of one video."""
-        OutputOptions(fps=fps)  # checks it
-        pictures = _pictures(batch, overlay)
-        self._apply(pictures, pictures.frames(0, 1 / fps), "the batch", allow_no_face)
-        return pictures.result()
+        checked = OutputOptions(fps=fps)
+        return edit_pictures(self, batch, checked.fps, allow_no_face, overlay)
 
     def apply_frames(
         self, frames: Iterable[tuple[float, Array]], *, overlay: bool = False
     ) -> Iterator[Array]:
         """Edited copies of a stream of (seconds, picture), each given before the next is asked for."""
-        latest: list[Pictures] = []
-
-        def frame_of(item: object) -> Frame:
-            match item:
-                case (Real() as time, image) if math.isfinite(time):
-                    latest[:] = [_pictures(image, overlay)]
-                    if not latest[0].is_batch:
-                        return next(latest[0].frames(float(time), 0))
-            raise DmfError(
-                "Give each frame as (seconds, rgb), as in [(n / 30, rgb) for n, rgb in enumerate(frames)]."
-            )
-
-        for frame, _ in self.edit_live(map(frame_of, frames)):
-            latest[0].keep(frame)
-            yield latest[0].result()
+        return edit_stream(self.edit_live, frames, overlay)
 
     def edit(self, frames: Iterable[AnyFrame], *, draw_from: float = -math.inf) -> Edits[AnyFrame]:
         """Edit frames in place, and say for each whether a face was edited; see `FrameEditor`."""
@@ -150,10 +128,6 @@ class Editor:
     def edit_live(self, frames: Iterable[AnyFrame]) -> Edits[AnyFrame]:
         """Like `edit`, but each frame is given back before the next is asked for."""
         return self._run(frames, -math.inf, live=True)
-
-    def _apply(self, pictures: Pictures, frames: Iterable[Frame], name: str, allow_no_face: bool) -> None:
-        for frame, _ in FaceCheck(self, name, allow_no_face, "pass allow_no_face=True").edit(frames):
-            pictures.keep(frame)
 
     def _run(self, frames: Iterable[AnyFrame], draw_from: float, live: bool) -> Edits[AnyFrame]:
         from dmf_core.pipeline import run_stages
@@ -195,9 +169,3 @@ def _check_numbers(choices: Sequence[Choice], settings: Settings) -> None:
             raise DmfError(f"{choice.effect.name} is for face {choice.face}, which --faces leaves out.")
     if None not in served and chosen - served:
         raise DmfError(f"--faces chooses face {min(chosen - served)}, but every effect is for another face.")
-
-
-def _pictures(array: object, overlay: bool) -> Pictures:
-    if not (pictures := plugin_manager().hook.dmf_pictures(array=array, overlay=overlay)):
-        raise DmfError("No plugin that reads arrays is installed.")
-    return pictures

@@ -7,10 +7,21 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from dmf_core import DmfError
-from dmf_core.effects.manifest import Anchor, ColourSpec, Coordinate, Response, ShellSpec, Side, Trigger, Word
+from dmf_core.effects.manifest import (
+    Anchor,
+    ColourSpec,
+    Coordinate,
+    Hex,
+    Response,
+    ShellSpec,
+    Side,
+    Trigger,
+    Word,
+)
 from dmf_core.face import KEY_POINTS
 from dmf_core.files import read_toml
 from dmf_plugins.reactions.anchors import ANCHORS, PAIRS
+from dmf_plugins.shared.colour_names import rgb_of
 
 PACK_NAME = "pack.toml"
 MAX_PARTS, MAX_VARIANTS = 64, 24
@@ -40,12 +51,12 @@ class Part(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
 class Art(Part, frozen=True, kw_only=True):
     file: str
-    colour: Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}\Z")] = "#ffffff"  # multiplies the art
+    colour: Hex = "#ffffff"  # multiplies the art
     recolour: ColourSpec | None = None
 
     @property
     def rgb(self) -> np.ndarray:
-        return np.frombuffer(bytes.fromhex(self.colour[1:]), np.uint8) / np.float32(255)
+        return rgb_of(self.colour)
 
 
 class Picture(Art, frozen=True, kw_only=True):

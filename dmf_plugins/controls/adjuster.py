@@ -8,8 +8,8 @@ from dmf_core.layer import Layer
 from dmf_plugins.controls.hair import HairColour
 from dmf_plugins.controls.offered import is_movable
 from dmf_plugins.controls.placing import pivot_of, placed
-from dmf_plugins.controls.recolouring import recoloured, rgb_of
-from dmf_plugins.shared.colour_names import HAIR
+from dmf_plugins.controls.recolouring import recoloured
+from dmf_plugins.shared.colour_names import HAIR, rgb_of
 
 
 class Adjuster(Finisher):

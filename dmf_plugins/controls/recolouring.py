@@ -7,6 +7,7 @@ from dmf_core.effects.manifest import ChartSpec, ColourSpec
 from dmf_core.layer import ALPHA, CHANNELS, COLOUR, LIFT_UNIT, RETOUCH, TINT, Layer
 from dmf_core.light import COLOURFULNESS, LUMA, WHITE
 from dmf_plugins.controls.region import keyed, outlined
+from dmf_plugins.shared.colour_names import rgb_of
 
 # No material is blacker or whiter, and shading needs room on both sides.
 DARKEST, BRIGHTEST = 0.11, {"paint": 0.86, "flame": 0.92, "dye": 0.8}
@@ -16,10 +17,6 @@ FULL = 0.9, 0.85  # a quantile of a dye's strength, and the share of it that cou
 GREY, LIFT = RETOUCH.stop - 2, RETOUCH.stop - 1
 
 _TO_LUMA = LUMA[None]
-
-
-def rgb_of(colour: str) -> np.ndarray:
-    return np.frombuffer(bytes.fromhex(colour[1:]), np.uint8) / np.float32(255)
 
 
 def recoloured(layer: Layer, chart: ChartSpec, spec: ColourSpec, rgb: np.ndarray, light: np.ndarray) -> Layer:

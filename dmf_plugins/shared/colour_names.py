@@ -1,6 +1,10 @@
 """The names of colours."""
 
 import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
 
 HAIR = "hair"  # the person's own
 
@@ -37,3 +41,10 @@ def as_hex(text: str) -> str | None:
     if digits := re.fullmatch(r"#?([0-9a-f]{6})|#([0-9a-f]{3})", text):
         return "#" + (digits[1] or "".join(digit * 2 for digit in digits[2]))
     return colour_names().get(re.sub(r"[ _-]", "", text))
+
+
+def rgb_of(colour: str) -> "np.ndarray":
+    """From 0 to 1, for `#rrggbb`."""
+    import numpy as np
+
+    return np.frombuffer(bytes.fromhex(colour[1:]), np.uint8) / np.float32(255)

@@ -11,7 +11,8 @@ from samples import GLASSES, ROOT, changed, photo, quick
 from dmf_core import Editor, Settings
 from dmf_core.effects.manifest import ChartSpec, ColourSpec
 from dmf_core.light import LUMA, NEUTRAL
-from dmf_plugins.controls.recolouring import recoloured, rgb_of
+from dmf_plugins.controls.recolouring import recoloured
+from dmf_plugins.shared.colour_names import rgb_of
 
 BOW, MAKEUP = ROOT / "effects" / "green-bow", ROOT / "effects" / "sweet-makeup"
 CHART = ChartSpec("plane", (-1, -1, 1, 1), (32, 32))
