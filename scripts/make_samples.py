@@ -1,6 +1,5 @@
 """Makes the sample clip from the bundled portrait, and the README's pictures from dmf's real output."""
 
-import shutil
 from pathlib import Path
 
 import av
@@ -18,6 +17,7 @@ ROOT = Path(__file__).parents[1]
 CLIP = ROOT / "examples" / "astronaut.mp4"
 RATE, FRAMES = 25, 60
 CROP = Rect(64, 16, 448, 496)
+HEADROOM = 96  # more rows above the head in the studio's sample, so that no flame is cut off
 FIRE_SECONDS = 0.9
 GLASSES = "black-full-frame-glasses"
 # A prompt, then the effects.
@@ -28,15 +28,16 @@ GALLERY = [
 ]
 
 
-def write_clip():
-    with av.open(CLIP, "w") as output:
-        stream = output.add_stream("libx264", RATE, {"crf": "20"}, width=CROP.width, height=CROP.height)
+def write_clip(path, headroom=0):
+    with av.open(path, "w") as output:
+        size = {"width": CROP.width, "height": CROP.height + headroom}
+        stream = output.add_stream("libx264", RATE, {"crf": "20"}, **size)
         for turn in np.linspace(0, 2 * np.pi, FRAMES, endpoint=False):
             angles = np.array([0.3 * np.sin(turn), 0.06 * np.sin(2 * turn), 0.1 * np.cos(turn)])
-            picture = np.ascontiguousarray(turned(bundled_portrait(), angles).pixels[CROP.slices])
+            picture = turned(bundled_portrait(), angles).pixels[CROP.slices]
+            picture = np.pad(picture, ((headroom, 0), (0, 0), (0, 0)), "edge")
             output.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
         output.mux(stream.encode(None))
-    shutil.copyfile(CLIP, SAMPLE)  # the studio's, which goes into the wheel
 
 
 def write_pictures():
@@ -55,5 +56,6 @@ def editor_for(prompt, *names):
 
 
 if __name__ == "__main__":
-    write_clip()
+    write_clip(CLIP)
+    write_clip(SAMPLE, HEADROOM)
     write_pictures()

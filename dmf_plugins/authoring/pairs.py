@@ -63,7 +63,8 @@ def learn_from_pairs(
         layer = fit_layer(own, spec, rough.warps)
         layer[..., COLOUR] = np.minimum(_before_lut(layer, lut) / white, layer[..., ALPHA])
         parts.append(FittedLayer(spec, layer, variant))
-    notify(f"From {len(pairs)} pairs: anchor {spec.anchor}, box {list(spec.box)}.")
+    place = "lies on the skin" if spec.anchor == "skin" else "moves with the head"
+    notify(f"From {len(pairs)} pairs: a fixed layer that {place}.")
     return Renderer([*parts], lut), spec
 
 

@@ -27,7 +27,7 @@ def page_facts(options: StudioOptions) -> Shown:
         "megabytes": limits.megabytes,
         "seconds": limits.seconds,
         "accept": ",".join(["video/*", "image/*", *sorted(PHOTO_SUFFIXES | VIDEO_SUFFIXES)]),
-        "codecs": {name: codec.title for name, codec in CODECS.items()},
+        "codecs": {name: CODECS[name].title for name in limits.codecs},
         "overlay_codecs": list(OVERLAY_FORMATS),
         "most_stacked": MAX_STACKED,
         "longest_prompt": MAX_PROMPT_CHARACTERS,

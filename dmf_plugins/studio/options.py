@@ -4,8 +4,10 @@ import ipaddress
 import math
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import get_args
 
 from dmf_core import DmfError
+from dmf_core.interfaces import CodecName
 
 MEGABYTE = 1_000_000
 FASTEST_RATE = 60  # a video may have this many frames for each second that is allowed
@@ -21,6 +23,7 @@ class Limits:
     idle_seconds: float = math.inf  # for which an open page may do nothing
     away_seconds: float = 30 * 60  # for which files are kept while no page is open
     cameras: int = 4
+    codecs: tuple[CodecName, ...] = get_args(CodecName)
 
     @property
     def upload_bytes(self) -> int:
@@ -83,6 +86,7 @@ class StudioOptions:
                 photo_pixels=51_000_000,
                 idle_seconds=30 * 60,
                 away_seconds=5 * 60,
+                codecs=("h264", "hevc", "vp9"),  # with the others, a small upload can become gigabytes
             )
         return Limits(self.max_megabytes or 4000, self.max_seconds or 3600)
 

@@ -74,6 +74,12 @@ def test_the_audience_cannot_create_or_reach_other_effects(audience, client, tmp
     assert client.state()["edit"]["order"] == before
 
 
+def test_the_audience_gets_no_codec_that_would_fill_the_disk(client, tmp_path):
+    client.upload(save_clip(tmp_path / "clip.mp4", 1))
+    client.act("change", codec="ffv1", overlay=True)
+    assert client.render(tmp_path).suffix == ".webm"
+
+
 def test_uploads_past_a_limit_are_refused_and_not_kept(audience, client, tmp_path):
     Image.new("1", (8000, 8000)).save(tmp_path / "huge.png")
     fast = save_clip(tmp_path / "fast.mp4", 70, np.zeros((16, 16, 3), np.uint8), rate=240)

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from dmf_core import DmfError, Editor, OutputOptions
+from dmf_core.interfaces import CodecName
 from dmf_plugins.studio.edit.footage import Footage
 from dmf_plugins.studio.edit.live import LiveView
 from dmf_plugins.studio.edit.order import Order, Pick
@@ -21,6 +22,9 @@ from dmf_plugins.studio.wording import for_page
 from dmf_plugins.studio.workspace import Workspace, discard
 
 SAMPLE = Path(__file__).with_name("sample.mp4")
+# Unless the visitor picks a codec, the first of these that is allowed.
+VIDEO_CODECS: tuple[CodecName, ...] = ("h264",)
+OVERLAY_CODECS: tuple[CodecName, ...] = ("prores", "vp9")
 
 
 class Editing(Tab):
@@ -92,7 +96,8 @@ class Editing(Tab):
             return OutputOptions(overlay=overlay)
         # A sound track may go on for hours after a picture that is within the limit.
         end = self._studio.limits.seconds + 1 if self._studio.options.audience else None
-        codec = self._order.codec or ("prores" if overlay else "h264")
+        wanted = self._order.codec, *(OVERLAY_CODECS if overlay else VIDEO_CODECS)
+        codec = next(name for name in wanted if name in self._studio.limits.codecs)
         return OutputOptions(end=end, codec=codec, overlay=overlay)
 
     def _change(self, changes: Request) -> None:
@@ -107,7 +112,7 @@ class Editing(Tab):
     def _take_sample(self) -> None:
         if not self.footage:
             copy = shutil.copyfile(SAMPLE, self._workspace.new_folder() / SAMPLE.name)
-            self._take(Footage(copy, StudioOptions().limits))
+            self._take(Footage(copy, StudioOptions().limits))  # an audience's limits are for uploads
 
     def _take(self, footage: Footage) -> None:
         """An earlier result stays, marked, until there is a new one."""

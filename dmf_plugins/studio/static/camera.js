@@ -11,33 +11,48 @@ export function mountCamera(element, showUpload) {
   const video = make("video", { muted: true, playsInline: true });
   const [sent, shown] = [make("canvas"), make("canvas", { role: "img", ariaLabel: "You, with the effect" })];
   const [rate, failure, taken] = [make("span", { className: "tag After" }), problem(), captures(showUpload)];
-  const guarded = (action) => (event) => action(event).catch((error) => (stop(), say(failure, error.message)));
-  const [photo, record] = [button("Take a photo", guarded(takePhoto)), button("Record", guarded(toggleRecording))];
+  const guarded = (action) => (event) =>
+    action(event).catch((error) => (stop(), say(failure, error.message)));
+  const [photo, record] = [
+    button("Take a photo", guarded(takePhoto)),
+    button("Record", guarded(toggleRecording)),
+  ];
   const controls = make("div", { className: "controls" }, photo, record, button("Stop", stop));
   const frame = make("div", { className: "frame" }, shown, rate);
   const screen = make("div", { className: "screen", hidden: true }, frame, controls);
-  const words = [make("strong", {}, "See the effect live"), make("small", {}, "Frames are edited on the server, and not stored")];
-  const invitation = make("div", { className: "zone" }, make("div", {}, ...words), button("Start the camera", guarded(start)));
+  const words = [
+    make("strong", {}, "See the effect live"),
+    make("small", {}, "Frames are edited on the server, and not stored"),
+  ];
+  const invitation = make(
+    "div",
+    { className: "zone" },
+    make("div", {}, ...words),
+    button("Start the camera", guarded(start)),
+  );
   element.append(invitation, screen, failure, taken.element);
   let [captured, times] = [null, []];
 
   async function start() {
     if (!navigator.mediaDevices) throw new Error(INSECURE);
     const wanted = { video: { facingMode: "user", width: 1280, height: 720 } };
-    const stream = await navigator.mediaDevices.getUserMedia(wanted).catch(() => Promise.reject(new Error(NO_CAMERA)));
+    const stream = await navigator.mediaDevices
+      .getUserMedia(wanted)
+      .catch(() => Promise.reject(new Error(NO_CAMERA)));
     video.srcObject?.getTracks().forEach((track) => track.stop());
     video.srcObject = stream;
     await video.play();
     [invitation.hidden, screen.hidden, failure.textContent, times] = [true, false, "", []];
     // The browser encodes the next frame and shows the last one while the server edits this one.
     let [next, showing] = [nextFrame(stream), null];
-    for (let body; (body = await next) && element.offsetParent; ) {
+    for (let body; (body = await next) && element.offsetParent;) {
       const reply = fetch(`${visitAddress()}/camera`, { method: "POST", body }).catch(() => ({ status: 0 }));
       next = nextFrame(stream);
       const edited = await reply;
       await showing;
       if (edited.ok) showing = edited.blob().then(show, () => {});
-      else if (unanswered(edited.status) || edited.status === 409) await pause(); // a recording goes on meanwhile
+      else if (unanswered(edited.status) || edited.status === 409)
+        await pause(); // a recording goes on meanwhile
       else throw new Error(await edited.text());
     }
     if (video.srcObject === stream) stop();
@@ -60,10 +75,15 @@ export function mountCamera(element, showUpload) {
   async function show(jpeg) {
     const picture = await createImageBitmap(jpeg);
     frame.style.setProperty("--aspect", picture.width / picture.height);
-    Object.assign(shown, { width: picture.width, height: picture.height }).getContext("2d").drawImage(picture, 0, 0);
+    Object.assign(shown, { width: picture.width, height: picture.height })
+      .getContext("2d")
+      .drawImage(picture, 0, 0);
     picture.close();
     times = [...times.slice(-19), performance.now()];
-    say(rate, times.length > 1 && `${Math.round((1000 * (times.length - 1)) / (times.at(-1) - times[0]))} fps`);
+    say(
+      rate,
+      times.length > 1 && `${Math.round((1000 * (times.length - 1)) / (times.at(-1) - times[0]))} fps`,
+    );
     shown.dataset.frames = Number(shown.dataset.frames ?? 0) + 1;
   }
 

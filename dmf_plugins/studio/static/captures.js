@@ -5,12 +5,25 @@ import { supersede, upload } from "./upload.js";
 export function captures(onUploaded) {
   const element = make("div");
   let recorder = null;
-  addEventListener("beforeunload", (event) => (recorder || element.children.length) && event.preventDefault());
+  addEventListener(
+    "beforeunload",
+    (event) => (recorder || element.children.length) && event.preventDefault(),
+  );
 
   function keep(file) {
     const [sending, failure] = [make("p", { className: "quiet" }, `Sending ${file.name}…`), problem()];
-    const save = make("a", { className: "button", href: URL.createObjectURL(file), download: file.name }, "Save it");
-    const choices = make("div", { className: "row" }, button("Send it again", send), save, button("Discard it", forget));
+    const save = make(
+      "a",
+      { className: "button", href: URL.createObjectURL(file), download: file.name },
+      "Save it",
+    );
+    const choices = make(
+      "div",
+      { className: "row" },
+      button("Send it again", send),
+      save,
+      button("Discard it", forget),
+    );
     const row = element.appendChild(make("div", {}, sending, failure, choices));
 
     function forget() {
@@ -34,7 +47,9 @@ export function captures(onUploaded) {
   }
 
   async function record(camera, seconds, onBegun) {
-    const microphone = await navigator.mediaDevices.getUserMedia({ audio: true }).catch(() => new MediaStream());
+    const microphone = await navigator.mediaDevices
+      .getUserMedia({ audio: true })
+      .catch(() => new MediaStream());
     const parts = [];
     try {
       if (!camera.active) return; // it was stopped while the browser asked about the microphone

@@ -7,7 +7,11 @@ import { progress } from "./progress.js";
 import { act, change, follow, form } from "./store.js";
 import { mountTraining } from "./training.js";
 
-const KINDS = { art: "A sticker or 3D model", pairs: "Before and after photos", own: "The project's own art" };
+const KINDS = {
+  art: "A sticker or 3D model",
+  pairs: "Before and after photos",
+  own: "The project's own art",
+};
 const FACING = { head: "Turns with the head", camera: "Faces the camera" };
 const TRIGGERS = {
   "": "Always",
@@ -71,7 +75,13 @@ function mountArt() {
 
 function mountPairs() {
   const zones = SIDES.map((side) =>
-    drop(byId(side), { tab: "create", kind: side, accept: "image/*", invitation: `Drop the ${side} photos`, many: true }),
+    drop(byId(side), {
+      tab: "create",
+      kind: side,
+      accept: "image/*",
+      invitation: `Drop the ${side} photos`,
+      many: true,
+    }),
   );
   follow(({ create: { pairs } }) => {
     SIDES.forEach((side, index) => {
@@ -85,8 +95,13 @@ function mountPairs() {
 
 function thumbnails(pair) {
   const photos = SIDES.map((side) =>
-    pair[side] ? make("img", { src: pair[side], alt: side }) : make("span", { className: "missing" }, `No ${side} photo`),
+    pair[side]
+      ? make("img", { src: pair[side], alt: side })
+      : make("span", { className: "missing" }, `No ${side} photo`),
   );
-  const remove = labelled(button("×", () => act("create", "remove", { name: pair.name }), "small"), `Remove ${pair.name}`);
+  const remove = labelled(
+    button("×", () => act("create", "remove", { name: pair.name }), "small"),
+    `Remove ${pair.name}`,
+  );
   return make("figure", { className: "pair" }, ...photos, make("figcaption", {}, pair.name), remove);
 }

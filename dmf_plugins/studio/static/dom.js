@@ -28,13 +28,16 @@ export function refill(parent, data, build) {
   builtFor.set(parent, JSON.stringify(data));
   const focused = parent.contains(document.activeElement) && document.activeElement.ariaLabel;
   parent.replaceChildren(...build().filter(Boolean));
-  [...parent.querySelectorAll("button")].find((one) => one.ariaLabel === focused)?.focus({ preventScroll: true });
+  [...parent.querySelectorAll("button")]
+    .find((one) => one.ariaLabel === focused)
+    ?.focus({ preventScroll: true });
 }
 
 // A captioned picture, which a click enlarges. It gives the function that shows one, or none.
 export function figure(parent) {
   const [picture, caption] = [make("img"), make("figcaption")];
-  picture.onclick = () => (document.fullscreenElement ? document.exitFullscreen() : picture.requestFullscreen?.());
+  picture.onclick = () =>
+    document.fullscreenElement ? document.exitFullscreen() : picture.requestFullscreen?.();
   const element = parent.appendChild(make("figure", { className: "sheet" }, picture, caption));
   return (address, words, outdated = false) => {
     element.hidden = !address;

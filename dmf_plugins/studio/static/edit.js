@@ -59,7 +59,8 @@ function showMoment(max) {
 function showNotes({ problem, notes, preview, footage, order }, onFile) {
   // Faces can be chosen in an upload only, and the camera goes on without a choice.
   const ownProblem = order.faces === "chosen" && !order.chosen.length && !(onFile && footage) ? "" : problem;
-  const fault = ownProblem || (onFile && (preview.problem || (preview.made?.current && preview.made.problem)));
+  const fault =
+    ownProblem || (onFile && (preview.problem || (preview.made?.current && preview.made.problem)));
   refill(byId("notes"), [fault, notes], () => [
     fault && make("p", { className: "problem" }, fault),
     ...notes.map((line) => make("p", { className: "quiet" }, `Note: ${line}.`)),

@@ -3,7 +3,11 @@ import { button, labelled, make } from "./dom.js";
 import { change, draft, form } from "./store.js";
 
 // `get` reads the value, and `set` gives the changes to the form that a new one makes.
-export const entry = (tab, name) => ({ tab, get: () => form(tab)[name], set: (value) => ({ [name]: value }) });
+export const entry = (tab, name) => ({
+  tab,
+  get: () => form(tab)[name],
+  set: (value) => ({ [name]: value }),
+});
 
 export function bind(input, { tab, get, set }) {
   const isNumber = ["number", "range"].includes(input.type);
@@ -45,7 +49,10 @@ export function menu(label, titles, access) {
 
 export function slider(label, { min, max, step, usual }, access) {
   const range = bind(make("input", { type: "range", min, max, step, ariaLabel: `${label}, slider` }), access);
-  const number = bind(make("input", { type: "number", min, max, step: "any", required: true, ariaLabel: label }), access);
+  const number = bind(
+    make("input", { type: "number", min, max, step: "any", required: true, ariaLabel: label }),
+    access,
+  );
   const reset = button("↺", () => change(access.tab, access.set(usual)), "small");
   return group("slider", make("span", {}, label), range, number, labelled(reset, `Reset ${label}`));
 }

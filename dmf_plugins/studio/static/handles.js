@@ -9,7 +9,8 @@ const RING = 0.7; // face widths across, at the effect's own size
 export function mountHandles(area) {
   let handles = [];
   follow(({ edit }) => {
-    const isPicked = (handle) => handle.face === face() && picks().some((pick) => pick.effect === handle.effect);
+    const isPicked = (handle) =>
+      handle.face === face() && picks().some((pick) => pick.effect === handle.effect);
     handles = (edit.preview.made?.handles ?? []).filter(isPicked);
     const names = handles.map((handle) => handle.effect);
     refill(area, names, () => names.map((name, index) => ring(area, name, () => handles[index])));

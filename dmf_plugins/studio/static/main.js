@@ -26,7 +26,8 @@ if (store.state.create) {
   const tasks = tabs(byId("tabs"), { edit: "Edit", create: "Create" }, location.hash.slice(1));
   follow(() => {
     for (const name of ["edit", "create"]) byId(name).hidden = tasks.chosen !== name;
-    if (tasks.chosen !== (location.hash.slice(1) || "edit")) history.replaceState(null, "", `#${tasks.chosen}`);
+    if (tasks.chosen !== (location.hash.slice(1) || "edit"))
+      history.replaceState(null, "", `#${tasks.chosen}`);
   });
   mountCreate(() => (tasks.choose("edit"), showUpload()));
 }

@@ -37,19 +37,35 @@ function panel({ name, title, summary, controls }, isClip) {
       return slider(label, { min, max, step, usual }, access(control, usual));
     });
   const times = Object.entries(TIMES).map(([control, label]) => {
-    const [{ least: min, most: max }, placeholder] = [controls[control], control === "to" ? "the end" : "the start"];
+    const [{ least: min, most: max }, placeholder] = [
+      controls[control],
+      control === "to" ? "the end" : "the start",
+    ];
     return field(label, { type: "number", min, max, step: "any", placeholder }, access(control, null));
   });
   const fine = group("fine", ...sliders, isClip && group("row", ...times));
-  const more = make("details", { open: opened.has(name) }, make("summary", {}, `Adjust ${title.toLowerCase()}`), fine);
+  const more = make(
+    "details",
+    { open: opened.has(name) },
+    make("summary", {}, `Adjust ${title.toLowerCase()}`),
+    fine,
+  );
   more.ontoggle = () => opened[more.open ? "add" : "delete"](name);
   const colours = controls.colour && palette(title, controls.colour, access("colour", null));
-  return group("pick", make("p", { className: "quiet" }, summary), colours, Object.assign(more, { show: fine.show }));
+  return group(
+    "pick",
+    make("p", { className: "quiet" }, summary),
+    colours,
+    Object.assign(more, { show: fine.show }),
+  );
 }
 
 function palette(title, { variants, any }, access) {
   const chip = (word, value) => {
-    const element = labelled(button(word, () => change("edit", access.set(value)), "chip"), `${title}: ${word}`);
+    const element = labelled(
+      button(word, () => change("edit", access.set(value)), "chip"),
+      `${title}: ${word}`,
+    );
     return Object.assign(element, { show: () => (element.ariaPressed = access.get() === value) });
   };
   const isOwn = () => access.get()?.startsWith("#");

@@ -8,14 +8,21 @@ const KEY_STEP = 0.02;
 
 export function mountPlace(element) {
   const [face, sticker] = ["A face", ""].map((alt) => make("img", { alt, draggable: false }));
-  const art = make("div", { className: "art", tabIndex: 0, role: "img", ariaLabel: "Your art. Arrow keys move it." }, sticker);
+  const art = make(
+    "div",
+    { className: "art", tabIndex: 0, role: "img", ariaLabel: "Your art. Arrow keys move it." },
+    sticker,
+  );
   const board = make("div", { className: "board" }, face, art);
   element.append(make("figure", {}, board, make("figcaption", {}, "Drag it into place")));
   let scene;
-  const onBoard = () => [form("create").x, form("create").y].map((length, axis) => scene.origin[axis] + length * scene.scale);
+  const onBoard = () =>
+    [form("create").x, form("create").y].map((length, axis) => scene.origin[axis] + length * scene.scale);
 
   function movedTo(place) {
-    const [x, y] = place.map((share, axis) => (Math.min(Math.max(share, 0), 1) - scene.origin[axis]) / scene.scale);
+    const [x, y] = place.map(
+      (share, axis) => (Math.min(Math.max(share, 0), 1) - scene.origin[axis]) / scene.scale,
+    );
     return { x: clamp(x, -2.5, 2.5), y: clamp(y, -2.5, 2.5) };
   }
 
@@ -26,7 +33,10 @@ export function mountPlace(element) {
   art.onkeydown = (event) => {
     if (!ARROWS[event.key]) return;
     event.preventDefault();
-    change("create", movedTo(onBoard().map((share, axis) => share + KEY_STEP * scene.scale * ARROWS[event.key][axis])));
+    change(
+      "create",
+      movedTo(onBoard().map((share, axis) => share + KEY_STEP * scene.scale * ARROWS[event.key][axis])),
+    );
   };
 
   follow(({ create }) => {

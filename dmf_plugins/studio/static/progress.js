@@ -3,7 +3,11 @@ import { button, make, problem, say } from "./dom.js";
 
 // `stop` has the label and the action of a button that shows while the job does, and what to say after it.
 export function progress(stop) {
-  const [words, bar, failure] = [make("span"), make("progress", { max: 100, ariaLabel: "Progress" }), problem()];
+  const [words, bar, failure] = [
+    make("span"),
+    make("progress", { max: 100, ariaLabel: "Progress" }),
+    problem(),
+  ];
   const cancel = stop && button(stop.label, () => (stop.action(), stop.focus.focus({ preventScroll: true })));
   const row = make("div", { className: "progress" }, words, bar, cancel);
   const stopped = make("p", { className: "quiet", role: "status" });

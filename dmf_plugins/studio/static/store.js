@@ -4,7 +4,8 @@ const FORMS = { edit: "order", create: "design" };
 const RETRY_MS = 1000;
 const SILENT_MS = 45000; // the server answers sooner than this, even if nothing changes
 const OFFLINE = "The studio does not answer. Your work is kept, and this page goes on trying.";
-const GONE = "The studio was restarted, or this page was left too long, so your files are gone. Drop them again.";
+const GONE =
+  "The studio was restarted, or this page was left too long, so your files are gone. Drop them again.";
 
 export const store = { facts: null, state: null, offline: false, lost: false, refusals: {} };
 const drawers = [];
@@ -57,7 +58,10 @@ export function act(tab, action, body = {}) {
 async function sendAll() {
   while (unsent.length) {
     const { visit, tab, action, body } = unsent[0];
-    const { status, text } = await ask(`${visit}/${tab}/${action}`, { method: "POST", body: JSON.stringify(body) });
+    const { status, text } = await ask(`${visit}/${tab}/${action}`, {
+      method: "POST",
+      body: JSON.stringify(body),
+    });
     unsent.shift();
     if (status === 200) take(JSON.parse(text));
     else if (status === 409) store.lost = true;
@@ -92,8 +96,11 @@ async function ask(address, options) {
 
 // Waits for the next change. After a break it asks for none, so that the page learns at once that it is over.
 export async function refresh(showRefusal) {
-  const known = store.state && !store.offline ? `?visit=${store.state.visit}&version=${store.state.version}` : "";
-  const response = await fetch(`studio/state${known}`, { signal: AbortSignal.timeout(SILENT_MS) }).catch(() => ({ status: 0 }));
+  const known =
+    store.state && !store.offline ? `?visit=${store.state.visit}&version=${store.state.version}` : "";
+  const response = await fetch(`studio/state${known}`, { signal: AbortSignal.timeout(SILENT_MS) }).catch(
+    () => ({ status: 0 }),
+  );
   const text = await response.text?.().catch(() => null);
   store.offline = unanswered(response.status) || text === null;
   if (response.ok && text) take(JSON.parse(text));

@@ -5,7 +5,12 @@ import { redraw } from "./store.js";
 export function tabs(parent, titles, first) {
   const names = Object.keys(titles);
   const row = { chosen: names.includes(first) ? first : names[0], choose };
-  const buttons = names.map((name) => Object.assign(button(titles[name], () => choose(name), ""), { role: "tab" }));
+  const buttons = names.map((name) =>
+    Object.assign(
+      button(titles[name], () => choose(name), ""),
+      { role: "tab" },
+    ),
+  );
   const mark = () => buttons.forEach((one, index) => (one.ariaSelected = names[index] === row.chosen));
 
   function choose(name) {

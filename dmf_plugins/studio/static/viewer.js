@@ -7,13 +7,31 @@ import { follow, redraw, unconfirmed } from "./store.js";
 
 export function mountViewer(element) {
   const [layers, handles] = ["layers", "handles"].map((className) => make("div", { className }));
-  const divider = make("input", { type: "range", min: 0, max: 100, step: 0.5, value: 15, ariaLabel: "Before and after" });
+  const divider = make("input", {
+    type: "range",
+    min: 0,
+    max: 100,
+    step: 0.5,
+    value: 15,
+    ariaLabel: "Before and after",
+  });
   const tags = ["Before", "After"].map((word) => make("span", { className: `tag ${word}` }, word));
-  const comparing = make("div", { className: "comparing" }, make("div", { className: "line" }), ...tags, divider);
+  const comparing = make(
+    "div",
+    { className: "comparing" },
+    make("div", { className: "line" }),
+    ...tags,
+    divider,
+  );
   const waiting = make("span", { className: "tag waiting" });
   const frame = make("div", { className: "frame" }, layers, comparing, handles, waiting);
   const [controls, other] = [make("div", { className: "row" }), button("", turn)];
-  const screen = make("div", { className: "screen" }, frame, make("div", { className: "controls" }, controls, other));
+  const screen = make(
+    "div",
+    { className: "screen" },
+    frame,
+    make("div", { className: "controls" }, controls, other),
+  );
   element.append(screen);
   divider.oninput = () => frame.style.setProperty("--split", `${divider.value}%`);
   divider.oninput();
@@ -69,7 +87,9 @@ export function mountViewer(element) {
 async function loadPictures(addresses) {
   const layers = ["after", "before"]
     .filter((side) => addresses[side])
-    .map((side) => make("img", { src: addresses[side], className: side, alt: `The picture ${side} the edit` }));
+    .map((side) =>
+      make("img", { src: addresses[side], className: side, alt: `The picture ${side} the edit` }),
+    );
   await Promise.all(layers.map((picture) => picture.decode()));
   return { layers, aspect: layers[0].naturalWidth / layers[0].naturalHeight };
 }
