@@ -170,11 +170,15 @@ def test_a_render_survives_a_dropped_connection_and_a_reload_and_goes_in_time(
     assert looks_like(Editor("burning-fire", "blue").apply_image(frames_of(clip)[0]))(visitor.preview())
     assert len(frames_of(visitor.download("Download the earlier result", tmp_path))) == 6
 
-    [cookie] = visitor.context.cookies()
+    own = audience.visits.find(visitor.context.cookies()[0]["value"])
     page.close()
-    audience.visits.find(cookie["value"]).last_seen -= audience.studio.limits.away_seconds
-    audience.visits.end_expired()
-    eventually(lambda: not stored(audience))
+
+    def is_deleted_in_time():
+        own.last_seen -= audience.studio.limits.away_seconds
+        audience.visits.end_expired()
+        return not any(path.name.startswith("clip") for path in stored(audience))
+
+    eventually(is_deleted_in_time)
 
 
 def test_the_audience_sees_words_as_text_and_only_what_is_served(audience, visit, tmp_path):

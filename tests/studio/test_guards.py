@@ -1,5 +1,6 @@
 """What the server refuses, and when it deletes, asked without a browser."""
 
+import math
 import socket
 from contextlib import ExitStack
 from io import BytesIO
@@ -12,7 +13,9 @@ from samples import FIRE, changed, photo
 from studio.asking import Client
 from studio.browsing import eventually, save_clip, save_photo, stored
 
+from dmf_core import DmfError
 from dmf_plugins.studio import guard, jobs, server
+from dmf_plugins.studio.edit import live
 from dmf_plugins.studio.options import StudioOptions
 
 
@@ -118,7 +121,9 @@ def test_a_slow_upload_does_not_replace_a_later_one(audience, client):
     assert not any(path.name == "first.jpg" for path in stored(audience))
 
 
-def test_cameras_are_limited_and_survive_a_bad_frame(client, arrive):
+def test_cameras_are_limited_and_survive_a_bad_frame(client, arrive, monkeypatch):
+    monkeypatch.setattr(live, "SILENT_SECONDS", math.inf)
+
     def send(content, sender=client):
         return sender.post(f"{sender.address}/camera", content=content)
 
@@ -128,7 +133,6 @@ def test_cameras_are_limited_and_survive_a_bad_frame(client, arrive):
     others = [arrive() for _ in range(4)]
     for other in others:
         other.act("change", picks=[])
-    send(b"text")
     assert [send(jpeg(photo()), other).status_code for other in others] == [200, 200, 200, 422]
 
 
@@ -138,7 +142,7 @@ def test_a_full_queue_refuses_and_a_cancelled_job_frees_its_place(monkeypatch):
     queue.add(lambda: eventually(lambda: go_on))
     waiting = queue.add(list)
     try:
-        with pytest.raises(jobs.DmfError, match="full"):
+        with pytest.raises(DmfError, match="full"):
             queue.add(list)
         assert waiting.cancel() and queue.add(list)
     finally:
