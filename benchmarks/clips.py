@@ -5,13 +5,11 @@ from pathlib import Path
 
 import av
 import cv2
-import numpy as np
 
 RATE = 30
 X264 = {"preset": "veryfast", "crf": "18"}
 SAMPLE = Path(__file__).parents[1] / "examples" / "astronaut.mp4"
 LONGEST_SOURCE = 360  # frames
-STRIP = 8
 
 
 def encode(frames, size, path):
@@ -42,32 +40,18 @@ def transcode(source, path):
     encode(decode(source), size_of(source), path)
 
 
-def make_clip(source, size, count, path, tiles_with_faces=None):
-    """The source fitted to `size` and played back and forth.
+def save_first_frame(clip, path):
+    next(decode(clip)).to_image().save(path)
 
-    With `tiles_with_faces`, it plays in four tiles, each from another moment. Tiles beyond that number are
-    cut into shuffled strips, which cost as much to encode and hold no face.
-    """
+
+def make_clip(source, size, count, path):
+    """The source fitted to `size` and played back and forth."""
+    frames = itertools.islice(decode(source), min(count, LONGEST_SOURCE))
     pictures = [
-        frame.to_ndarray(format="rgb24") for frame in itertools.islice(decode(source), LONGEST_SOURCE)
+        cv2.cvtColor(_fitted(frame.to_ndarray(format="rgb24"), *size), cv2.COLOR_RGB2YUV_I420)
+        for frame in frames
     ]
-    pictures += pictures[::-1]
-
-    def tile(index, number):
-        picture = _fitted(
-            pictures[(index + number * len(pictures) // 7) % len(pictures)], size[0] // 2, size[1] // 2
-        )
-        if number < tiles_with_faces:
-            return picture
-        strips = np.array_split(picture, len(picture) // STRIP)
-        return np.vstack([strips[i] for i in np.random.default_rng(0).permutation(len(strips))])
-
-    def picture(index):
-        if tiles_with_faces is None:
-            return _fitted(pictures[index % len(pictures)], *size)
-        return np.vstack([np.hstack([tile(index, row + column) for column in (0, 1)]) for row in (0, 2)])
-
-    planes = (cv2.cvtColor(picture(index), cv2.COLOR_RGB2YUV_I420) for index in range(count))
+    planes = itertools.islice(itertools.cycle(pictures + pictures[::-1]), count)
     encode((av.VideoFrame.from_ndarray(values, "yuv420p") for values in planes), size, path)
 
 

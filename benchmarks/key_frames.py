@@ -5,22 +5,31 @@ python benchmarks/key_frames.py VIDEO EFFECT... [--frames 150]
 
 import argparse
 import itertools
+import os
 import time
 from collections import Counter
 from functools import partial
 from pathlib import Path
 
-import cv2
+from timing import first_frames, header, row
 
 from dmf_core import Editor, Settings
 from dmf_core.frame import Rect
 from dmf_core.pipeline import LoadedEffect, stages
 from dmf_plugins.authoring.scoring import psnr_inside, with_lut
-from dmf_plugins.media.timeline import Span
-from dmf_plugins.media.video.reader import VideoSource
 
-IN_ORDER = ("track", "stabilize_faces", "segment", "draw", "stabilize_layers", "composite", "filter_shots")
+IN_ORDER = (
+    "track",
+    "stabilize_faces",
+    "segment",
+    "cue",
+    "draw",
+    "stabilize_layers",
+    "composite",
+    "filter_shots",
+)
 STAGES = (*IN_ORDER, "network")
+SKIPPED = 30  # frames; a clip tends to start at rest
 seconds, calls = Counter(), Counter()
 
 
@@ -52,13 +61,13 @@ def main():
     parser.add_argument("effects", nargs="+")
     parser.add_argument("--frames", type=int, default=150)
     arguments = parser.parse_args()
-    cv2.setNumThreads(1)  # or its helpers' time would go uncounted
+    os.cpu_count = lambda: 1  # or the time of the network's helper threads would go uncounted
     LoadedEffect.draw_batch = clocked("network", LoadedEffect.draw_batch)
     for name in IN_ORDER:
         setattr(stages, name, clocked_stage(name, getattr(stages, name)))
 
     def frames():
-        return itertools.islice(VideoSource(arguments.video, Span()).frames(), arguments.frames)
+        return first_frames(arguments.video, SKIPPED + arguments.frames)[-arguments.frames :]
 
     def pictures(frames):
         return [
@@ -67,11 +76,11 @@ def main():
         ]
 
     sources = pictures(frames())
-    print(f"| Effect | Frames drawn | Against every frame | Worst frame | {' | '.join(STAGES)} |")
-    print("|---" * (4 + len(STAGES)) + "|")
+    header("Effect", "Frames drawn", "Against every frame", "Worst frame", *STAGES)
     for effect in arguments.effects:
         plain, quick = (Editor(effect, settings=Settings(every_frame=every)) for every in (True, False))
         reference = pictures(frame for frame, _ in plain.edit(frames()))
+        list(quick.edit(frames()[:2]))  # what is done once for each effect
         seconds.clear(), calls.clear()
         edited = pictures(frame for frame, _ in quick.edit(frames()))
         backgrounds = (with_lut(source, quick.effects[0].painter.grade) for source in sources)
@@ -84,7 +93,7 @@ def main():
             f"{min(psnr_inside([trial]) for trial in trials):.1f} dB",
             *(f"{1000 * (seconds[stage] - seconds['before ' + stage]) / count:.1f}" for stage in STAGES),
         ]
-        print(f"| {' | '.join(cells)} |", flush=True)
+        row(*cells)
 
 
 if __name__ == "__main__":

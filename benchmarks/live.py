@@ -1,14 +1,13 @@
 """`dmf live` at 720p30 through nginx on loopback: frames a second, dropped frames and added delay.
 
-python benchmarks/live.py [--effect NAME] [--seconds N]
+python benchmarks/live.py [EFFECT...] [--seconds N] [--busy N]
 
 One viewer watches the stream that goes in and one the stream that comes out. Each frame shows its number,
 and its added delay is the time between its two arrivals: decoding, editing, encoding and one more trip
-through the server. Under load, busy processes compete for every core.
+through the server. The sound has the form that OBS sends.
 """
 
 import argparse
-import os
 import signal
 import subprocess
 import sys
@@ -45,7 +44,7 @@ def make_clip(path: Path, seconds: int) -> Path:
     options = {"preset": "superfast", "tune": "zerolatency", "crf": "21", "g": str(RATE)}
     with av.open(path, "w") as output:
         video = output.add_stream("libx264", RATE, options, width=1280, height=720)
-        audio = output.add_stream("aac", 48000, layout="mono")
+        audio = output.add_stream("aac", 48000, layout="stereo")
         packets = audio.encode(beep(seconds))
         for number in range(seconds * RATE):
             packets += video.encode(av.VideoFrame.from_ndarray(picture(number), "rgb24"))
@@ -53,7 +52,7 @@ def make_clip(path: Path, seconds: int) -> Path:
     return path
 
 
-def measure(clip: Path, effect: str, seconds: int, busy: int) -> str:
+def measure(clip: Path, effects: list[str], seconds: int, busy: int) -> str:
     with ExitStack() as stack:
 
         def start(*arguments: str) -> subprocess.Popen:
@@ -65,7 +64,15 @@ def measure(clip: Path, effect: str, seconds: int, busy: int) -> str:
         server = stack.enter_context(rtmp_server())
         url = server.url
         before, after = server.watch("in"), server.watch("out")
-        command = ["live", f"{url}/in", "-e", effect, "-o", f"{url}/out", "--timeout", "60"]
+        command = [
+            "live",
+            f"{url}/in",
+            *(f"--effect={effect}" for effect in effects),
+            "-o",
+            f"{url}/out",
+            "--timeout",
+            "60",
+        ]
         live = start("from dmf_core.cli import main; main()", *command)
         wait_until(lambda: live.poll() is not None or server.viewers("in") == 2)
         stack.enter_context(publishing(clip, f"{url}/in"))
@@ -81,27 +88,29 @@ def measure(clip: Path, effect: str, seconds: int, busy: int) -> str:
     window = range(SETTLING * RATE, (SETTLING + seconds) * RATE)
     delays = np.array([came_out[number] - went_in[number] for number in window if number in came_out]) * 1000
     figures = [*np.percentile(delays, [50, 95, 100]), np.median(delays[-len(delays) // 5 :])]
-    print(f"{busy} busy: {closing_line}", file=sys.stderr)
-    cells = [busy, f"{len(delays) / seconds:.1f}", f"{len(window) - len(delays)} of {len(window)}"]
+    print(closing_line, file=sys.stderr)
+    cells = [
+        ", ".join(Path(effect).name for effect in effects),
+        f"{len(delays) / seconds:.1f}",
+        f"{len(window) - len(delays)} of {len(window)}",
+    ]
     return f"| {' | '.join(map(str, [*cells, *(f'{figure:.0f}' for figure in figures)]))} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--effect", default="burning-fire")
-    parser.add_argument("--seconds", type=int, default=20, help="measured in each of the two runs")
+    parser.add_argument("effects", nargs="*", default=["burning-fire"])
+    parser.add_argument("--seconds", type=int, default=20)
+    parser.add_argument("--busy", type=int, default=0, help="processes that compete for the cores")
     arguments = parser.parse_args()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on "ignore"
     if MISSING:
         sys.exit(MISSING)
-    print(
-        "| Busy processes | Frames a second | Dropped | Median, ms | 95th percentile | Worst | Last fifth |"
-    )
+    print("| Effects | Frames a second | Dropped | Median, ms | 95th percentile | Worst | Last fifth |")
     print("|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         clip = make_clip(Path(folder, "clip.flv"), SETTLING + arguments.seconds + 3)
-        for busy in (0, 2 * (os.cpu_count() or 1)):
-            print(measure(clip, arguments.effect, arguments.seconds, busy), flush=True)
+        print(measure(clip, arguments.effects, arguments.seconds, arguments.busy), flush=True)
 
 
 if __name__ == "__main__":

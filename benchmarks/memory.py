@@ -6,8 +6,6 @@ Without an effect a square is painted and no model is loaded, so growth has noth
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
 from fractions import Fraction
@@ -16,6 +14,7 @@ from pathlib import Path
 import av
 import numpy as np
 from PIL import Image, ImageOps
+from timing import run
 
 RATE, SAMPLE_RATE = 30, 48000
 ALLOWED_GROWTH = 0.10
@@ -49,11 +48,7 @@ def peak_megabytes(clip: Path, effect: str | None) -> float:
     command: list[str | Path] = [sys.executable, "-c", SQUARE_JOB, clip, output]
     if effect:
         command = ["dmf", "apply", clip, "--effect", effect, "-o", output]
-    process = subprocess.Popen(command, env={**os.environ, "PYTHONPATH": str(Path(__file__).parent)})
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"The job on {clip.name} failed")
-    return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    return run(*command, environment={"PYTHONPATH": str(Path(__file__).parent)})[1]
 
 
 def main() -> int:

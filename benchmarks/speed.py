@@ -1,6 +1,8 @@
-"""Times `dmf apply` and the Python API beside a plain transcode of the same clip, and prints Markdown tables.
+"""Times every shipped effect beside a plain transcode, and prints the Markdown tables of docs/benchmarks.md.
 
-python benchmarks/speed.py [--clip VIDEO] [effects] [sizes] [starts]
+python benchmarks/speed.py --close-up VIDEO --talking-head VIDEO --group VIDEO [TABLE...]
+
+The tables are effects, targets, stages, live and studio. Together they take about nine minutes on two cores.
 """
 
 import argparse
@@ -8,147 +10,134 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 
-from clips import RATE, SAMPLE, decode, make_clip, transcode
+from clips import RATE, SAMPLE, make_clip, save_first_frame, transcode
+from timing import apart, header, live_milliseconds, row, run, through_python, timed
 
 HERE = Path(__file__).parent
 DMF = Path(sys.executable).with_name("dmf")
-EFFECTS = sorted(path.parents[1] for path in HERE.parent.glob("effects/*/*/compact.safetensors"))
-GLASSES, FIRE = (HERE.parent / "effects" / name for name in ("black-full-frame-glasses", "burning-fire"))
-WITHOUT_BF16 = {"ONEDNN_MAX_CPU_ISA": "AVX2", "ATEN_CPU_CAPABILITY": "avx2"}  # torch as on most laptops
-# A name, the height, the seconds, the tiles with a face, and the environment.
-CASES = [
-    ("360p", 360, 10, None, {}),
-    ("720p", 720, 10, None, {}),
-    ("720p, fp32 on AVX2", 720, 10, None, WITHOUT_BF16),
-    ("720p, one small face", 720, 10, 1, {}),
-    ("720p, four small faces", 720, 10, 4, {}),
-    ("1080p", 1080, 10, None, {}),
-    ("4K", 2160, 5, None, {}),
-]
-
-
-def run(*command, environment=None):
-    """Seconds, and peak memory in MB."""
-    started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | (environment or {}))
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} failed")
-    return time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-
-
-def apart(job, *arguments):
-    """In a process of its own, since a child's peak memory starts from its parent's."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(job, *arguments).result()
-
-
-def timed(job, *arguments):
-    started = time.perf_counter()
-    job(*arguments)
-    return time.perf_counter() - started
-
-
-def through_python(effects, clip, output):
-    """Seconds for each effect, with its model loaded."""
-    from dmf_core import Editor, OutputOptions
-
-    editors = [Editor(effect) for effect in effects]
-    assert all(editor.effects for editor in editors)
-    return [timed(editor.apply_file, clip, output, OutputOptions(overwrite=True)) for editor in editors]
-
-
-def save_first_frame(clip, path):
-    next(decode(clip)).to_image().save(path)
+EFFECTS = sorted(path.parents[1] for path in HERE.parent.glob("effects/*/*/effect.toml"))
+STACK = [HERE.parent / "effects" / n for n in ("sweet-makeup", "black-full-frame-glasses", "white-straw-hat")]
+GLASSES, HAT = STACK[1:]
 
 
 class Bench:
-    def __init__(self, source, scratch):
-        self.source, self.scratch, self.output = source, scratch, scratch / "out.mp4"
-        self.photo = scratch / "photo.jpg"
-        apart(save_first_frame, source, self.photo)
+    def __init__(self, given, scratch):
+        self.given, self.scratch, self.output, self.floors = given, scratch, scratch / "out.mp4", {}
+        self.photo, self.slowest = scratch / "photo.jpg", HAT
+        apart(save_first_frame, self.clip("talking_head", 5), self.photo)
 
-    def clip(self, height, seconds, tiles=None):
-        """A clip, and the seconds that its transcode takes."""
-        path = self.scratch / f"{height}-{seconds}-{tiles}.mp4"
-        if not path.exists():
-            apart(make_clip, self.source, (height * 8 // 9 * 2, height), seconds * RATE, path, tiles)
-        return path, apart(timed, transcode, path, self.output)
+    def clip(self, kind, seconds, height=720):
+        path = self.scratch / f"{kind}-{seconds}-{height}.mp4"
+        if path not in self.floors:
+            size, frames = (height * 16 // 9, height), round(seconds * RATE * self.given.scale)
+            apart(make_clip, getattr(self.given, kind), size, frames, path)
+            self.floors[path] = apart(timed, transcode, path, self.output)
+        return path
 
-    def apply(self, source, *effects, environment=None):
+    def apply(self, source, *effects, cache=None):
         chosen = [word for effect in effects for word in ("--effect", effect)]
-        output = self.output.with_suffix(source.suffix)
+        output, environment = (
+            self.output.with_suffix(source.suffix),
+            {"XDG_CACHE_HOME": cache} if cache else {},
+        )
         return run(DMF, "apply", source, *chosen, "-o", output, "--overwrite", environment=environment)
 
-    def effects(self, seconds=60):
-        self.apply(self.photo, *EFFECTS)  # fills the cache of graphs
-        short, short_floor = self.clip(720, 10)
-        in_python = apart(through_python, EFFECTS, short, self.output)
-        (clip, floor), frames = self.clip(720, seconds), seconds * RATE
-        header("A minute of 720p", "Frames a second", "Against the transcode", "Peak memory", "Python, 10 s")
-        row("Plain transcode", f"{frames / floor:.0f}", "1", "", "1")
-        for effect, python in zip(EFFECTS, in_python, strict=True):
-            took, peak = self.apply(clip, effect)
-            ratios = f"{took / floor:.2f}", f"{peak:.0f} MB", f"{python / short_floor:.2f}"
-            row(effect.name, f"{frames / took:.0f}", *ratios)
-        took, peak = run(sys.executable, HERE / "overlay.py", short, self.output)
+    def effects(self):
+        close_up, head, effects = self.clip("close_up", 10), self.clip("talking_head", 5), self.given.effects
+        in_python = apart(through_python, effects, head, self.output)  # which also fills the cache
+        live = apart(live_milliseconds, [[effect] for effect in effects], head)
+        self.slowest = effects[in_python.index(max(in_python))]
+        header(
+            "Effect",
+            "Close-up, command",
+            "Peak memory",
+            "Talking head, Python",
+            "Live, median",
+            "95th percentile",
+            "Photo",
+        )
+        for effect, python, delays in zip(effects, in_python, live, strict=True):
+            took, peak = self.apply(close_up, effect)
+            ratios = (
+                f"{took / self.floors[close_up]:.2f}",
+                f"{peak:.0f} MB",
+                f"{python / self.floors[head]:.2f}",
+            )
+            row(
+                effect.name,
+                *ratios,
+                *(f"{ms:.0f} ms" for ms in delays),
+                f"{self.apply(self.photo, effect)[0]:.2f} s",
+            )
+
+    def targets(self):
+        header("Work, through the command", "Target", "Measured")
+        name, minute = self.slowest.name, self.clip("talking_head", 60)
+        for work, target, clip, effects in (
+            (f"A minute of a 720p talking head, {name}", 1.5, minute, [self.slowest]),
+            (f"The same, {GLASSES.name}", 1.5, minute, [GLASSES]),
+            (f"10 s of it at 1080p, {name}", 1.5, self.clip("talking_head", 10, 1080), [self.slowest]),
+            ("10 s of it with make-up, glasses and the hat", 2.2, self.clip("talking_head", 10), STACK),
+            (f"10 s of the group, {GLASSES.name}", 2.5, self.clip("group", 10), [GLASSES]),
+        ):
+            (took, peak), floor = self.apply(clip, *effects), self.floors[clip]
+            row(
+                work,
+                f"{target} times",
+                f"{took / floor:.2f} times ({took:.1f} s against {floor:.1f}; {peak:.0f} MB)",
+            )
+        clip = self.clip("talking_head", 10)
+        overlay = run(sys.executable, HERE / "overlay.py", clip, self.output)[0]
         row(
-            "Landmarks and a sticker, 10 s",
-            f"{10 * RATE / took:.0f}",
-            f"{took / short_floor:.2f}",
-            f"{peak:.0f} MB",
-            "",
+            f"10 s with {name}, against overlay.py",
+            "2 times as fast",
+            f"{overlay / self.apply(clip, self.slowest)[0]:.2f}",
+        )
+        cache = str(self.scratch / "cache")
+        for work, target, effect in (
+            (f"A photo with an empty cache, {HAT.name}", 2, HAT),
+            (f"Then the first use of {GLASSES.name}", 2, GLASSES),
+            ("The same again", 1, GLASSES),
+        ):
+            row(work, f"{target} s", f"{self.apply(self.photo, effect, cache=cache)[0]:.2f} s")
+        [(median, high)] = apart(live_milliseconds, [STACK], clip)
+        row(
+            "Live frames with the three effects, in Python",
+            "50 ms",
+            f"{high:.0f} ms at the 95th percentile; median {median:.0f}",
         )
 
-    def sizes(self):
-        header("Clip", "Transcode", "Glasses, command", "Fire, command", "Glasses, Python")
-        for name, height, seconds, tiles, environment in CASES:
-            self.apply(self.photo, GLASSES, FIRE, environment=environment)
-            clip, floor = self.clip(height, seconds, tiles)
-            times = [self.apply(clip, effect, environment=environment)[0] for effect in (GLASSES, FIRE)]
-            times += [] if environment else apart(through_python, [GLASSES], clip, self.output)
-            cells = [f"{took:.1f} s ({took / floor:.1f})" for took in times]
-            row(f"{name}, {seconds} s", f"{floor:.1f} s", *cells)
+    def stages(self):
+        frames = max(6, round(30 * self.given.scale))
+        self.script("key_frames.py", self.clip("close_up", 10), *self.given.effects, "--frames", frames)
 
-    def starts(self):
-        header("Command", "Seconds")
-        empty_cache = {"XDG_CACHE_HOME": str(self.scratch / "cache")}
-        row(
-            "`dmf apply` on a photo, first time",
-            f"{self.apply(self.photo, GLASSES, environment=empty_cache)[0]:.2f}",
-        )
-        jobs = {
-            "`dmf apply` on a photo": lambda: self.apply(self.photo, GLASSES, environment=empty_cache),
-            "`dmf --help`": lambda: run(DMF, "--help"),
-            "`dmf effects list`": lambda: run(DMF, "effects", "list"),
-        }
-        for name, job in jobs.items():
-            row(name, f"{sorted(job()[0] for _ in range(3))[1]:.2f}")
+    def live(self):
+        for effects in ([self.slowest], STACK):
+            self.script("live.py", *effects, "--seconds", 5)
 
+    def studio(self):
+        self.script("studio.py", self.slowest, GLASSES, "--clip", self.given.talking_head, "--seconds", 3)
 
-def header(*names):
-    print()
-    row(*names)
-    print("|---" * len(names) + "|")
-
-
-def row(*cells):
-    print(f"| {' | '.join(cells)} |", flush=True)
+    def script(self, name, *arguments):
+        """One that lacks nginx or Chromium says so, and the rest go on."""
+        print(flush=True)
+        subprocess.run([sys.executable, HERE / name, *map(str, arguments)])
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", default=["effects", "sizes", "starts"])
-    parser.add_argument("--clip", type=Path, default=SAMPLE)
-    arguments = parser.parse_args()
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("tables", nargs="*", default=["effects", "targets", "stages", "live", "studio"])
+    for kind in ("--close-up", "--talking-head", "--group"):
+        parser.add_argument(kind, type=Path, default=SAMPLE)
+    parser.add_argument("--effects", type=Path, nargs="+", default=EFFECTS)
+    parser.add_argument("--scale", type=float, default=1, help="of every clip's length, to try the script")
+    given = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(arguments.clip, Path(scratch))
-        for table in arguments.tables:
+        bench = Bench(given, Path(scratch))
+        for table in given.tables:
             getattr(bench, table)()
 
 

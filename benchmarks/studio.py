@@ -11,12 +11,12 @@ import itertools
 import shutil
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
 import av
 from clips import RATE, SAMPLE, make_clip
 from playwright.sync_api import sync_playwright
+from timing import header, row, timed
 
 from dmf_core import Editor
 from dmf_plugins.studio.options import StudioOptions
@@ -25,12 +25,6 @@ from dmf_plugins.studio.server import open_studio
 PREVIEWS = 6
 LIVE_SIDE = 960  # what the page reduces a camera's frames to
 LIVE_FRAMES = "+document.querySelector('#camera canvas').dataset.frames"
-
-
-def timed(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def make_camera(clip, path):
@@ -60,9 +54,9 @@ def previews(page, clip, seconds):
     moments = [
         time_to_preview(page, lambda second=second: (moment.fill(second), moment.blur())) for second in times
     ]
-    print(f"preview after an upload:      {upload:.2f} s")
+    row("A preview after an upload", f"{upload:.2f} s")
     for change, taken in (("another effect", effects), ("another second", moments)):
-        print(f"preview after {change}: {statistics.median(taken):.2f} s (slowest {max(taken):.2f})")
+        row(f"A preview after {change}", f"{statistics.median(taken):.2f} s (slowest {max(taken):.2f})")
 
 
 def render(page, editor, clip):
@@ -71,8 +65,8 @@ def render(page, editor, clip):
     studio = timed(lambda: (button.click(), page.wait_for_selector("#download a")))
     comparison = timed(lambda: page.wait_for_selector("#viewer video.before"))
     page.get_by_role("button", name="Pause").click()
-    print(f"render: page {studio:.1f} s, API {api:.1f} s, ratio {studio / api:.2f}")
-    print(f"the original is there to compare {comparison:.1f} s later")
+    row("A render", f"page {studio:.1f} s, API {api:.1f} s, ratio {studio / api:.2f}")
+    row("The original is there to compare", f"{comparison:.1f} s later")
 
 
 def live(page, editor, pictures, seconds):
@@ -84,7 +78,10 @@ def live(page, editor, pictures, seconds):
     first, taken = page.evaluate(LIVE_FRAMES), timed(lambda: page.wait_for_timeout(1000 * seconds))
     studio = (page.evaluate(LIVE_FRAMES) - first) / taken
     height, width = pictures[0].shape[:2]
-    print(f"live at {width}x{height}: page {studio:.1f} fps from a {RATE} fps camera, API {api:.1f} fps")
+    row(
+        f"The camera at {width}x{height}",
+        f"page {studio:.1f} fps from a {RATE} fps camera, API {api:.1f} fps",
+    )
 
 
 def main():
@@ -110,6 +107,7 @@ def main():
         page.set_default_timeout(600_000)
         page.goto(running.url)
         page.wait_for_selector(".card.on")
+        header(f"The studio, with {Path(given.effects[0]).name}", "Measured")
         previews(page, clip, given.seconds)
         render(page, editor, clip)
         live(page, editor, pictures, given.seconds)
