@@ -1,6 +1,8 @@
 """Holds key frames to the model run on every frame, and shows where a frame's processor time goes.
 
 python benchmarks/key_frames.py VIDEO EFFECT... [--frames 150]
+
+It takes that many frames from where the head turns most.
 """
 
 import argparse
@@ -11,12 +13,14 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from timing import first_frames, header, row
 
 from dmf_core import Editor, Settings
 from dmf_core.frame import Rect
 from dmf_core.pipeline import LoadedEffect, stages
 from dmf_plugins.authoring.scoring import psnr_inside, with_lut
+from dmf_plugins.shared.trackers import new_tracker
 
 IN_ORDER = (
     "track",
@@ -29,7 +33,7 @@ IN_ORDER = (
     "filter_shots",
 )
 STAGES = (*IN_ORDER, "network")
-SKIPPED = 30  # frames; a clip tends to start at rest
+SEARCHED = 300  # frames
 seconds, calls = Counter(), Counter()
 
 
@@ -55,6 +59,15 @@ def clocked_stage(name, stage):
     return run
 
 
+def liveliest(video, count):
+    """Where the run of frames starts in which the head turns most."""
+    tracker, angles = new_tracker("all"), [(0, 0)]
+    for frame in first_frames(video, SEARCHED):
+        angles.append(faces[0].pose.angles[:2] if (faces := tracker.track(frame)) else angles[-1])
+    turns = np.linalg.norm(np.diff(angles[1:], axis=0), axis=1)
+    return int(np.convolve(turns, np.ones(min(count, len(turns))), "valid").argmax())
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("video", type=Path)
@@ -66,8 +79,10 @@ def main():
     for name in IN_ORDER:
         setattr(stages, name, clocked_stage(name, getattr(stages, name)))
 
+    start = liveliest(arguments.video, arguments.frames)
+
     def frames():
-        return first_frames(arguments.video, SKIPPED + arguments.frames)[-arguments.frames :]
+        return first_frames(arguments.video, start + arguments.frames)[start:]
 
     def pictures(frames):
         return [

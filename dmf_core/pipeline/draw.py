@@ -16,6 +16,7 @@ from dmf_core.sampler.threads import MODEL_THREADS
 LOOK_AHEAD = 10  # frames that a file waits for the next key frame
 DRAWING_FRAMES = 3  # are tracked while the model draws, so that no core waits for another stage
 LOOP_PIXELS = 20_000_000  # of an animation's layers kept at once, at about 8 bytes each
+FACE_PIXELS = 3_000_000  # likewise, of one face's earlier layers
 
 
 def draw(
@@ -60,7 +61,8 @@ class _Drawer:
 
     def add(self, placement: Placement) -> None:
         if self._tolerance and not self._effect.period and placement.track not in self._schedules:
-            self._schedules[placement.track] = Blended(self._tolerance, self._look_ahead)
+            capacity = FACE_PIXELS // math.prod(self._effect.painter.chart.size)
+            self._schedules[placement.track] = Blended(self._tolerance, self._look_ahead, capacity)
         self._start(self._schedules.get(placement.track, self._shared).add(placement))
 
     def settle(self, placement: Placement) -> None:

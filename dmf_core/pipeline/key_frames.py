@@ -1,5 +1,9 @@
 """Decides on which frames the model runs. The frames between hold or blend its layers."""
 
+import math
+from collections import deque
+from collections.abc import Sequence
+
 import numpy as np
 
 from dmf_core.interfaces import Tolerance
@@ -23,10 +27,11 @@ class EveryFrame:
 class Blended(EveryFrame):
     """Waits for up to `look_ahead` frames, for as long as one blend serves them all."""
 
-    def __init__(self, tolerance: Tolerance, look_ahead: int) -> None:
+    def __init__(self, tolerance: Tolerance, look_ahead: int, capacity: int = 0) -> None:
         self._tolerance, self._look_ahead = tolerance, look_ahead
         self._key: KeyFrame | None = None
         self._waiting: list[Placement] = []
+        self._kept: deque[KeyFrame] = deque(maxlen=capacity)  # earlier keys, for a head that turns back
 
     def add(self, placement: Placement) -> list[Placement]:
         if self._key is None:
@@ -40,26 +45,35 @@ class Blended(EveryFrame):
         assert self._key
         placements, self._waiting = self._waiting, []
         first, offsets = self._key, self._offsets(placements)
-        shares = np.zeros(len(placements))
+        shares, is_new = np.zeros(len(placements)), False
         if np.linalg.norm(offsets, axis=1).max() > 1:
-            self._key, shares = KeyFrame(placements[-1].place), _shares(offsets)
+            kept = next((key for key in self._kept if self._serves(key, offsets)), None)
+            second, is_new = kept or KeyFrame(placements[-1].place), not kept
+            shares, self._key = _shares(offsets, self._offsets([second])[0]), second
+            if kept:
+                self._kept.remove(kept)
+            self._kept.appendleft(first)
         for placement, share in zip(placements, shares.tolist(), strict=True):
             placement.keys, placement.share = (first, self._key), share
-        return [] if self._key is first else placements[-1:]
+        return placements[-1:] if is_new else []
 
     def _blends_to(self, placement: Placement) -> bool:
-        assert self._key
-        if np.linalg.norm((placement.place - self._key.place) / self._tolerance.blend) > 1:
-            return False
-        offsets = self._offsets([*self._waiting, placement])
-        misses = offsets - _shares(offsets)[:, None] * offsets[-1]
-        return bool(np.linalg.norm(misses, axis=1).max() <= STRAYING)
+        return self._miss(self._offsets([*self._waiting, placement]), placement) <= STRAYING
 
-    def _offsets(self, placements: list[Placement]) -> np.ndarray:
+    def _serves(self, key: KeyFrame, offsets: np.ndarray) -> bool:
+        return math.dist(self._offsets([key])[0], offsets[-1]) <= 1 and self._miss(offsets, key) <= 1
+
+    def _miss(self, offsets: np.ndarray, end: Placement | KeyFrame) -> float:
+        """How far the farthest offset lies from the line to `end`, if so long a blend is allowed."""
         assert self._key
-        return (
-            np.array([placement.place for placement in placements]) - self._key.place
-        ) / self._tolerance.hold
+        if np.linalg.norm((end.place - self._key.place) / self._tolerance.blend) > 1:
+            return math.inf
+        [way] = self._offsets([end])
+        return float(np.linalg.norm(offsets - np.outer(_shares(offsets, way), way), axis=1).max())
+
+    def _offsets(self, others: Sequence[Placement | KeyFrame]) -> np.ndarray:
+        assert self._key
+        return (np.array([other.place for other in others]) - self._key.place) / self._tolerance.hold
 
 
 class Looped(EveryFrame):
@@ -80,7 +94,6 @@ class Looped(EveryFrame):
         return to_draw
 
 
-def _shares(offsets: np.ndarray) -> np.ndarray:
-    """How far along the way to the last offset each one lies."""
-    along = offsets @ offsets[-1]
-    return np.clip(along / along[-1], 0, 1) if along[-1] else np.ones(len(offsets))
+def _shares(offsets: np.ndarray, way: np.ndarray) -> np.ndarray:
+    """How far along the way each offset lies."""
+    return np.clip(offsets @ way / length, 0, 1) if (length := way @ way) else np.ones(len(offsets))

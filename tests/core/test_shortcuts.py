@@ -95,7 +95,7 @@ def test_a_stabilizer_that_allows_no_gaps_sees_every_frame(monkeypatch):
 @given(st.integers(0, 1000), st.integers(0, 12), st.floats(0.01, 5))
 def test_every_placement_is_near_what_is_shown_for_it(seed, look_ahead, speed):
     places = np.random.default_rng(seed).normal(0, speed / 3, (60, 3)).cumsum(0).cumsum(0) / 5
-    schedule, placements = Blended(Tolerance(np.ones(3), np.full(3, 10.0)), look_ahead), []
+    schedule, placements = Blended(Tolerance(np.ones(3), np.full(3, 10.0)), look_ahead, 20), []
     for place in places:
         placements.append(Placement(None, None, None, None, place, None))
         schedule.add(placements[-1])
@@ -110,6 +110,13 @@ def test_every_placement_is_near_what_is_shown_for_it(seed, look_ahead, speed):
         first, second = (key.place for key in placement.keys)
         assert np.linalg.norm(first + placement.share * (second - first) - placement.place) <= STRAYING + 1e-9
         assert placement.share in (0, 1) or np.linalg.norm(second - first) <= 10
+
+
+def test_a_head_that_turns_back_gets_its_earlier_layers():
+    schedule = Blended(Tolerance(np.ones(1), np.full(1, 10.0)), 0, 20)
+    turns = [Placement(None, None, None, None, np.array([yaw]), None) for yaw in (0, 3, 6, 3.5, 0.5, 6, 9)]
+    assert [len(schedule.add(turn)) for turn in turns] == [1, 1, 1, 0, 0, 0, 1]
+    assert [turn.keys[1].place[0] for turn in turns] == [0, 3, 6, 3, 0, 6, 9]
 
 
 def through_torch():
