@@ -51,8 +51,7 @@ def rigged(chart: ChartSpec, pack: Pack) -> list[ChartSpec]:
     if not pack.parts or not (rig := rig_of(part := pack.parts[0])):
         return [chart]
     rig = rig if any(rig.pivot) else replace(rig, pivot=chart.centre)  # the controls size it about its pivot
-    needs_lids = rig.when == "blink" or rig.follows in ("tongue", *PAIRS["irises"])
-    chart = replace(chart, rig=rig, lids_and_lips=chart.lids_and_lips or needs_lids)
+    chart = replace(chart, rig=rig)
     if not (isinstance(part, Sticker) and part.at in PAIRS):
         return [chart]
     left, right = PAIRS[part.at]

@@ -1,6 +1,9 @@
 """Measures expressions on the mesh, with the head's pose taken out. Lengths are in face widths."""
 
 import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
 
 from dmf_core.face import Face
 
@@ -9,8 +12,9 @@ GRIN = 0.5  # the lips part by this much of what a smile widens them, with the j
 
 
 class Expression:
-    def __init__(self, face: Face) -> None:
-        self._pitch = face.pose.pitch
+    def __init__(self, face: Face, lids: Callable[[], Sequence[np.ndarray]]) -> None:
+        """`lids` gives both eyes' outlines from the eye network, which runs only if they are asked for."""
+        self._pose, self._lids = face.pose, lids
         self._points = (face.mesh - face.pose.offset) @ face.pose.rotation / face.pose.scale
 
     @property
@@ -20,7 +24,9 @@ class Expression:
 
     @property
     def eye_opening(self) -> float:
-        return self._y(145, 153, 144, 374, 380, 373) - self._y(159, 158, 160, 386, 385, 387)
+        """The mesh misses quick blinks."""
+        gaps = [math.dist(lids[3:6].mean(0), lids[11:14].mean(0)) for lids in self._lids()]
+        return sum(gaps) / len(gaps) / self._pose.scale
 
     @property
     def smile(self) -> float:
@@ -32,7 +38,8 @@ class Expression:
     def brow_height(self) -> float:
         """The mesh drops the eyes' corners as they shut, and lifts the brows as the head bows."""
         height = self._y(33, 133, 263, 362) - self._y(105, 66, 107, 52, 65, 334, 296, 336, 282, 295)
-        return height + 0.5 * self.eye_opening - 0.04 * self._pitch
+        eyes = self._y(145, 153, 144, 374, 380, 373) - self._y(159, 158, 160, 386, 385, 387)
+        return height + 0.5 * eyes - 0.04 * self._pose.pitch
 
     @property
     def _mouth_width(self) -> float:

@@ -8,10 +8,11 @@ from functools import cache, partial
 import numpy as np
 
 from dmf_core.compositing import Element
-from dmf_core.effects.manifest import RigSpec
+from dmf_core.effects.manifest import RigSpec, Trigger
 from dmf_core.face import Face, roll_matrix
 from dmf_core.interfaces import Cue, Rig, Sighting
 from dmf_plugins.reactions.anchors import IRIS_RADIUS, PAIRS, on_face
+from dmf_plugins.reactions.expressions import Expression
 from dmf_plugins.reactions.hanging import Pendulum
 from dmf_plugins.reactions.hiding import below_upper_lip, beside_head, masked
 from dmf_plugins.reactions.irises import Eye, EyeTracker
@@ -30,14 +31,14 @@ class FaceRig(Rig):
         face, effect, time = sighting.face, sighting.effect, sighting.frame.time
         rig: RigSpec = effect.painter.chart.rig
         player = self._players.setdefault(effect, Player(rig.does, effect.period))
-        player.advance(time, self._switch(rig.when).is_on(time, face) if rig.when else None)
+        player.advance(time, self.is_on(rig.when, sighting) if rig.when else None)
         if not player.opacity:
             return Cue(face, is_hidden=True)
 
         rest, size, turn, eye = face.pose.place(np.array(rig.pivot)), player.size, 0.0, None
         pivot = on_face(rig.follows, face) if rig.follows else rest
         if rig.follows in PAIRS["irises"]:
-            eye = self._eye_tracker(rig.follows).eye(sighting.frame, face)
+            eye = self.eye(rig.follows, sighting)
             pivot[:2] = eye.iris
             size *= eye.radius / (IRIS_RADIUS * face.pose.scale)
         if rig.hang:
@@ -48,6 +49,15 @@ class FaceRig(Rig):
         moved[:, :2] = moved[:, :2] @ roll_matrix(turn).T
         placed = replace(face, mesh=moved + pivot, presence=face.presence * player.opacity)
         return Cue(placed, player.phase, _clip(sighting, placed, eye))
+
+    def is_on(self, trigger: Trigger, sighting: Sighting) -> bool:
+        expression = Expression(
+            sighting.face, lambda: [self.eye(at, sighting).lids for at in PAIRS["irises"]]
+        )
+        return self._switch(trigger).is_on(sighting.frame.time, expression)
+
+    def eye(self, iris: str, sighting: Sighting) -> Eye:
+        return self._eye_tracker(iris).eye(sighting.frame, sighting.face)
 
 
 def _clip(sighting: Sighting, placed: Face, eye: Eye | None) -> Callable[[Element], Element] | None:

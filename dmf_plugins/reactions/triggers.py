@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from dmf_core.effects.manifest import Trigger
-from dmf_core.face import Face
 from dmf_plugins.reactions.expressions import Expression
 
 # Eyes and brows differ more between people than they move, so they count from the person's rest.
@@ -19,6 +18,7 @@ class Rule(NamedTuple):
     off: float  # and off below this
     delay: float  # seconds that it must stay below; it goes on at once
     highest_rest: float | None = None  # with one, the thresholds count from the person's rest
+    falling_seconds: float = SETTLING_SECONDS  # in which the rest follows a value below it
 
 
 def _eye_closure(expression: Expression) -> float:
@@ -28,7 +28,7 @@ def _eye_closure(expression: Expression) -> float:
 
 RULES: dict[Trigger, Rule] = {
     "mouth-open": Rule(lambda face: face.mouth_opening, 0.09, 0.045, 0.12),
-    "blink": Rule(_eye_closure, 0.33, 0.2, 0.06, -math.log(NARROWEST_EYES)),
+    "blink": Rule(_eye_closure, 0.28, 0.18, 0.06, -math.log(NARROWEST_EYES), 0.5),
     "smile": Rule(lambda face: face.smile, 0.6, 0.35, 0.2),
     "brows-raised": Rule(lambda face: face.brow_height, 0.024, 0.012, 0.15, HIGHEST_BROWS),
 }
@@ -43,10 +43,10 @@ class Switch:
         self._rest = self._held_at = 0.0
         self._is_on = False
 
-    def is_on(self, time: float, face: Face) -> bool:
+    def is_on(self, time: float, expression: Expression) -> bool:
         """Asked again for the same frame, it gives the same answer."""
         if time != self._time:
-            value = self._from_rest(time, self._rule.measure(Expression(face)))
+            value = self._from_rest(time, self._rule.measure(expression))
             if value > (self._rule.off if self._is_on else self._rule.on):
                 self._is_on, self._held_at = True, time
             elif abs(time - self._held_at) > self._rule.delay:
@@ -61,5 +61,6 @@ class Switch:
             self._rest = min(value, self._rule.highest_rest)
         else:
             seconds = HELD_SECONDS if self._is_on else SETTLING_SECONDS
+            seconds = self._rule.falling_seconds if value < self._rest else seconds
             self._rest -= math.expm1(-abs(time - self._time) / seconds) * (value - self._rest)
         return value - self._rest

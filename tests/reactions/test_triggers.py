@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from reactions.expressing import expressing
 from samples import quick
 
+from dmf_core.face import OUTLINES
+from dmf_plugins.reactions.expressions import Expression
 from dmf_plugins.reactions.hanging import Pendulum
 from dmf_plugins.reactions.playing import Player, progress_at
 from dmf_plugins.reactions.triggers import RULES, Switch
@@ -14,9 +16,14 @@ from dmf_plugins.reactions.triggers import RULES, Switch
 angle = st.floats(-0.5, 0.5)
 
 
+def expression_of(face):
+    return Expression(face, lambda: [face.mesh[list(OUTLINES[eye]), :2] for eye in ("left-eye", "right-eye")])
+
+
 def states(trigger, amounts, rate=30, **face):
     switch = Switch(trigger)
-    return [switch.is_on(n / rate, expressing(trigger, amount, **face)) for n, amount in enumerate(amounts)]
+    faces = (expressing(trigger, amount, **face) for amount in amounts)
+    return [switch.is_on(index / rate, expression_of(face)) for index, face in enumerate(faces)]
 
 
 @pytest.mark.parametrize("trigger", RULES)
