@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import tomlkit
 from hypothesis import settings
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
@@ -48,15 +47,18 @@ def changed(before, after, levels=0):
 def altered_effect(source, folder, alter):
     """A copy of an effect whose adapter's tensors `alter` has changed, with the hash put right."""
     package = shutil.copytree(next(source.glob("dmf_effect_*")), folder / "package")
-    path = package / "compact.safetensors"
-    tensors = {name: tensor.clone() for name, tensor in load_file(path).items()}
-    with safe_open(path, "pt") as file:
-        metadata = file.metadata()
-    alter(tensors)
-    save_file(tensors, path, metadata)
-    manifest = tomlkit.parse((package / "effect.toml").read_text())
-    manifest["adapters"]["compact"]["sha256"] = file_sha256(path)
-    (package / "effect.toml").write_text(tomlkit.dumps(manifest))
+    manifest = (package / "effect.toml").read_text()
+    for path in package.glob("compact*.safetensors"):
+        tensors, old_hash = (
+            {name: tensor.clone() for name, tensor in load_file(path).items()},
+            file_sha256(path),
+        )
+        with safe_open(path, "pt") as file:
+            metadata = file.metadata()
+        alter(tensors)
+        save_file(tensors, path, metadata)
+        manifest = manifest.replace(old_hash, file_sha256(path))
+    (package / "effect.toml").write_text(manifest)
     return package
 
 

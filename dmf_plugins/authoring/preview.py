@@ -55,7 +55,8 @@ def preview_effect(effect: Effect, output: Path, faces: Sequence[Portrait] = ())
 def _sheet_of(
     new_editor: Callable[[str | None], Editor], named: Sequence[str], output: Path, faces: Sequence[Portrait]
 ) -> None:
-    variants, editor_for, portraits, tiles = [*named] or [None], cache(new_editor), _portraits(faces), []
+    variants: Sequence[str | None] = named or (None,)
+    editor_for, portraits, tiles = cache(new_editor), _portraits(faces), []
     for index in range(max(len(portraits), len(variants))):
         portrait, editor = portraits[index % len(portraits)], editor_for(variants[index % len(variants)])
         tiles.append(head_tile(editor.apply_image(portrait.pixels, allow_no_face=True), portrait.face))

@@ -28,7 +28,7 @@ def _eye_closure(expression: Expression) -> float:
 
 RULES: dict[Trigger, Rule] = {
     "mouth-open": Rule(lambda face: face.mouth_opening, 0.09, 0.045, 0.12),
-    "blink": Rule(_eye_closure, 0.28, 0.18, 0.06, -math.log(NARROWEST_EYES), 0.5),
+    "blink": Rule(_eye_closure, 0.28, 0.18, 0.1, -math.log(NARROWEST_EYES), 0.5),
     "smile": Rule(lambda face: face.smile, 0.6, 0.35, 0.2),
     "brows-raised": Rule(lambda face: face.brow_height, 0.024, 0.012, 0.15, HIGHEST_BROWS),
 }
