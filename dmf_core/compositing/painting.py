@@ -15,11 +15,11 @@ _LEVEL = ONE / PEAK
 def paint_on(pixels: Pixels, whole: Rect, element: Element, black_level: np.ndarray) -> np.ndarray:
     """In place, on the pixels of a rectangle that holds the element. Gives the opacity of the paint."""
     parts = [part or _NOTHING for part in (element.retouch, element.paint, element.tint, element.matte)]
+    assert pixels.shape == (whole.height, whole.width, 3)
     assert all(part.values.shape[:2] == (part.rect.height, part.rect.width) for part in parts)
     boxes = np.array([part.rect.relative_to(whole) for part in parts], np.int64)
-    numbers = np.float32(
-        [[*LUMA, LIFT_UNIT], [*1 - black_level / PIVOT, 1 / parts[2].blank], [*black_level, 0]]
-    )
+    rows = [*LUMA, LIFT_UNIT], [*1 - black_level / PIVOT, 1 / parts[2].blank], [*black_level, 0]
+    numbers = np.array(rows, np.float32)
     cover, row = np.zeros(pixels.shape[:2], np.float32), np.empty((3, whole.width), np.float32)
     _paint(pixels, cover, row, boxes, numbers, *(part.values for part in parts))
     return cover

@@ -18,7 +18,9 @@ import numpy as np
 
 from dmf_core.cache import cached
 
-ZERO, HALF, ONE, PEAK = np.float32([0, 0.5, 1, 255])  # a plain number would make a kernel's sums 64 bits wide
+ZERO, HALF, ONE, PEAK = np.array(
+    [0, 0.5, 1, 255], np.float32
+)  # a plain number would make a kernel's sums 64 bits wide
 
 _ENTRY = "dmf_kernel"
 _LLVM = Lock()
@@ -28,7 +30,7 @@ _Kinds = tuple[
 
 
 def kernel(function: Callable[..., None]) -> Callable[..., None]:
-    """The function takes integers and arrays, and writes into arrays, whose rows must be packed.
+    """The function takes integers and arrays, and writes into arrays.
 
     It sees a picture as rows of plain values, `picture[y, channels * x + channel]`, which may have any
     length. It checks no bounds, allocates nothing and calls only its inner functions. It frees the GIL.
@@ -42,23 +44,24 @@ def kernel(function: Callable[..., None]) -> Callable[..., None]:
         with _LLVM:
             entry, _ = _loaded(function, kinds)
         entry(struct.pack(f"{len(words)}q", *words))
+        for given, copy in zip(arguments, arrays, strict=True):
+            if isinstance(given, np.ndarray) and copy is not given and given.flags.writeable:
+                given[:] = copy
 
     return run
 
 
 def _packed(array: np.ndarray) -> np.ndarray:
-    return (
-        array
-        if array.flags.c_contiguous or (array.ndim > 1 and array[0].flags.c_contiguous)
-        else array.copy()
-    )
+    """A rectangle of a picture needs no copy."""
+    has_rows = array.ndim > 1 and array[:1].flags.c_contiguous and array.strides[0] >= array[:1].nbytes
+    return array if has_rows or array.flags.c_contiguous else array.copy()
 
 
 def _words(value: Any) -> tuple[int, ...]:
     """Numba's layout. An array has two owners, its size, the item's, its address, shape and strides."""
     if not isinstance(value, np.ndarray):
         return (value,)
-    item, pitch = value.itemsize, value.strides[0]
+    item, pitch = value.itemsize, max(value.strides[0], value[:1].nbytes)
     axes = (len(value), pitch // item, pitch, item) if value.ndim > 1 else (len(value), item)
     return 0, 0, value.size, item, value.ctypes.data, *axes
 

@@ -9,7 +9,8 @@ import numpy as np
 from dmf_core.interfaces import Tolerance
 from dmf_core.pipeline.state import KeyFrame, Placement
 
-STRAYING = 1.5  # how many times the tolerance for holding a view may lie off the line between two keys
+STRAYING = 1.0  # how many times the tolerance for holding a view may lie off the line between two keys
+LOOP_STRAYING = 1.5  # and off the view that an animation's layer was drawn for
 
 
 class EveryFrame:
@@ -61,7 +62,7 @@ class Blended(EveryFrame):
         return self._miss(self._offsets([*self._waiting, placement]), placement) <= STRAYING
 
     def _serves(self, key: KeyFrame, offsets: np.ndarray) -> bool:
-        return math.dist(self._offsets([key])[0], offsets[-1]) <= 1 and self._miss(offsets, key) <= 1
+        return math.dist(self._offsets([key])[0], offsets[-1]) <= 1 and self._miss(offsets, key) <= STRAYING
 
     def _miss(self, offsets: np.ndarray, end: Placement | KeyFrame) -> float:
         """How far the farthest offset lies from the line to `end`, if so long a blend is allowed."""
@@ -85,7 +86,7 @@ class Looped(EveryFrame):
 
     def add(self, placement: Placement) -> list[Placement]:
         kept = self._kept.get(phase := placement.phase)
-        if kept and np.linalg.norm((placement.place - kept.place) / self._tolerance.hold) <= STRAYING:
+        if kept and np.linalg.norm((placement.place - kept.place) / self._tolerance.hold) <= LOOP_STRAYING:
             placement.keys = (kept,) * 2
             return []
         to_draw = super().add(placement)

@@ -12,7 +12,7 @@ from dmf_core.interfaces import Tolerance, View
 from dmf_core.layer import ALPHA, COLOUR, DISPLACEMENT, PAINT, TINT, Layer
 from dmf_plugins.compact.conditioning import GREY, ConditioningMask
 
-HOLD_LEVELS, BLEND_LEVELS = 1.8, 3.0  # the error allowed inside the effect, as a root mean square
+HOLD_LEVELS, BLEND_LEVELS = 1.8, 1.5  # the error allowed inside the effect, as a root mean square
 SOURCE_SECONDS = 0.07, 0.35  # to hold and to blend, if the model reads the pixels, which are not compared
 USUAL = np.array([0.15, 0.05, 0, 0.8, 0.8, 0.8, 0.8, 0])  # angles and light
 USUAL_WIDTH = 200  # pixels

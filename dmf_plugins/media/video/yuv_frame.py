@@ -18,15 +18,16 @@ class YuvFrame(PlanarFrame):
     _pyramid: tuple[np.ndarray, ...] = ()  # YUV at half the size, a quarter, and so on
 
     def read(self, rect: Rect) -> Pixels:
+        assert rect == rect.within(self.width, self.height)
         pixels, chroma = np.empty((rect.height, rect.width, 3), np.uint8), np.empty((2, rect.width), np.uint8)
-        _read(pixels, chroma, *self._planes, np.float32(self._to_signal), rect.left, rect.top)
+        _read(pixels, chroma, *self._planes, self._to_signal.astype(np.float32), rect.left, rect.top)
         return pixels
 
     def write(self, rect: Rect, pixels: Pixels, cover: np.ndarray | None = None) -> None:
         assert pixels.shape == (rect.height, rect.width, 3)
         self._own_pixels()
         sums = np.zeros((3, rect.width + 2), np.float32)
-        to_yuv = np.float32(self._from_signal)
+        to_yuv = self._from_signal.astype(np.float32)
         _write(
             *self._planes, sums, np.asarray(pixels, np.uint8), self.read(rect), to_yuv, *rect[:2], self.width
         )
