@@ -36,7 +36,7 @@ def shell_spec(grid: np.ndarray) -> ShellSpec:
 def ellipsoid_around(points: np.ndarray, clearance: float) -> np.ndarray:
     middle, radii = (points.min(0) + points.max(0)) / 2, np.ptp(points, axis=0) / 2 + 3 * clearance
     radii *= max(np.linalg.norm((points - middle) / radii, axis=1).max(), 1)
-    down, around = np.mgrid[0 : np.pi : (ROWS + 1) * 1j, -np.pi : np.pi : (COLUMNS + 1) * 1j]  # type: ignore[misc]
+    down, around = np.mgrid[0 : np.pi : (ROWS + 1) * 1j, -np.pi : np.pi : (COLUMNS + 1) * 1j]
     nodes = np.empty((NODES.max() + 1, 3))
     nodes[NODES] = np.dstack([np.sin(down) * np.sin(around), -np.cos(down), -np.sin(down) * np.cos(around)])
     return middle + radii * nodes

@@ -32,7 +32,7 @@ def surface_points(meshes: Sequence[Mesh]) -> np.ndarray:
 def views_of(points: np.ndarray) -> list[View]:
     """In poses such as training draws."""
     rng, with_head = np.random.default_rng(0), np.concatenate([points, surface_points([proxy_head()])])
-    pixel, views = max(np.ptp(points, axis=0).max() / PIXELS, FINEST_PIXEL), []
+    pixel, views = max(np.ptp(points, axis=0).max() / PIXELS, FINEST_PIXEL), list[View]()
     for index in range(VIEWS):
         # In opposite pairs, or so few would lean to one side.
         yaw, pitch, _ = angles = -views[-1].angles if index % 2 else random_angles(rng) * (1, 1, 0)

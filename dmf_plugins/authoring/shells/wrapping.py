@@ -41,7 +41,8 @@ class Wrapping(NamedTuple):
 def wrapped(held: np.ndarray, views: Sequence[View], clearance: float, symmetric: bool) -> Wrapping | None:
     """It keeps `clearance` from the held points and clings to what the views show. None if it tangles."""
     nodes = ellipsoid_around(held, clearance)
-    for holding, damping, stride in np.geomspace(*np.transpose([HOLDING, DAMPING, STRIDE]), ROUNDS):
+    first, last = np.transpose([HOLDING, DAMPING, STRIDE])
+    for holding, damping, stride in np.geomspace(first, last, ROUNDS):
         places = TO_PLACES @ nodes
         outward = np.cross(*np.gradient(places.reshape(*PLACES, 3), axis=(0, 1))).reshape(-1, 3)
         areas = np.linalg.norm(outward, axis=1) + 1e-12
