@@ -19,7 +19,7 @@ from dmf_plugins.looks.training.textures import footprint_of
 
 Denoise = Callable[[Tensor, Tensor, Condition, Tensor], Tensor]  # noisy latents, sigmas, conditions, variants
 
-TEXTURE_STEPS = 16
+TEXTURE_STEPS = 12
 CROP = 28  # cells
 STRONG_CHANGE = 0.09  # from 0 to 1
 OUT_OF_RANGE, ROUGH, UNEVEN, IDLE = 5.0, 10.0, 4.0, 0.02  # the weights of penalties
