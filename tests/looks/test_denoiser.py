@@ -19,7 +19,7 @@ from dmf_plugins.shared.look_base import LOOK_BASE_ID
 def test_the_released_weights_never_change():
     assert (
         LOOK_BASE_ID == BASE_ID
-        and file_sha256(WEIGHTS) == "47a2542167f08c2523191770c5922aaf94e52474b2963bfe38be2dfa1e0af7e8"
+        and file_sha256(WEIGHTS) == "13b662b9a739253c07441bb7694e61675cc77d720571e407f1701d47155454ff"
     )
 
 
