@@ -34,14 +34,15 @@ def test_the_source_and_the_token_each_lower_the_denoising_error(region, monkeyp
     torch.manual_seed(0)
     token, hair = 2 * torch.rand(9, TOKEN_WIDTH) - 1, person.matte("hair")
     clean = getattr(edits, f"{region}_edit")(recipe := edits.Recipe(token), person, place)
-    noisy, model = clean + torch.randn_like(clean), load_denoiser()
+    noise, model = torch.randn_like(clean), load_denoiser()
 
-    def error(asked, sees):
+    def error(asked, sees, sigma=1.0):
         condition = Condition.of(
             person, place, torch.ones_like(hair), torch.tensor([[asked, sees, sees]] * 9)
         )
-        return (model(noisy, torch.ones(9), condition, recipe.token * asked) - clean).square().mean()
+        drawn = model(clean + sigma * noise, torch.full([9], sigma), condition, recipe.token * asked)
+        return (drawn - clean).square().mean()
 
     assert error(1.0, 1.0) < 0.8 * min(error(1.0, 0.0), error(0.0, 1.0))
-    if region == "hair":  # the two terms of Eq. 3; on the face, with no token, they are level
-        assert error(0.0, 1.0) < error(0.0, 0.0)
+    # The two terms of Eq. 3, in the last steps, where they act alone. At a sigma of 1 they are about level.
+    assert error(0.0, 1.0, 0.1) < error(0.0, 0.0, 0.1)
