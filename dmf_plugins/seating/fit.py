@@ -7,11 +7,12 @@ import numpy as np
 
 from dmf_core.charts import Atlas, place_atlas
 from dmf_core.compositing import Element, Sprite
-from dmf_core.face import Face, Pose, head
+from dmf_core.face import Pose
 from dmf_core.interfaces import Finisher, Sighting
 from dmf_plugins.seating.carrying import Carrier
 from dmf_plugins.seating.hairdo import BEARINGS, MIDDLE, USUAL, Outline
-from dmf_plugins.seating.steadying import SteadyTurn
+from dmf_plugins.seating.roots import Roots, is_rooted
+from dmf_plugins.seating.steadying import SteadyTurn, posed
 from dmf_plugins.seating.tuck import plates_for
 from dmf_plugins.seating.wearing import wearing_of
 
@@ -29,12 +30,15 @@ class Fit(Finisher):
     def __init__(self) -> None:
         self._outlines: dict[object, Outline] = defaultdict(Outline)  # by effect
         self._turns: dict[object, SteadyTurn] = defaultdict(SteadyTurn)
+        self._roots: dict[object, Roots] = defaultdict(Roots)
         self._carriers: dict[object, Carrier] = defaultdict(Carrier)
 
     def fit(self, sighting: Sighting, atlas: Atlas, sprite: Sprite) -> Atlas:
         face, effect = atlas.paint.face, sighting.effect
         if not (face.mattes and sprite.paint):
             return atlas
+        if is_rooted(effect):
+            return self._roots[effect].atlas(sighting, atlas, face.mattes)
         is_hat, perch = wearing_of(effect)
         if not is_hat and perch is None:
             return atlas
@@ -42,7 +46,7 @@ class Fit(Finisher):
         radius = self._outlines[effect].radius(sighting.frame, sighting.face, face.mattes, weights)
         pose = self._turns[effect].pose(sighting.frame.time, face.pose)
         pose = _sized(pose, radius) if perch is None else _raised(pose, radius, perch)
-        return place_atlas(atlas.paint.spec, _posed(face, pose))
+        return place_atlas(atlas.paint.spec, posed(face, pose))
 
     def finish(self, sighting: Sighting, atlas: Atlas, element: Element) -> Element:
         paint, frame, face, mattes = element.paint, sighting.frame, sighting.face, sighting.face.mattes
@@ -66,10 +70,3 @@ def _sized(pose: Pose, radius: float) -> Pose:
 def _raised(pose: Pose, radius: float, perch: np.ndarray) -> Pose:
     outward = (perch - MIDDLE) / np.linalg.norm(perch - MIDDLE) * (1, 1, FRINGE_SHARE)
     return replace(pose, offset=pose.place(outward * min(radius - USUAL, HIGHEST_PERCH)))
-
-
-def _posed(face: Face, pose: Pose) -> Face:
-    """A prop's chart reads only the pose, which need not be fitted to the mesh again."""
-    posed = replace(face, mesh=pose.place(head.POINTS))
-    vars(posed)["pose"] = pose
-    return posed

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dmf_core.face import Face, Mattes
 from dmf_core.frame import Frame, remap
@@ -18,7 +19,6 @@ LONGER = 0.12  # a head reaches this much further to the front and the back than
 OVER_EAR, BEARDED = (0.4, 0.6), (0.1, 0.25)  # shares of the points that have hair
 
 _RADII = np.arange(0.5, 1.6, 0.02)
-_RAYS = np.column_stack([np.sin(BEARINGS), -np.cos(BEARINGS)])[:, None] * (_RADII[:, None] + 0.01)
 _EARS = np.array(
     [[(side * 0.54, y, z) for y in (0.12, 0.2, 0.28, 0.36) for z in (0.45, 0.52, 0.59)] for side in (-1, 1)]
 )
@@ -48,13 +48,21 @@ class Outline:
 
 
 def _radii(frame: Frame, face: Face, mattes: Mattes) -> np.ndarray:
-    points = face.pose.place(MIDDLE)[:2] + _RAYS @ face.pose.screen_axes.T
+    """As they would be from the front."""
+    return reaches(frame, face, mattes, BEARINGS, LONGER * (np.sin(face.pose.yaw) * np.sin(BEARINGS)) ** 2)
+
+
+def reaches(
+    frame: Frame, face: Face, mattes: Mattes, bearings: np.ndarray, less: ArrayLike = 0
+) -> np.ndarray:
+    """From the head's middle to its outline in the picture."""
+    rays = np.column_stack([np.sin(bearings), -np.cos(bearings)])[:, None] * (_RADII[:, None] + 0.01)
+    points = face.pose.place(MIDDLE)[:2] + rays @ face.pose.screen_axes.T
     radii = _RADII[0] + 0.02 * np.minimum.accumulate(_at(head_matte(mattes), mattes, points), 1).sum(1)
     # Where the frame cuts the hair, it is taken to be at least as thick as usual.
     ends = points[np.arange(len(points)), np.searchsorted(_RADII, radii + 0.04).clip(max=len(_RADII) - 1)]
     is_cut = ((ends < 0) | (ends > (frame.width, frame.height))).any(1)
-    turned = (np.sin(face.pose.yaw) * np.sin(BEARINGS)) ** 2
-    return np.maximum(radii - LONGER * turned, np.where(is_cut, USUAL, BALD))
+    return np.maximum(radii - less, np.where(is_cut, USUAL, BALD))
 
 
 class Length:

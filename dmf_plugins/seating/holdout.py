@@ -14,6 +14,7 @@ from dmf_plugins.seating.depth import Shares, prop_shares, ramp, shares_at
 from dmf_plugins.seating.grid import Grid, cell_side, overlap, rects_around
 from dmf_plugins.seating.hairdo import Length
 from dmf_plugins.seating.lining import lining_masks, put_lining_behind
+from dmf_plugins.seating.roots import RootedChart
 from dmf_plugins.seating.skin import skin_shares
 from dmf_plugins.seating.warp import slims, subject_of
 from dmf_plugins.seating.wearing import wearing_of
@@ -38,7 +39,8 @@ class Holdout(Finisher):
             self._frame, self._on_skin = sighting.frame, []
         for chart in atlas.charts:
             paint = element.paint if chart is atlas.paint else None
-            beneath = (element.tint, element.retouch) if chart is atlas.anchor else ()
+            is_covered = chart is atlas.anchor and not isinstance(chart, RootedChart)  # firelight is not
+            beneath = (element.tint, element.retouch) if is_covered else ()
             if parts := [part for part in (paint, *beneath) if part]:
                 self._hold_out(sighting, mattes, chart, parts, paint)
         if element.displacement:
@@ -60,6 +62,8 @@ class Holdout(Finisher):
             now = sighting.frame.time, face, mattes
             if isinstance(chart, SkinChart):
                 shares = skin_shares(effect, paint is not None, self._length.over_cheeks(*now))
+            elif isinstance(chart, RootedChart):
+                shares = chart.shares(face)
             else:
                 shares = prop_shares(chart, lambda: self._length.over_ears(*now))
             return _masks(parts, chart, mattes, shares)

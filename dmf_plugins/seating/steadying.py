@@ -1,10 +1,11 @@
 """A prop on top of the head lies far from the mesh, and magnifies the last tremor of its pose."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from dmf_core.face import Pose
+from dmf_core.face import Face, Pose, head
 
 SETTLING_SECONDS = 0.4
 PLAIN_TURN = 0.012  # radians, or a share of the size; a larger change is followed at once
@@ -25,3 +26,10 @@ class SteadyTurn:
             pose = Pose(pose.rotation + kept * turn, pose.scale + kept * growth, pose.offset)
         self._last = time, pose
         return pose
+
+
+def posed(face: Face, pose: Pose) -> Face:
+    """A prop's chart reads only the pose, which need not be fitted to the mesh again."""
+    moved = replace(face, mesh=pose.place(head.POINTS))
+    vars(moved)["pose"] = pose
+    return moved

@@ -2,12 +2,12 @@
 
 import cv2
 import numpy as np
-from dmf_core.head import FLAT, OVAL, POINTS, TRIANGLES
 from PIL import Image
 from shapes import EFFECTS, curve
 
 from dmf_core.charts import rasterize
 from dmf_core.face import OUTLINES
+from dmf_core.face.head import FLAT, OVAL, POINTS, TRIANGLES
 from dmf_core.frame import Rect
 from dmf_plugins.authoring.template import TEMPLATE_CORNER, TEMPLATE_WIDTH, on_template
 

@@ -78,7 +78,7 @@ def test_an_animation_is_drawn_once_round():
     editor, pictures = Editor(FIRE), [photo()] * 24
     batches = counted(editor)
     quickly = edited(editor.edit, pictures, rate=5)
-    assert len(batches) == 12
+    assert len(batches) == 8
     plain = edited(Editor(FIRE, settings=Settings(every_frame=True)).edit, pictures, rate=5)
     assert psnr_inside(list(zip(pictures, plain, quickly, strict=True))) >= 38
 

@@ -60,9 +60,9 @@ class Shapes:
 class Toy:
     """Stands in for a loaded effect. From the front, it is red on the pixels `painted`."""
 
-    choice = SimpleNamespace(prompt="")
-
-    def __init__(self, spec, painted=None, period=0.0):
+    def __init__(self, spec, painted=None, period=0.0, colour=None):
+        manifest = SimpleNamespace(colour=colour)
+        self.choice = SimpleNamespace(prompt="", effect=SimpleNamespace(manifest=manifest))
         self.painter, self.period = SimpleNamespace(chart=spec, has_black_level=False), period
         self.layer = empty_layer(*spec.size)
         points = place_atlas(spec, face_with(None)).paint.frame_points().astype(int).clip(0, SIDE - 1)
