@@ -6,8 +6,7 @@ from collections import deque
 import cv2
 import numpy as np
 
-from dmf_core.charts import Atlas
-from dmf_core.charts.panel import PanelChart, lean_of
+from dmf_core.charts import Atlas, PanelChart, lean_of
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import KEY_POINTS, Face, Mattes, Pose, head, roll_matrix
 from dmf_core.frame import Rect, pixel_centres
