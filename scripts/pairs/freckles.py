@@ -1,5 +1,7 @@
 """Makes the pairs of the effect freckles."""
 
+from functools import partial
+
 import cv2
 import numpy as np
 from making import Subject, main
@@ -9,7 +11,7 @@ FRECKLES = 520
 MELANIN = np.array([0.27, 0.42, 0.54], np.float32)  # how much red, green and blue the darkest one takes
 
 
-def freckled(subject: Subject, rng: np.random.Generator) -> np.ndarray:
+def freckled(subject: Subject, rng: np.random.Generator, strength: float = 1.0) -> np.ndarray:
     """Thickest over the nose and the cheekbones, with many small and faint and a few large."""
     patches = np.array(
         [(0, 0.12, 0.07, 0.06), (-0.24, 0.17, 0.11, 0.065), (0.24, 0.17, 0.11, 0.065), (0, 0.12, 0.27, 0.15)]
@@ -25,8 +27,8 @@ def freckled(subject: Subject, rng: np.random.Generator) -> np.ndarray:
         )
         cv2.fillPoly(painting, [np.round((outline + 1) * SIDE * 8).astype(np.int32)], depth, shift=4)
     cover = subject.from_template(cv2.GaussianBlur(painting, (0, 0), 1.1)) * subject.skin
-    return subject.pixels * (1 - cover[..., None] * MELANIN)
+    return subject.pixels * (1 - cover[..., None] * strength * MELANIN)
 
 
 if __name__ == "__main__":
-    main({"after": freckled}, 20, width=280)
+    main({"after": partial(freckled, strength=0.65)}, 20, width=280)
