@@ -15,7 +15,7 @@ STEADY_SECONDS, RADIUS_SECONDS = 0.1, 1.0
 GLANCE = 0.005  # face widths; a move of this size is real, and is followed at once
 GLIMPSE, GLIMPSE_WIDTH = (16, 10), 0.24  # a small view of the eye, in pixels and in face widths
 UNCHANGED = 12  # levels by which a pixel of it may differ
-RADII = 0.8, 1.25  # of the usual one
+RADII = 0.8 * IRIS_RADIUS, 1.25 * IRIS_RADIUS
 
 
 class Eye(NamedTuple):
@@ -55,7 +55,7 @@ class EyeTracker:
         if not self._seen or cv2.norm(glimpse, self._seen[0], cv2.NORM_INF) > UNCHANGED:
             lids, iris = ((points - middle) / width for points in eye_points(frame, outline, self._mirror))
             radius = np.linalg.norm(iris[1:] - iris[0], axis=1).mean()
-            self._seen = glimpse, Eye(iris.mean(0), np.clip(radius, *np.multiply(RADII, IRIS_RADIUS)), lids)
+            self._seen = glimpse, Eye(iris.mean(0), float(np.clip(radius, *RADII)), lids)
         return self._seen[1]
 
 
