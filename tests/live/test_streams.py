@@ -28,9 +28,12 @@ def check_picture_and_sound(viewer, tone_at):
     assert gap(pictures[-1][32, 96], PATCHES[0, 1]) < 6
 
 
-@pytest.mark.parametrize("codec", ["aac", "libmp3lame"])
-def test_a_stream_is_edited_and_its_sound_stays_in_step(server, url, tmp_path, codec):
-    clip, viewer = numbered_clip(tmp_path / "in.mp4", 12, sound=[codec]), server.watch("out")
+@pytest.mark.parametrize(
+    ("codec", "layout", "fate"),
+    [("aac", "stereo", "copied"), ("aac", "mono", "re-encoded"), ("libmp3lame", "mono", "re-encoded")],
+)
+def test_a_stream_is_edited_and_its_sound_stays_in_step(server, url, tmp_path, codec, layout, fate):
+    clip, viewer = numbered_clip(tmp_path / "in.mp4", 12, sound=[codec], layout=layout), server.watch("out")
     session = LiveSession(Painter(), f"{url}/in", f"{url}/out", PATIENT)
     running = in_background(session)
     with publishing(clip, f"{url}/in"):
@@ -38,7 +41,7 @@ def test_a_stream_is_edited_and_its_sound_stays_in_step(server, url, tmp_path, c
         wait_until(lambda: running.done() or len(viewer.audio) > 220)
         session.stop()
         report = running.result(60)
-    assert (report.sound, report.edited) == ("re-encoded", report.frames)
+    assert (report.sound, report.edited) == (fate, report.frames)
     check_picture_and_sound(viewer, 6)
 
 

@@ -53,6 +53,7 @@ def make_video(
     full_range=False,
     tagged=True,
     sound=(),
+    layout="mono",
     options=None,
     container_options=None,
     prepare=None,
@@ -70,7 +71,7 @@ def make_video(
             colour = {"dst_colorspace": matrix, "dst_color_range": "JPEG" if full_range else "MPEG"}
             if tagged:
                 stream.cctx.colorspace, stream.cctx.color_range = MATRICES[matrix], 2 if full_range else 1
-        tracks = [output.add_stream(name, 48000, layout="mono") for name in sound]
+        tracks = [output.add_stream(name, 48000, layout=layout) for name in sound]
         packets = list(prepare(output, stream) or ()) if prepare else []
         for index, picture in enumerate(pictures):
             given = "rgba" if picture.shape[2] == 4 else "rgb48le" if picture.itemsize == 2 else "rgb24"
