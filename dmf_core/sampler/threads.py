@@ -19,10 +19,11 @@ _MPS = Lock()
 def keep_freed_memory() -> None:
     """glibc hands large blocks back at once, and faulting them in again is a quarter of a pass."""
     if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold, libc = -1, -3, ctypes.CDLL(None)
+        trim_threshold, mmap_threshold, most_arenas, libc = -1, -3, -8, ctypes.CDLL(None)
         libc.malloc_trim(0)  # what loading has left
         libc.mallopt(trim_threshold, 2**30)
         libc.mallopt(mmap_threshold, 2**25)
+        libc.mallopt(most_arenas, 1)  # or each thread would keep what it has freed to itself
 
 
 @contextmanager
