@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 from dmf_core.files import atomic_write
 
 CACHE = user_cache_path("dmf", appauthor=False)
-MOST_BYTES = 400_000_000  # in a folder; the longest unused go first
+MOST_BYTES = 600_000_000  # in a folder; the longest unused go first
 
 
 def cached(folder: str, key: object, make: Callable[[], bytes]) -> bytes:
