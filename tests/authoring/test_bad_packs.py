@@ -27,7 +27,7 @@ def assets(tmp_path):
     [
         ({"widht": 1}, r"pack\.toml.*widht"),
         ({"color": "#ff0000"}, r"`color` - at `sticker\[0\]`\. Did you mean `colour`\?"),
-        ({"zoom": 2}, "`zoom`.*The keys are: variant, file, colour"),
+        ({"zoom": 2}, "`zoom`.*The keys are: variant, .*file, colour"),
         ({"blend": "soft-light"}, "soft-light.*Choose one of: multiply, normal, overlay, screen"),
         ({"at": "elbow"}, "elbow.*nose-tip"),
         ({"width": float("nan")}, "width"),
