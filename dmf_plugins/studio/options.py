@@ -4,14 +4,18 @@ import ipaddress
 import math
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING
 
 from dmf_core import DmfError
-from dmf_core.interfaces import CodecName
+
+if TYPE_CHECKING:
+    from dmf_core.interfaces import CodecName
 
 MEGABYTE = 1_000_000
 FASTEST_RATE = 60  # a video may have this many frames for each second that is allowed
 UPLOADS_HELD = 20  # all visitors' files together may take as much as this many of the largest upload
+# With the others, a small upload can become gigabytes.
+SMALL_CODECS: tuple["CodecName", ...] = ("h264", "hevc", "vp9")
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,7 @@ class Limits:
     idle_seconds: float = math.inf  # for which an open page may do nothing
     away_seconds: float = 30 * 60  # for which files are kept while no page is open
     cameras: int = 4
-    codecs: tuple[CodecName, ...] = get_args(CodecName)
+    codecs: tuple["CodecName", ...] = (*SMALL_CODECS, "prores", "ffv1")
 
     @property
     def upload_bytes(self) -> int:
@@ -86,7 +90,7 @@ class StudioOptions:
                 photo_pixels=51_000_000,
                 idle_seconds=30 * 60,
                 away_seconds=5 * 60,
-                codecs=("h264", "hevc", "vp9"),  # with the others, a small upload can become gigabytes
+                codecs=SMALL_CODECS,
             )
         return Limits(self.max_megabytes or 4000, self.max_seconds or 3600)
 

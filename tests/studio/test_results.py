@@ -74,7 +74,7 @@ def test_the_download_is_what_the_api_gives_for_the_same_choices(client, tmp_pat
 
 
 def test_an_overlay_has_alpha_and_leaves_the_footage_out(client, tmp_path):
-    client.act("change", overlay=True)
+    client.act("change", overlay=True, picks=[{"effect": "black-full-frame-glasses"}])
     client.upload(save_clip(tmp_path / "clip.mp4", 2))
     with av.open(client.render(tmp_path)) as container:
         video = next(container.decode(video=0)).to_ndarray(format="rgba")
