@@ -15,11 +15,11 @@ from dmf_core.face import Face, head
 from dmf_core.frame import ArrayFrame
 from dmf_core.interfaces import Sighting
 from dmf_core.light import NEUTRAL
+from dmf_core.stabilizers.flow import OpticalFlow
+from dmf_core.stabilizers.lowpass import LowPass
 from dmf_plugins.media.photo.reader import read_photo
 from dmf_plugins.shared.portraits import HELD_OUT_SHARE, person_of, rank_of
 from dmf_plugins.shared.trackers import new_tracker
-from dmf_plugins.stabilizers.flow import OpticalFlow
-from dmf_plugins.stabilizers.lowpass import LowPass
 
 SKULL = np.array([0, -0.3, 0.55])  # where a hat sits
 ASTRAY = 0.25  # face widths

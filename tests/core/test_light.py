@@ -13,7 +13,7 @@ from dmf_core.frame import ArrayFrame, Rect
 from dmf_core.interfaces import Sighting
 from dmf_core.layer import PAINT, empty_layer
 from dmf_core.light import NEUTRAL, WHITE, measure_black_level, measure_light, scene_of
-from dmf_plugins.stabilizers.lowpass import LowPass
+from dmf_core.stabilizers.lowpass import LowPass
 
 
 def white_for(skin, wall):

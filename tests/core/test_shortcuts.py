@@ -84,7 +84,7 @@ def test_an_animation_is_drawn_once_round():
 
 
 def test_a_stabilizer_that_allows_no_gaps_sees_every_frame(monkeypatch):
-    monkeypatch.delattr("dmf_plugins.stabilizers.lowpass.LowPass.allows_gaps")
+    monkeypatch.delattr("dmf_core.stabilizers.lowpass.LowPass.allows_gaps")
     editor = Editor(GLASSES)
     batches = counted(editor)
     edited(editor.edit, [photo()] * 4)

@@ -12,8 +12,8 @@ from dmf_core.interfaces import Drawing, Sighting
 from dmf_core.layer import empty_layer
 from dmf_core.light import NEUTRAL
 from dmf_core.plugins import named
+from dmf_core.stabilizers.blending import gain
 from dmf_plugins.collection import largest_face
-from dmf_plugins.stabilizers.blending import gain
 
 CHAINS = [("flow",), ("lowpass",), ("flow", "lowpass")]
 MESH = largest_face(photo()).mesh

@@ -10,8 +10,8 @@ from dmf_core.effects.effect import Effect
 from dmf_core.frame import Rect, pixel_centres, remap
 from dmf_core.interfaces import Drawing, MotionWarp, Sighting
 from dmf_core.layer import Layer
-from dmf_plugins.stabilizers.blending import blend_layer, blend_mesh, layer_change
-from dmf_plugins.stabilizers.head_motion import Patch, head_motion
+from dmf_core.stabilizers.blending import blend_layer, blend_mesh, layer_change
+from dmf_core.stabilizers.head_motion import Patch, head_motion
 
 MESH_SECONDS = 0.6
 LAYER_SECONDS = 0.02

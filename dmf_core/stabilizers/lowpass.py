@@ -7,7 +7,7 @@ import numpy as np
 
 from dmf_core.effects.effect import Effect
 from dmf_core.interfaces import Drawing, MotionWarp, Sighting, no_motion
-from dmf_plugins.stabilizers.blending import blend_layer, blend_mesh, gain
+from dmf_core.stabilizers.blending import blend_layer, blend_mesh, gain
 
 MESH_SECONDS = 0.09
 LIGHT_SECONDS = 0.2
