@@ -25,7 +25,7 @@ def bloomed(layer: Layer, spec: ChartSpec) -> Layer:
     sigma = BLOOM_WIDTH * size[0] / (spec.box[2] - spec.box[0])
     bloom = cv2.GaussianBlur(cv2.resize(paint, size.tolist(), interpolation=cv2.INTER_AREA), (0, 0), sigma)
     # It is of a deeper colour than the flame's core, which the sensor has clipped.
-    bloom *= bloom / (bloom[..., 3:] + 1e-3) * BLOOM
+    bloom = np.asarray(BLOOM * bloom * bloom / (bloom[..., 3:] + 1e-3), np.float32)
     bloom *= vignette(*(np.minimum(np.arange(n), np.arange(n)[::-1]) / BLOOM_RIM for n in size))
     result = layer.copy()
     result[..., PAINT] += cv2.resize(bloom, spec.size) * (1 - paint)

@@ -90,7 +90,7 @@ class Roots:
 
     def __init__(self) -> None:
         self._schedule, self._radii = Schedule(RATE), Average(SECONDS, np.full(len(BEARINGS), USUAL))
-        self._path: deque[tuple[float, float, float]] = deque()  # time, x, y
+        self._path: deque[tuple[float, ...]] = deque()  # time, x, y
 
     def atlas(self, sighting: Sighting, atlas: Atlas, mattes: Mattes) -> Atlas:
         face, time = sighting.face, sighting.frame.time
