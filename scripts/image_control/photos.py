@@ -13,7 +13,7 @@ from dmf_plugins.tracker.networks import INPUT_SIDE, Crop, detect, fit_mesh
 
 
 def face_in(pixels: np.ndarray) -> Face | None:
-    """The tracker lets go of a profile. The encoder should know them, however rough their mesh."""
+    """`largest_face` skips a profile. The encoder should know them, however rough their mesh."""
     if (face := largest_face(pixels)) or pixels.shape[0] != pixels.shape[1]:
         return face
     zoom, frame = len(pixels) / INPUT_SIDE, ArrayFrame(pixels)
