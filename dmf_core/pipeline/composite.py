@@ -50,5 +50,6 @@ def _depth(placement: Placement) -> tuple[float, int, float]:
     Paint goes on before a warp, which is how it comes to lie on the warped skin.
     """
     chart, warps = placement.atlas.paint, any(key.sprite.displacement for key in placement.keys)
-    rank = ("skin", "warp", "plane", "billboard").index("warp" if warps else chart.spec.anchor)
+    anchor = "skin" if chart.spec.matte else chart.spec.anchor  # a dye changes the person, and no prop
+    rank = ("skin", "warp", "plane", "billboard").index("warp" if warps else anchor)
     return placement.sighting.face.pose.scale, rank, -chart.depth

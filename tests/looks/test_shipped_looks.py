@@ -89,6 +89,13 @@ def test_looks_stack_with_each_other_and_with_a_prop():
     assert all(stacked[each].mean() > 0.9 for each in alone)
 
 
+def test_a_dye_does_not_colour_a_prop_that_lies_over_the_hair():
+    dog = ROOT / "effects" / "dog-face"
+    alone, dyed = (PHOTO + change(effects) for effects in (dog, [dog, f"{HAIR}:colour=blue"]))
+    over_hair = changed(PHOTO, alone, 40) & (ON_HAIR > 0.9)
+    assert over_hair.sum() > 50 and np.median(np.abs(dyed - alone).max(2)[over_hair]) < 15
+
+
 @pytest.mark.parametrize(
     ("alter", "reason"),
     [
