@@ -39,7 +39,7 @@ def test_a_local_worker_that_is_slow_to_restart_is_kept():
 
 def test_a_worker_with_other_versions_refuses_the_file(tmp_path):
     recipe = replace(Recipe.of(Editor(f"{GLASSES}@2")), fingerprint="older")
-    assert recipe.effects[0].endswith("@2")
+    assert recipe.editor().choices[0].face == 2
     with pytest.raises(DmfError, match="another version"):
         edit(recipe, PORTRAIT, tmp_path / "out.jpg", OutputOptions())
 
