@@ -29,11 +29,6 @@ from dmf_plugins.publishing.scaffold import create_project
 *PEOPLE, STRANGER = (replace(p, face=largest_face(p.pixels)) for p in varied_portraits(6, 3))
 
 
-@pytest.fixture(autouse=True)
-def quickly(monkeypatch):
-    monkeypatch.setattr(planning, "TRIAL_STEPS", 25)
-
-
 def hair_of(portrait):
     return with_mattes(portrait.frame, portrait.face).mattes.over("hair", Rect(0, 0, 512, 512))[..., None]
 
