@@ -7,19 +7,14 @@ from teachers import Teachers
 
 from dmf_core.face import Face
 from dmf_core.frame import ArrayFrame, Rect, warp
-from dmf_plugins.collection import largest_face
 from dmf_plugins.image_control.window import CENTRE, Window, corners_of, moved
-from dmf_plugins.tracker.networks import INPUT_SIDE, Crop, detect, fit_mesh
+from dmf_plugins.shared.trackers import new_tracker
 
 
 def face_in(pixels: np.ndarray) -> Face | None:
-    """`largest_face` skips a profile. The encoder should know them, however rough their mesh."""
-    if (face := largest_face(pixels)) or pixels.shape[0] != pixels.shape[1]:
-        return face
-    zoom, frame = len(pixels) / INPUT_SIDE, ArrayFrame(pixels)
-    crops = detect(frame.thumbnail(INPUT_SIDE, INPUT_SIDE), 0.4)
-    fits = [fit_mesh(frame, Crop(crop.centre * zoom, crop.side * zoom, crop.roll)) for crop in crops]
-    return next((Face(fit.mesh) for fit in fits if fit.logit > 0), None)
+    """Also one in profile, with the mesh that the tracker gives it in use."""
+    faces = new_tracker("largest").track(ArrayFrame(pixels))
+    return max(faces, key=lambda face: face.pose.scale, default=None)
 
 
 def teacher_labels(pixels: np.ndarray, face: Face, teachers: Teachers) -> dict[str, np.ndarray]:

@@ -104,7 +104,9 @@ class Scenes:
         in_frame = in_frame * torch.maximum((in_photo > 0.5).float(), chance.happens(0.3 + 0.5 * replaced))
         known = in_frame * torch.maximum(in_photo, (seen[:, 4:5] < 0.02).float())
         sure = 1 - head_doubt
-        weights = [sure, sure * (1 - covered), sure * (1 - skin_doubt), 1 - eyewear_doubt, sure, front_weight]
+        hair_weight = sure * (1 + 2 * on_face)  # paint on a fringe is seen at once
+        weights = [hair_weight, sure * (1 - covered), sure * (1 - skin_doubt), 1 - eyewear_doubt, sure]
+        weights.append(front_weight)
         window = torch.cat([filmed(chance, picture, person) * 255, sketch * in_frame], 1)
         quarters = (functional.pixel_unshuffle(part, 2) for part in (mattes, torch.cat(weights, 1) * known))
         return Batch(normalized(window), *quarters)

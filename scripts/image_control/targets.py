@@ -24,6 +24,8 @@ _SKULL = np.array(
         for turn in _TURNS
     ]
 )
+_CHIN = [164, 167, 393, 200, 199, 175, 208, 428, 171, 396]  # and the upper lip
+_BEARD = np.array([(x, y, z) for x in (-0.54, 0.54) for y in (0.22, 1.5) for z in (-0.2, 0.35)])
 _GLASSES = np.array([(x, y, z) for x in (-0.62, 0.62) for y in (-0.26, 0.34) for z in (-0.25, 0.6)])
 
 
@@ -41,7 +43,9 @@ def planes_of(sitter: Sitter) -> np.ndarray:
     headwear = (headwear * 3 - 1.2).clip(0, 1)
     head_doubt = (1 - cv2.erode(face, np.ones((15, 15)))) * (1 - headwear) * ("poorly-outlined" in tags)
     hair = (hair * 1.25 - 0.125).clip(0, 1) * (1 - headwear) * (1 - front)
+    beard = _beard_area(sitter, hair)
     person = np.max([(person * 2 - 0.5).clip(0, 1), hair, headwear, cv2.erode(face, np.ones((7, 7)))], 0)
+    hair = hair * (1 - beard)
     skin = np.ones((SIDE, SIDE), np.uint8)
     for outline in _NOT_SKIN:
         fill(skin, mesh[outline], 0)
@@ -54,6 +58,14 @@ def planes_of(sitter: Sitter) -> np.ndarray:
     return np.concatenate(
         [sitter.pixels.transpose(2, 0, 1), (shares * 255).round().astype(np.uint8), [sketch_of(mesh, SIDE)]]
     )
+
+
+def _beard_area(sitter: Sitter, hair: np.ndarray) -> np.ndarray:
+    """The teacher takes some beards for hair and others not, which would teach a patchy matte."""
+    x, y = sitter.mesh[_CHIN, :2].astype(int).T
+    if hair[y, x].mean() < 0.15:
+        return np.zeros_like(hair)
+    return hull_of(Face(sitter.mesh).pose.place(_BEARD)[:, :2], SIDE)
 
 
 def skin_of(sitter: Sitter) -> np.ndarray:

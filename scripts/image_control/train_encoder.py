@@ -26,9 +26,10 @@ from dmf_plugins.authoring.optimizing import fit, training_device
 from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.image_control.names import MATTES
 
-IMPORTANCE = {"hair": 2, "person": 0.8, "skin": 0.7, "eyewear": 4, "headwear": 1, "front": 2.5}
-# Each of the London set's people is there ten times, and the webcam stills are most like real use.
-SHARES = {"london": 0.5, "us_congress": 0.7, "webcam": 2.5}
+IMPORTANCE = {"hair": 3, "person": 0.8, "skin": 0.7, "eyewear": 4, "headwear": 1, "front": 2.5}
+# Each of the London set's people is there ten times, and the portraits of Congress are much alike.
+# The webcam stills are most like real use.
+SHARES = {"london": 0.3, "us_congress": 0.45, "webcam": 2}
 
 
 def stock_of(sitters: list[Sitter], panoramas: list[np.ndarray], sprites: int) -> Stock:
