@@ -6,7 +6,7 @@ import logging
 import math
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
@@ -23,6 +23,7 @@ from dmf_core.settings import Settings
 
 if TYPE_CHECKING:
     from dmf_core.pipeline import LoadedEffect
+    from dmf_core.pipeline.state import Pace
 
 Array = TypeVar("Array")
 AnyFrame = TypeVar("AnyFrame", bound=Frame)
@@ -116,31 +117,34 @@ class Editor:
         return edit_pictures(self, batch, checked.fps, allow_no_face, overlay)
 
     def apply_frames(
-        self, frames: Iterable[tuple[float, Array]], *, overlay: bool = False
+        self, frames: Iterable[tuple[float, Array]], *, overlay: bool = False, real_time: bool = False
     ) -> Iterator[Array]:
         """Edited copies of a stream of (seconds, picture), each given before the next is asked for."""
-        return edit_stream(self.edit_live, frames, overlay)
+        return edit_stream(partial(self.edit_live, real_time=real_time), frames, overlay)
 
     def edit(self, frames: Iterable[AnyFrame], *, draw_from: float = -math.inf) -> Edits[AnyFrame]:
         """Edit frames in place, and say for each whether a face was edited; see `FrameEditor`."""
-        return self._run(frames, draw_from, live=False)
+        return self._run(frames, draw_from, "file")
 
-    def edit_live(self, frames: Iterable[AnyFrame]) -> Edits[AnyFrame]:
-        """Like `edit`, but each frame is given back before the next is asked for."""
-        return self._run(frames, -math.inf, live=True)
+    def edit_live(self, frames: Iterable[AnyFrame], *, real_time: bool = False) -> Edits[AnyFrame]:
+        """Like `edit`, but each frame is given back before the next is asked for.
 
-    def _run(self, frames: Iterable[AnyFrame], draw_from: float, live: bool) -> Edits[AnyFrame]:
+        In `real_time` a frame takes the layers that are ready, so the result depends on the machine's speed.
+        """
+        return self._run(frames, -math.inf, "real time" if real_time else "live")
+
+    def _run(self, frames: Iterable[AnyFrame], draw_from: float, pace: Pace) -> Edits[AnyFrame]:
         from dmf_core.pipeline import run_stages
 
         missing = _numbers_in(self.settings) | {choice.face for choice in self.choices if choice.face}
         late = [choice for choice in self.choices if choice.controls.start]
-        for state in run_stages(frames, self.effects, self.settings, draw_from, live):
+        for state in run_stages(frames, self.effects, self.settings, draw_from, pace):
             missing -= {sighting.face.number for sighting in state.sightings.values()}
             late = [choice for choice in late if choice.controls.start >= state.frame.time]
             yield cast(AnyFrame, state.given), bool(state.sightings)
-        for choice in () if live else late:
+        for choice in late if pace == "file" else ():
             logging.getLogger("dmf").warning("The input ends before `from` of %s.", choice.effect.name)
-        if live and missing:  # a stream has no report, and its faces could have come at any time
+        if pace != "file" and missing:  # a stream has no report, and its faces could have come at any time
             logging.getLogger("dmf").warning("No face numbered %s was found.", min(missing))
         return sorted(missing)
 

@@ -25,9 +25,11 @@ def displaced(frame: Frame, rect: Rect, face: Face, warp: np.ndarray, subject: n
     pixels, origin = read_around(frame, np.reshape(rect, (2, 2)) + np.array([[-farthest], [farthest]]))
     moves = enlarged(moves, step, rect.width, rect.height)
     inner = rect.relative_to(Rect(int(origin[0]), int(origin[1]), 0, 0))
-    moved = remap(pixels, cv2.add(pixel_centres(inner), moves), cubic=True)
+    points = cv2.add(pixel_centres(inner), moves)
+    moved = remap(pixels.astype(np.float32), points, cubic=True)  # OpenCV takes longer over bytes
+    moved = cv2.addWeighted(moved, 1, moved, 0, 0, dtype=cv2.CV_8U)
     if subject is not None:
-        share = remap(subject, cv2.add(pixel_centres(rect.relative_to(rect)), moves))
+        share = remap(subject, cv2.subtract(points, inner[:2]))
         mix_in(moved, pixels[inner.slices], 1 - share)
     frame.displace_alpha(rect, moved, moves)
     return moved

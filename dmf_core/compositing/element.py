@@ -12,6 +12,7 @@ from dmf_core.compositing.sprite import Part, Sprite
 from dmf_core.frame import Frame, Rect, enlarged, fade
 
 SMOOTH_SAMPLES = 2  # along a chart pixel; a tint that is magnified further is sampled coarsely and enlarged
+SHADOW_SAMPLES = 0.5  # beside a shell, the tint is a soft shadow
 
 
 class Patch(NamedTuple):
@@ -64,13 +65,13 @@ def _place(bounds: Rect, chart: Chart, sprite: Sprite) -> list[Patch | None]:
         return [None] * len(reaches)
     whole = Rect.around(np.array(visible))
     points, rim = chart.quick_points(whole)
-    chart.placed = whole, points
+    chart.placed, samples = (whole, points), SHADOW_SAMPLES if chart.spec.shell else SMOOTH_SAMPLES
 
     def placed(part: Part | None, rect: Rect | None) -> Patch | None:
         if not part or not rect or rect.empty:
             return None
         is_warp, is_paint = part is sprite.displacement, part is sprite.paint
-        step = 1 if is_paint else max(1, int(chart.magnification / SMOOTH_SAMPLES))
+        step = 1 if is_paint else max(1, int(chart.magnification / samples))
         rect, step = (whole, sample_spacing(chart.face)) if is_warp else (rect, step)
         within = Rect(*(edge * chart.fineness for edge in rect.relative_to(whole)))
         first = min(step // 2, rect.width - 1, rect.height - 1)

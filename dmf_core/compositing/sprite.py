@@ -1,6 +1,6 @@
 """A layer in the form that composites fastest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import cv2
@@ -38,14 +38,17 @@ class Sprite:
 
     @classmethod
     def of(cls, layer: Layer) -> "Sprite":
-        planes = cv2.split(layer)
-        paint = _bytes(planes[PAINT])
-        tint = cv2.merge([*planes[TINT], np.zeros_like(planes[0])]).clip(min=-1)
-        brightest = 1 + float(tint.max())
-        unit = int(255 / brightest) if brightest <= _BRIGHTEST_BYTE else 1
-        factors = cv2.convertScaleAbs(tint, alpha=unit, beta=unit) if unit > 1 else tint + 1
-        retouch = Part.of(_bytes(planes[RETOUCH])) if planes[RETOUCH] else None
-        return cls(Part.of(paint), Part.of(factors, unit), Part.of(cv2.merge(planes[DISPLACEMENT])), retouch)
+        planes = cv2.transpose(layer.reshape(-1, layer.shape[2])).reshape(-1, *layer.shape[:2])
+        paint, tint, displacement, retouch = (
+            group if group.any() else None
+            for group in (planes[each] for each in (PAINT, TINT, DISPLACEMENT, RETOUCH))
+        )
+        return cls(
+            None if paint is None else Part.of(_bytes(paint, 255)),
+            None if tint is None else _factors(tint),
+            None if displacement is None else Part.of(cv2.merge(list(displacement))),
+            None if retouch is None else Part.of(_bytes(retouch, 255)),
+        )
 
     @property
     def parts(self) -> tuple[Part | None, ...]:
@@ -69,8 +72,15 @@ class Sprite:
         return replace(self, paint=replace(self.paint, values=doubled))
 
 
-def _bytes(planes: Sequence[np.ndarray]) -> np.ndarray:
-    return cv2.convertScaleAbs(cv2.merge(planes).clip(min=0), alpha=255)
+def _bytes(planes: Iterable[np.ndarray], unit: int) -> np.ndarray:
+    return cv2.merge([cv2.convertScaleAbs(plane.clip(min=0), alpha=unit) for plane in planes])
+
+
+def _factors(tint: np.ndarray) -> Part | None:
+    factors = [*(tint + 1), np.ones_like(tint[0])]
+    if (brightest := 1 + max(float(tint.max()), 0)) > _BRIGHTEST_BYTE:
+        return Part.of(cv2.merge(factors).clip(min=0), 1)
+    return Part.of(_bytes(factors, unit := int(255 / brightest)), unit)
 
 
 def _blend(shares: list[tuple[Part | None, float]]) -> Part | None:

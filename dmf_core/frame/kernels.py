@@ -85,7 +85,7 @@ def _loaded(function: Callable[..., None], kinds: _Kinds) -> tuple[Callable[[byt
 def _compiled(function: Callable[..., None], kinds: _Kinds) -> Any:
     from numba import cfunc, from_dtype, njit, types
 
-    options: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+    options: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "fastmath": {"contract"}}
     inner = njit(function, forceinline=True, **options)
     given = [types.Array(from_dtype(kind[0]), kind[1], "C") if kind else types.int64 for kind in kinds]
     entry = cfunc(types.void(types.CPointer(types.Tuple(given))), **options)(lambda row: inner(*row[0]))

@@ -1,5 +1,6 @@
 """What backbones, their painters and captioners do."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
@@ -33,6 +34,13 @@ class Tolerance(NamedTuple):
 
     hold: np.ndarray  # while one layer is shown
     blend: np.ndarray  # between two layers that are blended
+    widths: tuple[tuple[float, np.ndarray], ...] = ()  # both again for faces this many pixels wide, rising
+
+    def at(self, width: float) -> "Tolerance":
+        """A small face hides fine errors."""
+        place = float(np.interp(width, [known for known, _ in self.widths], range(len(self.widths))))
+        below, above = self.widths[math.floor(place)][1], self.widths[math.ceil(place)][1]
+        return Tolerance(*below ** (1 - place % 1) * above ** (place % 1))
 
 
 class Painter(Protocol):
@@ -52,6 +60,7 @@ class Painter(Protocol):
     reads_source: bool = True  # if its text-control model does not, `View.source` may be blank
     animated: bool = True  # if it draws no loop, an animated effect is stabilized like a still one
     has_black_level: bool = False  # whether its paint has the footage's blacks, which then need no lifting
+    identity: object = None  # its `repr` changes with what it draws; with one, measurements are cached
 
     def sigmas(self, steps: int) -> Sequence[float]:
         """The noise level of each step, highest first."""

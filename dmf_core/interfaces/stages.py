@@ -71,6 +71,12 @@ class Drawing:
     time: float
     layer: Layer
     carry: MotionWarp = no_motion  # moves a layer from the previous frame to this one
+    is_exact: bool = False  # a key frame that follows from the smoothed pose and light alone
+
+    @property
+    def may_flicker(self) -> bool:
+        """An animation's change is no flicker either."""
+        return not (self.is_exact or self.effect.manifest.period)
 
 
 class Stabilizer(Protocol):

@@ -21,6 +21,12 @@ class Batcher:
         if len(self._open) == self._effect.batch_size:
             self._start()
 
+    def is_drawn(self, key: KeyFrame) -> bool:
+        """Does not wait, but starts the key frame's batch."""
+        if key in self._open:
+            self._start()
+        return self._started[key][0].done()
+
     def collect(self, key: KeyFrame) -> None:
         """Wait for the key frame's layer, unless it has been collected before."""
         if key in self._open:

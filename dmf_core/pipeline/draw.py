@@ -7,10 +7,11 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
+from dmf_core.pipeline.anticipation import Anticipated
 from dmf_core.pipeline.batching import Batcher
-from dmf_core.pipeline.key_frames import Blended, EveryFrame, Looped
+from dmf_core.pipeline.key_frames import Blended, Draws, EveryFrame, Looped
 from dmf_core.pipeline.loaded_effect import LoadedEffect
-from dmf_core.pipeline.state import FrameState, Placement, Track
+from dmf_core.pipeline.state import FrameState, Pace, Placement, Track
 from dmf_core.sampler.threads import MODEL_THREADS
 
 LOOK_AHEAD = 10  # frames that a file waits for the next key frame
@@ -24,11 +25,11 @@ def draw(
     effects: Sequence[LoadedEffect],
     pool: Executor,
     every_frame: bool,
-    live: bool,
+    pace: Pace,
 ) -> Iterator[FrameState]:
     batch = max(effect.batch_size for effect in effects)
-    in_flight = 1 if live else max(LOOK_AHEAD + DRAWING_FRAMES, MODEL_THREADS * batch)
-    drawers = {effect: _Drawer(effect, pool, every_frame, 0 if live else LOOK_AHEAD) for effect in effects}
+    in_flight = max(LOOK_AHEAD + DRAWING_FRAMES, MODEL_THREADS * batch) if pace == "file" else 1
+    drawers = {effect: _Drawer(effect, pool, every_frame, pace) for effect in effects}
     waiting: deque[FrameState] = deque()
 
     def drawn(state: FrameState) -> FrameState:
@@ -51,8 +52,8 @@ def draw(
 class _Drawer:
     """One effect's key frames, on every face."""
 
-    def __init__(self, effect: LoadedEffect, pool: Executor, every_frame: bool, look_ahead: int) -> None:
-        self._effect, self._batcher, self._look_ahead = effect, Batcher(effect, pool), look_ahead
+    def __init__(self, effect: LoadedEffect, pool: Executor, every_frame: bool, pace: Pace) -> None:
+        self._effect, self._batcher, self._pace = effect, Batcher(effect, pool), pace
         self._tolerance = None if every_frame else effect.tolerance
         self._schedules: WeakKeyDictionary[Track, EveryFrame] = WeakKeyDictionary()
         self._shared = EveryFrame()
@@ -62,7 +63,11 @@ class _Drawer:
     def add(self, placement: Placement) -> None:
         if self._tolerance and not self._effect.period and placement.track not in self._schedules:
             capacity = FACE_PIXELS // math.prod(self._effect.painter.chart.size)
-            self._schedules[placement.track] = Blended(self._tolerance, self._look_ahead, capacity)
+            self._schedules[placement.track] = (
+                Anticipated(self._tolerance, capacity, self._batcher.is_drawn)
+                if self._pace == "real time"
+                else Blended(self._tolerance, LOOK_AHEAD if self._pace == "file" else 0, capacity)
+            )
         self._start(self._schedules.get(placement.track, self._shared).add(placement))
 
     def settle(self, placement: Placement) -> None:
@@ -74,8 +79,10 @@ class _Drawer:
         for key in placement.keys:
             self._batcher.collect(key)
 
-    def _start(self, placements: list[Placement]) -> None:
-        for placement in placements:
+    def _start(self, draws: Draws) -> None:
+        for placement, key in draws:
             sighting = placement.sighting
             view = self._effect.view(sighting.frame, placement.atlas.anchor, sighting.light)
-            self._batcher.add(placement.keys[-1], replace(view, phase=placement.phase))
+            yaw, pitch, roll = key.place[:3].tolist()
+            key.is_exact = self._tolerance is not None and not self._effect.painter.reads_source
+            self._batcher.add(key, replace(view, angles=(yaw, pitch, roll), phase=placement.phase))

@@ -12,15 +12,25 @@ from dmf_core.pipeline.state import KeyFrame, Placement
 STRAYING = 1.0  # how many times the tolerance for holding a view may lie off the line between two keys
 LOOP_STRAYING = 1.5  # and off the view that an animation's layer was drawn for
 
+Draws = list[tuple[Placement, KeyFrame]]  # new keys, each with the placement whose view the model gets
+
+
+def tolerance_for(placement: Placement, tolerance: Tolerance) -> Tolerance:
+    return (
+        tolerance.at(placement.cue.face.pose.scale * placement.effect.choice.controls.size)
+        if tolerance.widths
+        else tolerance
+    )
+
 
 class EveryFrame:
-    """Gives placements their keys. Both methods return those whose second key is new, and must be drawn."""
+    """Gives placements their keys."""
 
-    def add(self, placement: Placement) -> list[Placement]:
+    def add(self, placement: Placement) -> Draws:
         placement.keys = (KeyFrame(placement.place),) * 2
-        return [placement]
+        return [(placement, placement.keys[0])]
 
-    def settle(self) -> list[Placement]:
+    def settle(self) -> Draws:
         """Give keys to all placements so far."""
         return []
 
@@ -29,12 +39,13 @@ class Blended(EveryFrame):
     """Waits for up to `look_ahead` frames, for as long as one blend serves them all."""
 
     def __init__(self, tolerance: Tolerance, look_ahead: int, capacity: int = 0) -> None:
-        self._tolerance, self._look_ahead = tolerance, look_ahead
+        self._given, self._tolerance, self._look_ahead = tolerance, tolerance, look_ahead
         self._key: KeyFrame | None = None
         self._waiting: list[Placement] = []
         self._kept: deque[KeyFrame] = deque(maxlen=capacity)  # earlier keys, for a head that turns back
 
-    def add(self, placement: Placement) -> list[Placement]:
+    def add(self, placement: Placement) -> Draws:
+        self._tolerance = tolerance_for(placement, self._given)
         if self._key is None:
             to_draw, self._key = super().add(placement), placement.keys[0]
             return to_draw
@@ -42,7 +53,7 @@ class Blended(EveryFrame):
         self._waiting.append(placement)
         return to_draw + self.settle() if len(self._waiting) > self._look_ahead else to_draw
 
-    def settle(self) -> list[Placement]:
+    def settle(self) -> Draws:
         assert self._key
         placements, self._waiting = self._waiting, []
         first, offsets = self._key, self._offsets(placements)
@@ -56,7 +67,7 @@ class Blended(EveryFrame):
             self._kept.appendleft(first)
         for placement, share in zip(placements, shares.tolist(), strict=True):
             placement.keys, placement.share = (first, self._key), share
-        return placements[-1:] if is_new else []
+        return [(placements[-1], self._key)] if is_new else []
 
     def _blends_to(self, placement: Placement) -> bool:
         return self._miss(self._offsets([*self._waiting, placement]), placement) <= STRAYING
@@ -84,7 +95,7 @@ class Looped(EveryFrame):
         self._tolerance, self._capacity = tolerance, capacity
         self._kept: dict[float, KeyFrame] = {}
 
-    def add(self, placement: Placement) -> list[Placement]:
+    def add(self, placement: Placement) -> Draws:
         kept = self._kept.get(phase := placement.phase)
         if kept and np.linalg.norm((placement.place - kept.place) / self._tolerance.hold) <= LOOP_STRAYING:
             placement.keys = (kept,) * 2

@@ -35,8 +35,8 @@ class LoadedEffect:
             self._noise = (
                 numpy_noise(shape, seed) if painter.uses_numpy else seeded_noise(shape, seed).to(self.device)
             )
-            self._sampling = sampling.with_default_steps(painter.steps)
-            self._sigmas = painter.sigmas(self._sampling.steps)
+            self.sampling = sampling.with_default_steps(painter.steps)
+            self._sigmas = painter.sigmas(self.sampling.steps)
         self.choice = choice if painter.animated else _stilled(choice)
         self.period = self.choice.effect.manifest.period
         self.lut = None if painter.grade is None else Lut(painter.grade)
@@ -46,7 +46,7 @@ class LoadedEffect:
     @property
     def tolerance(self) -> Tolerance | None:
         with claim(self.device):
-            return None if self._sampling.uses_image_model else self.painter.tolerance
+            return None if self.sampling.uses_image_model else self.painter.tolerance
 
     def phase(self, time: float, face: Face) -> float:
         if not self.period:
@@ -76,7 +76,7 @@ class LoadedEffect:
         ):
             noise = self._noise[[0] * count] if count > 1 else self._noise
             latents = sample(
-                painter.denoisers(*views), noise, self._sigmas, self._sampling, painter.second_order
+                painter.denoisers(*views), noise, self._sigmas, self.sampling, painter.second_order
             )
             rows = [latents[row : row + 1] for row in range(count)] if count > 1 else [latents]
             return [painter.decode(latent, view) for latent, view in zip(rows, views, strict=True)]

@@ -20,7 +20,7 @@ def stabilize_layers(states: Iterator[FrameState]) -> Iterator[FrameState]:
     for state in states:
         for placement, key in ((each, key) for each in state.placements for key in each.keys):
             if key.layer is not None:
-                drawing = Drawing(placement.effect.choice.effect, key.time, key.layer)
+                drawing = Drawing(placement.effect.choice.effect, key.time, key.layer, is_exact=key.is_exact)
                 for stabilizer in placement.track.stabilizers:
                     drawing = stabilizer.steady_layer(drawing)
                 layer, sighting = drawing.layer, replace(placement.sighting, effect=placement.effect)

@@ -13,7 +13,7 @@ from dmf_core.pipeline.loaded_effect import LoadedEffect
 from dmf_core.pipeline.overlap import overlapped
 from dmf_core.pipeline.segment import segment
 from dmf_core.pipeline.stabilize import stabilize_faces, stabilize_layers
-from dmf_core.pipeline.state import FrameState
+from dmf_core.pipeline.state import FrameState, Pace
 from dmf_core.pipeline.track import track
 from dmf_core.plugins import named, with_defaults
 from dmf_core.sampler.threads import model_threads
@@ -23,14 +23,14 @@ WARM_UP_SECONDS = 0.5  # of layers drawn and thrown away, so that the stabilizer
 
 
 def run_stages(
-    frames: Iterable[Frame], effects: Sequence[LoadedEffect], settings: Settings, draw_from: float, live: bool
+    frames: Iterable[Frame], effects: Sequence[LoadedEffect], settings: Settings, draw_from: float, pace: Pace
 ) -> Iterator[FrameState]:
-    """Edit the frames from `draw_from` on. If `live`, each comes out before the next is asked for."""
+    """Edit the frames from `draw_from` on."""
     stabilizers = [
         with_defaults(named("dmf_stabilizers", n), StabilizerFactory) for n in settings.stabilizers
     ]
     every_frame = settings.every_frame or not all(stabilizer.allows_gaps for stabilizer in stabilizers)
-    if not live:  # a photo need not wait for the tolerance of key frames to be measured
+    if pace == "file":  # a photo need not wait for the tolerance of key frames to be measured
         first = list(islice(frames := iter(frames), 2))
         frames, every_frame = chain(iter(first), frames), every_frame or len(first) < 2
         del first
@@ -40,13 +40,13 @@ def run_stages(
         states = stabilize_faces(states)
         states = segment(states, settings.occluder)
         states = cue(states)
-        states = draw(states, effects, pool, every_frame, live)
+        states = draw(states, effects, pool, every_frame, pace)
         states = stabilize_layers(states)
 
         def finished(drawn: Iterator[FrameState]) -> Iterator[FrameState]:
             return filter_shots(composite(drawn, settings), effects, settings)
 
-        yield from finished(states) if live else overlapped(finished, states)
+        yield from overlapped(finished, states) if pace == "file" else finished(states)
 
 
 def _start(frame: Frame, draw_from: float) -> FrameState:

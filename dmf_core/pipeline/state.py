@@ -1,7 +1,9 @@
 """What travels with a frame from stage to stage."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
@@ -10,10 +12,14 @@ from dmf_core.compositing.sprite import Sprite
 from dmf_core.frame import Frame
 from dmf_core.interfaces import Cue, Finisher, Sighting, Stabilizer
 from dmf_core.layer import Layer
-from dmf_core.light import TRUE_BLACK
+from dmf_core.light import NEUTRAL, TRUE_BLACK
 from dmf_core.occlusion import Occlusion
 from dmf_core.pipeline.loaded_effect import LoadedEffect
 from dmf_core.plugins import plugin_manager, with_defaults
+
+# A file is read ahead. A live frame comes out before the next is asked for; in real time, without waiting
+# for the model.
+Pace = Literal["file", "live", "real time"]
 
 
 @dataclass(eq=False)
@@ -25,6 +31,8 @@ class Track:
     finishers: list[Finisher]
     black_level: np.ndarray = field(default_factory=TRUE_BLACK.copy)  # as last measured
     measured_at: float = -math.inf
+    light: np.ndarray = field(default_factory=NEUTRAL.copy)
+    brightness: Sequence[float] = ()  # of the whole picture, when the light was measured
 
     def __post_init__(self) -> None:
         if adjuster := plugin_manager().hook.dmf_adjuster():
@@ -38,6 +46,7 @@ class KeyFrame:
     place: np.ndarray  # see `Tolerance`
     layer: Layer | None = None  # from drawing until stabilizing, which turns it into the sprite
     sprite: Sprite = field(default_factory=Sprite)
+    is_exact: bool = False  # see `Drawing`
 
     @property
     def time(self) -> float:

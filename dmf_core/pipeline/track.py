@@ -1,6 +1,9 @@
 """Finds the faces that get an effect, and measures the light on each."""
 
+import math
 from collections.abc import Iterator, Sequence
+
+import cv2
 
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels
@@ -14,7 +17,8 @@ from dmf_core.settings import Settings
 
 # Another face must be this much wider to take over as the largest, or the effect would hop between equals.
 LARGEST_MARGIN = 1.25
-BLACK_LEVEL_SECONDS = 0.15  # between measurements; it changes slowly
+MEASURING_SECONDS = 0.15  # between measurements of the light and the black level, which change slowly
+FLICKER_LEVELS = 1.0  # when the whole picture changes by this much, the light is measured at once
 
 
 def track(
@@ -48,12 +52,13 @@ def track(
 
 
 def _sighting(frame: Frame, scene: Pixels, face: Face, followed: Track, tracker: Tracker) -> Sighting:
-    light = measure_light(frame, face, scene)
-    if abs(frame.time - followed.measured_at) > BLACK_LEVEL_SECONDS:
+    if is_due := abs(frame.time - followed.measured_at) > MEASURING_SECONDS:
         followed.black_level, followed.measured_at = measure_black_level(frame, face), frame.time
+    if is_due or math.dist(cv2.mean(scene), followed.brightness) > FLICKER_LEVELS:
+        followed.light, followed.brightness = measure_light(frame, face, scene), cv2.mean(scene)
     if any(effect.painter.chart.lids_and_lips for effect in followed.effects):
         face = tracker.refine(frame, face)
-    return Sighting(frame, face, light, black_level=followed.black_level)
+    return Sighting(frame, face, followed.light, black_level=followed.black_level)
 
 
 def _largest(faces: list[Face], so_far: int) -> int:

@@ -40,7 +40,7 @@ class OpticalFlow:
         return sighting
 
     def steady_layer(self, drawing: Drawing) -> Drawing:
-        if drawing.effect.manifest.period:  # an animation's change is no flicker
+        if not drawing.may_flicker:
             return drawing
         if last := self._layers.get(drawing.effect):
             warp = self._dense_warp(last.layer, drawing.layer)

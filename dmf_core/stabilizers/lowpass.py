@@ -47,7 +47,7 @@ class LowPass:
         return replace(sighting, face=face, light=light, black_level=black_level)
 
     def steady_layer(self, drawing: Drawing) -> Drawing:
-        if drawing.effect.manifest.period:  # an animation's change is no flicker
+        if not drawing.may_flicker:
             return drawing
         passes = self._layers.setdefault(drawing.effect, _TwoPasses(_blend_layer))
         return replace(drawing, layer=passes(drawing.layer, drawing.time, drawing.carry))

@@ -2,8 +2,10 @@
 
 from weakref import WeakKeyDictionary
 
+import cv2
 import numpy as np
 
+from dmf_core.cache import cached
 from dmf_core.charts import blank_source
 from dmf_core.interfaces import View
 from dmf_core.layer import PAINT
@@ -23,6 +25,14 @@ def frontal_paint(effect: LoadedEffect) -> np.ndarray:
 
 
 def paint_under(effect: LoadedEffect, level: float) -> np.ndarray:
-    light, source = NEUTRAL.copy(), blank_source(effect.painter.chart)
-    light[WHITE], source[:] = level, np.multiply(SKIN, level)
-    return effect.draw(View(source, light, (0, 0, 0), 0, effect.choice.prompt))[..., PAINT].clip(0, 1)
+    """Kept in the user's cache where the painter names its weights, or a photo would take three passes."""
+
+    def draw() -> bytes:
+        light, source = NEUTRAL.copy(), blank_source(effect.painter.chart)
+        light[WHITE], source[:] = level, np.multiply(SKIN, level)
+        layer = effect.draw(View(source, light, (0, 0, 0), 0, effect.choice.prompt))
+        return cv2.convertScaleAbs(layer[..., PAINT].clip(0, 1), alpha=255).tobytes()
+
+    identity = effect.painter.identity
+    stored = cached("paint", (identity, effect.sampling, level), draw) if identity else draw()
+    return np.frombuffer(stored, np.uint8).reshape(*effect.painter.chart.size[::-1], 4) / np.float32(255)

@@ -10,12 +10,14 @@ from dmf_core.charts import OUTSIDE, SkinChart, rasterize
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import OUTLINES, Face, head
 from dmf_core.frame import Frame, Rect, pixel_centres, remap
+from dmf_plugins.image_control.window import area_of
 
 SIDE = 64
 TEMPLATE = ChartSpec("skin", (-0.7, -0.48, 0.7, 0.92), (SIDE, SIDE))
 VIEW_CENTRE, VIEW_SPAN, VIEW_SIDE = (0, 0.22, 0.1), 1.6, 80
 DARKEST = 0.03  # keeps noise in the shadows from passing for contrast
 
+_FINER = 4  # outlines are drawn this many times as finely
 _NOSTRILS = (64, 1, 294, 327, 2, 98)
 _CORNER, _CELL = np.array(TEMPLATE.box[:2]), (TEMPLATE.box[2] - TEMPLATE.box[0]) / SIDE
 PLACES = pixel_centres(Rect(0, 0, SIDE, SIDE)) * np.float32(_CELL) + _CORNER.astype(np.float32)
@@ -93,9 +95,9 @@ def _bare() -> np.ndarray:
     """Without the eyes, brows, lips, nostrils and the face's outline, where the mesh is least sure."""
 
     def area(outline: tuple[int, ...], margin: float) -> np.ndarray:
-        polygon = _in_cells(head.FLAT[list(outline)]).astype(np.float32)
-        cells = _in_cells(PLACES).reshape(-1, 2).tolist()
-        inset = np.reshape([cv2.pointPolygonTest(polygon, cell, True) for cell in cells], (SIDE, SIDE))
+        inside = area_of(_FINER * _in_cells(head.FLAT[list(outline)]), _FINER * SIDE)
+        inward, outward = (cv2.distanceTransform(side, cv2.DIST_L2, 5) for side in (inside, 1 - inside))
+        inset = cv2.resize(inward - outward, (SIDE, SIDE), interpolation=cv2.INTER_AREA) / _FINER
         return np.clip(inset + margin / _CELL + 0.5, 0, 1).astype(np.float32)
 
     margins = {"lips": 0.025, "left-eye": 0.04, "right-eye": 0.04, "left-brow": 0.04, "right-brow": 0.04}

@@ -50,7 +50,8 @@ class CompactBackbone:
             partial(self._network, IMAGE_GRAPH, BASE_ID, partial(load_file, BASE_FILE), chart)
         )
         painter = CompactPainter(adapter, chart, row, text_model, image_model)
-        painter.identity = named, chart, self.device
+        code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+        painter.identity = named, chart, row, self.device, code
         painter.batch_size = GPU_BATCH if self.torch_device else 1
         return painter
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from pathlib import Path
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from dmf_plugins.compact.adapter import Adapter
 from dmf_plugins.compact.conditioning import Condition
 from dmf_plugins.compact.names import LATENT_SCALE, SIGMA_MAX, SIGMA_MIN
 from dmf_plugins.compact.residue import without_residue
-from dmf_plugins.compact.tolerance import measure_tolerance
+from dmf_plugins.compact.tolerance import measure_limits, tolerance_of
 from dmf_plugins.shared.networks import Network
 
 FAINTEST_REFINED = 0.06  # in a latent; the image model would speckle bare skin and eat into faint glass
@@ -25,7 +24,6 @@ FAINTEST_REFINED = 0.06  # in a latent; the image model would speckle bare skin 
 
 class CompactPainter(Painter):
     uses_numpy = True
-    identity: object  # what its tolerance is cached by
 
     def __init__(
         self,
@@ -47,11 +45,10 @@ class CompactPainter(Painter):
             return self.decode(self._drawn(np.zeros(self.latent_shape, np.float32), [view]), view)
 
         def measure() -> bytes:
-            return np.array(measure_tolerance(draw, self.chart, self._mask)).tobytes()
+            return measure_limits(draw, self.chart, self._mask).tobytes()
 
-        code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
-        stored = cached("tolerances", (self.identity, self._tokens.tobytes(), code), measure)
-        return Tolerance(*np.frombuffer(stored).reshape(2, -1))
+        stored = cached("tolerances", self.identity, measure) if self.identity else measure()
+        return tolerance_of(np.frombuffer(stored))
 
     def sigmas(self, steps: int) -> list[float]:
         return geometric_sigmas(SIGMA_MAX, SIGMA_MIN, steps)

@@ -14,19 +14,18 @@ SPECK_LEVEL, SPECK_PIXELS = 0.03, 256
 
 def without_residue(planes: np.ndarray, used: Sequence[bool]) -> Layer:
     """Takes channels x height x width, and changes it in place."""
-    strengths = np.abs(planes)
-    strengths[np.logical_not(used)] = 0
-    planes *= strengths > FAINTEST
-    _clear_specks(planes[PAINT], strengths[ALPHA.start])
-    _clear_specks(planes[TINT], strengths[TINT].max(0))
+    for plane, is_used in zip(planes, used, strict=True):
+        plane *= is_used and np.abs(plane) > FAINTEST
+    _clear_specks(planes[PAINT], planes[ALPHA.start])
+    _clear_specks(planes[TINT], np.abs(planes[TINT]).max(0))
     return np.asarray(cv2.merge(list(planes)), np.float32)
 
 
 def _clear_specks(planes: np.ndarray, strength: np.ndarray) -> None:
-    _, islands, boxes, _ = cv2.connectedComponentsWithStats((strength > FAINTEST).view(np.uint8))
-    for island, (left, top, width, height, pixels) in enumerate(boxes[1:].tolist(), 1):
-        if pixels < SPECK_PIXELS:
-            rows, columns = slice(top, top + height), slice(left, left + width)
-            inside = islands[rows, columns] == island
-            if strength[rows, columns][inside].max() < SPECK_LEVEL:
-                planes[:, rows, columns][:, inside] = 0
+    drawn, strong = strength != 0, np.abs(strength) >= SPECK_LEVEL
+    if not (faint := np.flatnonzero(drawn & ~strong)).size:
+        return
+    count, islands = cv2.connectedComponents(drawn.view(np.uint8))
+    is_speck = np.bincount(islands.flat[faint], minlength=count) < SPECK_PIXELS
+    is_speck[islands[strong]] = False
+    planes[:, *np.unravel_index(faint[is_speck[islands.flat[faint]]], strength.shape)] = 0

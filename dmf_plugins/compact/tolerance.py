@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import cv2
 import numpy as np
 
 from dmf_core.charts import Atlas, blank_source, place_atlas
@@ -15,36 +16,55 @@ from dmf_plugins.compact.conditioning import GREY, ConditioningMask
 HOLD_LEVELS, BLEND_LEVELS = 1.8, 1.5  # the error allowed inside the effect, as a root mean square
 SOURCE_SECONDS = 0.07, 0.35  # to hold and to blend, if the model reads the pixels, which are not compared
 USUAL = np.array([0.15, 0.05, 0, 0.8, 0.8, 0.8, 0.8, 0])  # angles and light
-USUAL_WIDTH = 200  # pixels
+WIDTHS = (50, 100, 200)  # of a face, in pixels
 NUDGES = np.array([0.025, 0.025, 0.025, 0.15, 0.15, 0.15, 0.2, 0.3])
 FURTHEST = 4  # nudges; a curve is not trusted beyond
 DISPLACEMENT_LEVELS = 1500  # what a displacement of one unit does to a crisp close-up, roughly
 SKIN_LEVEL = 170
 
 
-def measure_tolerance(draw: Callable[[View], Layer], spec: ChartSpec, mask: ConditioningMask) -> Tolerance:
-    """Nudges each input both ways. The gradient limits holding a layer, and the curve limits blending two."""
-    source, pose = np.full_like(blank_source(spec), GREY), Pose.turned(USUAL[0], USUAL[1], USUAL_WIDTH)
-    atlas = place_atlas(spec, Face(pose.place(head.POINTS)))
+def measure_limits(draw: Callable[[View], Layer], spec: ChartSpec, mask: ConditioningMask) -> np.ndarray:
+    """A tolerance's two rows, for each of `WIDTHS`.
 
-    def look(place: np.ndarray) -> np.ndarray:
+    Nudges each input both ways. The gradient limits holding a layer, and the curve limits blending two.
+    """
+    source, pose = np.full_like(blank_source(spec), GREY), Pose.turned(USUAL[0], USUAL[1], WIDTHS[-1])
+    atlas = place_atlas(spec, Face(pose.place(head.POINTS)))
+    density = WIDTHS[-1] / atlas.anchor.magnification if atlas.paint is atlas.anchor else WIDTHS[-1]
+
+    def looks(place: np.ndarray) -> list[np.ndarray]:
         yaw, pitch, roll = place[:3].tolist()
         layer = draw(View(source, place[3:].astype(np.float32), (yaw, pitch, roll), 0.0))
-        return _as_levels(_as_seen(layer, atlas))
+        levels = _as_levels(_as_seen(layer, atlas))
+        return [*(_reduced(levels, width / density) for width in WIDTHS[:-1]), levels]
 
-    middle = look(USUAL)
-    inside = np.abs(middle).max(2) > 10
-    hold, blend = np.full((2, len(USUAL) + 1), np.inf)
+    middles, limits = looks(USUAL), np.full((len(WIDTHS), 2, len(USUAL) + 1), np.inf)
     for axis in np.flatnonzero([*mask.angles, True, True, True, True, mask.side]):
         nudge = np.eye(len(USUAL))[axis] * NUDGES
-        less, more = look(USUAL - nudge) - middle, look(USUAL + nudge) - middle
-        gradient = max(_size(less, inside), _size(more, inside))
-        curve = _size(less + more, inside) / 2
-        hold[axis] = NUDGES[axis] * min(HOLD_LEVELS / gradient, FURTHEST)
-        blend[axis] = 2 * NUDGES[axis] * min(np.sqrt(BLEND_LEVELS / curve), FURTHEST)
+        for (hold, blend), middle, *nudged in zip(
+            limits, middles, looks(USUAL - nudge), looks(USUAL + nudge), strict=True
+        ):
+            inside, (less, more) = np.abs(middle).max(2) > 10, (each - middle for each in nudged)
+            gradient = max(_size(less, inside), _size(more, inside))
+            curve = _size(less + more, inside) / 2
+            hold[axis] = NUDGES[axis] * min(HOLD_LEVELS / gradient, FURTHEST)
+            blend[axis] = 2 * NUDGES[axis] * min(np.sqrt(BLEND_LEVELS / curve), FURTHEST)
     if mask.source:
-        hold[-1], blend[-1] = SOURCE_SECONDS
-    return Tolerance(hold, blend)
+        limits[..., -1] = SOURCE_SECONDS
+    return limits
+
+
+def tolerance_of(limits: np.ndarray) -> Tolerance:
+    by_width = limits.reshape(len(WIDTHS), 2, -1)
+    return Tolerance(by_width[-1, 0], by_width[-1, 1], tuple(zip(WIDTHS, by_width, strict=True)))
+
+
+def _reduced(levels: np.ndarray, zoom: float) -> np.ndarray:
+    """As on a smaller face, where a warp moves by fewer pixels too."""
+    zoom = min(zoom, 1)
+    size = [max(round(side * zoom), 1) for side in levels.shape[1::-1]]
+    planes = [cv2.resize(plane, size, interpolation=cv2.INTER_AREA) for plane in cv2.split(levels)]
+    return np.dstack(planes) * np.float32([1, 1, 1, zoom, zoom])
 
 
 def _as_seen(layer: Layer, atlas: Atlas) -> Layer:

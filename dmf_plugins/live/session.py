@@ -73,7 +73,7 @@ class LiveSession:
 
         output = self._open_output(source)
         sender = self._crew.start(partial(self._send, source, output, progress))
-        for frame, edited in self._editor.edit_live(arriving()):
+        for frame, edited in self._editor.edit_live(arriving(), real_time=True):
             if edited:
                 self._edited.add(frame)
             self._outgoing.put(frame, replacing=VideoFrame)

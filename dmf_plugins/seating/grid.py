@@ -49,6 +49,10 @@ class Grid(NamedTuple):
 
     def chart_points(self, chart: Chart) -> np.ndarray:
         rect, points = chart.placed
+        left, top = self.to_frame[:, 2].astype(int).tolist()
+        own, step = Rect(left, top, left + self.size[0], top + self.size[1]), chart.fineness
+        if (self.to_frame == Grid.over(own).to_frame).all() and own & rect == own:  # nothing to resample
+            return points[step // 2 :: step, step // 2 :: step][own.relative_to(rect).slices]
         to_frame = np.column_stack([np.eye(2) / chart.fineness, rect[:2]])
         return self.sample(points, to_frame, cv2.INTER_NEAREST, OUTSIDE)
 

@@ -63,7 +63,7 @@ class Toy:
     def __init__(self, spec, painted=None, period=0.0, colour=None):
         manifest = SimpleNamespace(colour=colour)
         self.choice = SimpleNamespace(prompt="", effect=SimpleNamespace(manifest=manifest))
-        self.painter, self.period = SimpleNamespace(chart=spec, has_black_level=False), period
+        self.painter, self.period = SimpleNamespace(chart=spec, has_black_level=False, identity=None), period
         self.layer = empty_layer(*spec.size)
         points = place_atlas(spec, face_with(None)).paint.frame_points().astype(int).clip(0, SIDE - 1)
         self.layer[(X < 9 if painted is None else painted)[points[..., 1], points[..., 0]], PAINT] = (

@@ -16,21 +16,18 @@ _GREYS = np.array([[(level, 128, 128) for level in range(256)]], np.uint8)
 class YuvFrame(PlanarFrame):
     _format = USUAL
     _pyramid: tuple[np.ndarray, ...] = ()  # YUV at half the size, a quarter, and so on
+    _last_read: tuple[Rect, np.ndarray] | None = None
 
     def read(self, rect: Rect) -> Pixels:
-        assert rect == rect.within(self.width, self.height)
-        pixels, chroma = np.empty((rect.height, rect.width, 3), np.uint8), np.empty((2, rect.width), np.uint8)
-        read_rgb(pixels, chroma, *self._planes, self._to_signal.astype(np.float32), rect.left, rect.top)
-        return pixels
+        return np.asarray(cv2.merge(list(self._rgb_planes(rect))), np.uint8)
 
     def write(self, rect: Rect, pixels: Pixels, cover: np.ndarray | None = None) -> None:
         assert pixels.shape == (rect.height, rect.width, 3)
+        new, old = cv2.split(np.asarray(pixels, np.uint8)), self._rgb_planes(rect)
+        changes = (new[0] ^ old[0]) | (new[1] ^ old[1]) | (new[2] ^ old[2])
         self._own_pixels()
-        sums = np.zeros((3, rect.width + 2), np.float32)
-        to_yuv = self._from_signal.astype(np.float32)
-        write_rgb(
-            *self._planes, sums, np.asarray(pixels, np.uint8), self.read(rect), to_yuv, *rect[:2], self.width
-        )
+        sums, to_yuv = np.zeros((3, rect.width + 2), np.float32), self._from_signal.astype(np.float32)
+        write_rgb(*self._planes, sums, *new, changes, to_yuv, *rect[:2], self.width)
 
     def thumbnail(self, width: int, height: int) -> Pixels:
         level = int(math.log2(max(min(self.width / width, self.height / height), 1)))
@@ -60,6 +57,19 @@ class YuvFrame(PlanarFrame):
         from_colour = cv2.resize(from_colour, None, fx=2, fy=2)[: self.height, : self.width]
         cv2.addWeighted(cv2.LUT(luma, curve), 1, from_colour, 1, -128, luma)
 
+    def _rgb_planes(self, rect: Rect) -> np.ndarray:
+        """The last are kept, since a write follows a read of the same rectangle or a larger one."""
+        assert rect == rect.within(self.width, self.height)
+        if (last := self._last_read) and rect & last[0] == rect:
+            return last[1][:, *rect.relative_to(last[0]).slices]
+        planes, chroma = (
+            np.empty((3, rect.height, rect.width), np.uint8),
+            np.empty((2, rect.width + 2), np.uint8),
+        )
+        read_rgb(*planes, chroma, *self._planes, self._to_signal.astype(np.float32), *rect[:2], rect.width)
+        self._last_read = rect, planes
+        return planes
+
     def _reduced(self, level: int) -> np.ndarray:
         pyramid = self._pyramid or (cv2.merge([halved(self._planes[0]), *self._planes[1:]]),)
         while len(pyramid) < level:
@@ -68,7 +78,7 @@ class YuvFrame(PlanarFrame):
         return pyramid[level - 1]
 
     def _own_pixels(self) -> None:
-        self._pyramid = ()
+        self._pyramid, self._last_read = (), None
         super()._own_pixels()
 
     def _to_rgb(self, values: np.ndarray) -> Pixels:

@@ -57,7 +57,7 @@ class LiveView:
             return pixels
         if stream is None or self._streaming != (editor, pixels.shape):
             waiting = self._waiting = []
-            stream = editor.apply_frames(iter(waiting.pop, None))
+            stream = editor.apply_frames(iter(waiting.pop, None), real_time=True)
         self._waiting.append((time.monotonic(), pixels))
         edited = next(stream)
         self._stream, self._streaming = stream, (editor, pixels.shape)

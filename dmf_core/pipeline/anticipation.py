@@ -1,0 +1,58 @@
+"""Key frames for video that cannot wait: the model draws for where the head will be, while frames go on."""
+
+from collections import deque
+from collections.abc import Callable
+
+import numpy as np
+
+from dmf_core.interfaces import Tolerance
+from dmf_core.pipeline.key_frames import Draws, EveryFrame, tolerance_for
+from dmf_core.pipeline.state import KeyFrame, Placement
+
+LEAD = 1.25  # a layer is aimed ahead by this many times the wait for the last one
+LONGEST_LEAD = 0.2  # seconds; a head seldom keeps its speed for longer
+FARTHEST_BLEND = 2  # times the tolerance; a faint double image is better than a layer from the wrong angle
+_ANGLES = slice(0, 3)
+
+
+class Anticipated(EveryFrame):
+    """Only a face's first layer is waited for. Other frames blend the nearest two that are ready."""
+
+    def __init__(self, tolerance: Tolerance, capacity: int, is_drawn: Callable[[KeyFrame], bool]) -> None:
+        self._tolerance, self._is_drawn = tolerance, is_drawn
+        self._ready: deque[KeyFrame] = deque(maxlen=max(capacity, 2))
+        self._pending: KeyFrame | None = None
+        self._last: np.ndarray | None = None
+        self._wait = 0.0
+
+    def add(self, placement: Placement) -> Draws:
+        place, last, self._last = placement.place, self._last, placement.place
+        if last is None:
+            draws = super().add(placement)
+            self._ready.append(placement.keys[0])
+            return draws
+        tolerance, new = tolerance_for(placement, self._tolerance), None
+        if self._pending and self._is_drawn(self._pending):
+            new, self._pending, self._wait = self._pending, None, abs(place[-1] - self._pending.time)
+            self._ready.append(new)
+        placement.keys, placement.share, _ = self._nearest(place, tolerance, new)
+        aim, lead = place.copy(), min(LEAD * self._wait, LONGEST_LEAD)
+        aim[_ANGLES] += (place - last)[_ANGLES] * lead / max(abs(place[-1] - last[-1]), 1e-3)
+        if self._pending or self._nearest(aim, tolerance)[2] <= 1:
+            return []
+        self._pending = KeyFrame(aim)
+        return [(placement, self._pending)]
+
+    def _nearest(
+        self, place: np.ndarray, tolerance: Tolerance, new: KeyFrame | None = None
+    ) -> tuple[tuple[KeyFrame, KeyFrame], float, float]:
+        """Two keys, the second's share, and the miss. A `new` key is among them, so that it is stabilized."""
+        places = np.array([key.place for key in self._ready])
+        offsets = (place - places) / tolerance.hold
+        first = int(np.linalg.norm(offsets, axis=1).argmin())
+        ways = offsets[first] - offsets
+        shares = (ways @ offsets[first] / ((ways * ways).sum(1) + 1e-12)).clip(0, 1)
+        shares *= np.linalg.norm((places - places[first]) / tolerance.blend, axis=1) <= FARTHEST_BLEND
+        misses = np.linalg.norm(offsets[first] - shares[:, None] * ways, axis=1)
+        second = -1 if new and self._ready[first] is not new else int(misses.argmin())
+        return (self._ready[first], self._ready[second]), float(shares[second]), float(misses[second])
