@@ -68,6 +68,13 @@ def liveliest(video, count):
     return int(np.convolve(turns, np.ones(min(count, len(turns))), "valid").argmax())
 
 
+def pictures(frames):
+    """Of every third frame."""
+    return [
+        frame.read(Rect(0, 0, frame.width, frame.height)) for frame in itertools.islice(frames, 0, None, 3)
+    ]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("video", type=Path)
@@ -83,12 +90,6 @@ def main():
 
     def frames():
         return first_frames(arguments.video, start + arguments.frames)[start:]
-
-    def pictures(frames):
-        return [
-            frame.read(Rect(0, 0, frame.width, frame.height))
-            for frame in itertools.islice(frames, 0, None, 3)
-        ]
 
     sources = pictures(frames())
     header("Effect", "Frames drawn", "Against every frame", "Worst frame", *STAGES)

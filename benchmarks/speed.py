@@ -114,6 +114,14 @@ class Bench:
         self.script("key_frames.py", self.clip("close_up", 10), *self.given.effects, "--frames", frames)
 
     def live(self):
+        stacks = GLASSES, HAT, "+".join(map(str, STACK))
+        self.script(
+            "real_time.py",
+            self.clip("close_up", 10),
+            *stacks,
+            "--frames",
+            max(9, round(60 * self.given.scale)),
+        )
         for effects in ([self.slowest], STACK):
             self.script("live.py", *effects, "--seconds", 5)
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from dmf_core.charts import Atlas
-from dmf_core.compositing.displacement import displaced
+from dmf_core.compositing.displacement import displaced, eased_near
 from dmf_core.compositing.element import Element, Patch, place
 from dmf_core.compositing.painting import paint_on
 from dmf_core.compositing.retouch import soften
@@ -13,6 +13,7 @@ from dmf_core.face import Face
 from dmf_core.frame import Frame, Rect, mix_in
 from dmf_core.layer import Layer
 from dmf_core.light import TRUE_BLACK
+from dmf_core.occlusion import Occlusion
 
 
 def composite(frame: Frame, atlas: Atlas, layer: Layer, black_level: np.ndarray = TRUE_BLACK) -> None:
@@ -25,6 +26,15 @@ def composite_flat(frame: Frame, rect: Rect, face: Face, layer: Layer, black_lev
     """Composite a layer that already has one pixel for each of the rectangle's."""
     placed = [Patch(rect, part.values, part.blank) if part else None for part in Sprite.of(layer).parts]
     blend(frame, face, Element(*placed), black_level)
+
+
+def clear_of(element: Element, face: Face, occlusion: Occlusion) -> Element:
+    """With a warp that fetches nothing from what is in front, or a copy of a finger would slide out."""
+    if not (warp := element.displacement):
+        return element
+    return element._replace(
+        displacement=warp._replace(values=eased_near(occlusion, warp.rect, face, warp.values))
+    )
 
 
 def blend(frame: Frame, face: Face, element: Element, black_level: np.ndarray) -> None:

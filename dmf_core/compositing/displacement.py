@@ -6,6 +6,7 @@ import numpy as np
 from dmf_core.face import Face
 from dmf_core.frame import Frame, Pixels, Rect, enlarged, mix_in, pixel_centres, read_around, remap
 from dmf_core.layer import DISPLACEMENT_UNIT
+from dmf_core.occlusion import Occlusion
 
 SEAM_BLUR = 0.02  # face widths; a turned cheek hides part of the skin chart, which would tear a warp
 DISPLACEMENT_DETAIL = 100  # samples of a warp in a face width; it is smooth
@@ -13,6 +14,18 @@ DISPLACEMENT_DETAIL = 100  # samples of a warp in a face width; it is smooth
 
 def sample_spacing(face: Face) -> int:
     return 2 * int(face.pose.scale / DISPLACEMENT_DETAIL / 2) + 1  # odd, so that a sample lies mid-block
+
+
+def eased_near(occlusion: Occlusion, rect: Rect, face: Face, warp: np.ndarray) -> np.ndarray:
+    """`warp` has a value for each block. None is longer than half its distance from what is hidden."""
+    step = sample_spacing(face)
+    hidden = cv2.resize(occlusion.over(rect), warp.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    distances = cv2.distanceTransform((hidden < 0.5).view(np.uint8), cv2.DIST_L2, 3).clip(
+        max=sum(hidden.shape)
+    )
+    room = np.maximum(distances * step - 2 * SEAM_BLUR * face.pose.scale, 0) / 2  # the blur spreads the warp
+    lengths = cv2.magnitude(*cv2.split(warp)) * (DISPLACEMENT_UNIT * face.pose.scale)
+    return warp * np.minimum(room / (lengths + 1e-6), 1)[..., None]
 
 
 def displaced(frame: Frame, rect: Rect, face: Face, warp: np.ndarray, subject: np.ndarray | None) -> Pixels:

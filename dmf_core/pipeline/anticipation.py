@@ -9,7 +9,6 @@ from dmf_core.interfaces import Tolerance
 from dmf_core.pipeline.key_frames import Draws, EveryFrame, tolerance_for
 from dmf_core.pipeline.state import KeyFrame, Placement
 
-LEAD = 1.25  # a layer is aimed ahead by this many times the wait for the last one
 LONGEST_LEAD = 0.2  # seconds; a head seldom keeps its speed for longer
 FARTHEST_BLEND = 2  # times the tolerance; a faint double image is better than a layer from the wrong angle
 _ANGLES = slice(0, 3)
@@ -23,7 +22,7 @@ class Anticipated(EveryFrame):
         self._ready: deque[KeyFrame] = deque(maxlen=max(capacity, 2))
         self._pending: KeyFrame | None = None
         self._last: np.ndarray | None = None
-        self._wait = 0.0
+        self._wait = 0.0  # for the last layer; the next is aimed that far ahead
 
     def add(self, placement: Placement) -> Draws:
         place, last, self._last = placement.place, self._last, placement.place
@@ -36,7 +35,7 @@ class Anticipated(EveryFrame):
             new, self._pending, self._wait = self._pending, None, abs(place[-1] - self._pending.time)
             self._ready.append(new)
         placement.keys, placement.share, _ = self._nearest(place, tolerance, new)
-        aim, lead = place.copy(), min(LEAD * self._wait, LONGEST_LEAD)
+        aim, lead = place.copy(), min(self._wait, LONGEST_LEAD)
         aim[_ANGLES] += (place - last)[_ANGLES] * lead / max(abs(place[-1] - last[-1]), 1e-3)
         if self._pending or self._nearest(aim, tolerance)[2] <= 1:
             return []

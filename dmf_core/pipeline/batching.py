@@ -1,6 +1,7 @@
 """Hands views to the model's threads, in batches if the painter takes them."""
 
 from concurrent.futures import Executor, Future
+from weakref import WeakKeyDictionary
 
 from dmf_core.interfaces import View
 from dmf_core.layer import Layer
@@ -14,7 +15,8 @@ class Batcher:
     def __init__(self, effect: LoadedEffect, pool: Executor) -> None:
         self._effect, self._pool = effect, pool
         self._open: dict[KeyFrame, View] = {}
-        self._started: dict[KeyFrame, tuple[Future[list[Layer]], int]] = {}
+        # In real time, a face may leave before its layer is collected.
+        self._started: WeakKeyDictionary[KeyFrame, tuple[Future[list[Layer]], int]] = WeakKeyDictionary()
 
     def add(self, key: KeyFrame, view: View) -> None:
         self._open[key] = view

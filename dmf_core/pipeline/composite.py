@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from dmf_core.compositing.compositor import blend
+from dmf_core.compositing.compositor import blend, clear_of
 from dmf_core.compositing.element import Element, place
 from dmf_core.compositing.sprite import Sprite
 from dmf_core.occlusion import Behind
@@ -24,6 +24,7 @@ def composite(states: Iterator[FrameState], settings: Settings) -> Iterator[Fram
                 face, black_level = placement.sighting.face, placement.sighting.black_level
                 occlusion = state.occlusions.get(face.number)
                 target = Behind(state.frame, occlusion) if occlusion else state.frame
+                element = clear_of(element, face, occlusion) if occlusion else element
                 blend(target, face, element, placement.effect.lift_for(black_level))
         yield state
 

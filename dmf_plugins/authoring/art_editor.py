@@ -33,7 +33,13 @@ class ArtEditor(Editor):
         for renderer in renderers:
             charts = charts_for(renderer)
             for chart in charts:
-                manifest = replace(_ART, variants=renderer.variants, period=renderer.period, chart=chart)
+                manifest = replace(
+                    _ART,
+                    variants=renderer.variants,
+                    period=renderer.period,
+                    chart=chart,
+                    colour=renderer.pack.recolour,
+                )
                 part = Effect(manifest, Path(), instance=len(self.effects))
                 choice = Choice(triggered(part) if all_out else part, variant or renderer.variant_for(0))
                 self.effects.append(

@@ -9,6 +9,7 @@ from dmf_plugins.image_control.inputs import pooled_colours
 from dmf_plugins.mattes.mattes import WindowMattes
 
 SECONDS = 30.0  # over which it is forgotten
+LIT_STRANDS = 0.4  # at most this much brighter than the mean, which has the shade between them in it
 USUAL = (0.24, 0.18, 0.14)  # without mattes
 
 
@@ -19,7 +20,8 @@ class HairColour:
     def under_white_light(self, sighting: Sighting) -> np.ndarray:
         """The mean of the sightings so far. The brows stand in for hair that is not there."""
         if isinstance(mattes := sighting.face.mattes, WindowMattes):
-            seen, _, _ = pooled_colours(mattes.window, mattes.coarse("hair"), mattes.coarse("skin"))
+            seen, spread, _ = pooled_colours(mattes.window, mattes.coarse("hair"), mattes.coarse("skin"))
+            seen = seen * (1 + min(spread, LIT_STRANDS))
             # Compositing lifts the paint's blacks to the footage's.
             seen = (seen - sighting.black_level) / (1 - sighting.black_level)
             self._average.add(sighting.frame.time, np.clip(seen / (sighting.light[WHITE] + 0.01), 0, 1))

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 FAINTEST = 0.006  # what is weaker than this is the model's rounding
 LIKELY = 0.15  # of a coarse matte; the layer is cleared far from it, which saves compositing there
 # Seconds to hold a layer and to blend two. A matte follows the person by itself; teeth and lids move fast.
-MATTE_SECONDS, SKIN_SECONDS = (0.25, 0.4), (0.07, 0.15)
+MATTE_SECONDS, SKIN_SECONDS = (0.12, 0.2), (0.07, 0.15)
 NEW_LIGHT = 0.35  # a look that ignores the pixels is drawn again when the light's white changes this much
 
 

@@ -191,3 +191,10 @@ def test_a_view_in_yuv_is_the_one_in_rgb(decoded):
     to_frame = np.array([[1.3, 0.4, -20.0], [-0.4, 1.3, 90]])
     views = [frame.view(to_frame, (128, 128)) for frame in (decoded, ArrayFrame(decoded.read(WHOLE)))]
     assert psnr_inside([(np.zeros_like(views[0]), *views)]) >= 38
+
+
+def test_a_small_face_may_turn_further_before_it_is_drawn_again():
+    tolerance = Editor(GLASSES).effects[0].tolerance
+    tiny, small, usual, huge = (tolerance.at(width) for width in (20, 70, 200, 900))
+    assert tiny.blend[0] > small.blend[0] > usual.blend[0] == huge.blend[0] == tolerance.blend[0]
+    assert np.isinf(small.hold[2])  # glasses ignore the roll

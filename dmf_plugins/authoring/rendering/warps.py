@@ -9,6 +9,7 @@ from dmf_plugins.authoring.rendering.canvas import Canvas, Shot
 
 CHEEK = 0.25  # face widths from the middle
 FAR_SIDE_FADES = 0.15, 0.65  # radians; beyond, the far cheek is behind nose and lips, which it would stretch
+JAW = 0.3, 0.6  # face widths down; from there the head is round, and a turn does not narrow a warp
 
 
 class WarpDrawer:
@@ -26,5 +27,6 @@ class WarpDrawer:
         layer = empty_layer(*away.shape[1::-1])
         turned_away = -yaw * np.clip(middle[0] / CHEEK, -1, 1)
         shown = np.interp(turned_away, FAR_SIDE_FADES, (1, 0))
-        layer[..., DISPLACEMENT] = fetch * (np.cos(yaw), 1) * shown / DISPLACEMENT_UNIT
+        across = np.interp(middle[1], JAW, (np.cos(yaw), 1))
+        layer[..., DISPLACEMENT] = fetch * (across, 1) * shown / DISPLACEMENT_UNIT
         return layer
