@@ -23,7 +23,9 @@ def eased_near(occlusion: Occlusion, rect: Rect, face: Face, warp: np.ndarray) -
     distances = cv2.distanceTransform((hidden < 0.5).view(np.uint8), cv2.DIST_L2, 3).clip(
         max=sum(hidden.shape)
     )
-    room = np.maximum(distances * step - 2 * SEAM_BLUR * face.pose.scale, 0) / 2  # the blur spreads the warp
+    room = (
+        np.maximum((distances - 1) * step - 2 * SEAM_BLUR * face.pose.scale, 0) / 2
+    )  # the blur spreads the warp
     lengths = cv2.magnitude(*cv2.split(warp)) * (DISPLACEMENT_UNIT * face.pose.scale)
     return warp * np.minimum(room / (lengths + 1e-6), 1)[..., None]
 
