@@ -16,13 +16,15 @@ ADAM_UPDATE_SIZE = 0.2
 
 
 class Muon:
-    def __init__(self, named_parameters: Iterable[tuple[str, Tensor]], dtype: torch.dtype) -> None:
+    def __init__(
+        self, named_parameters: Iterable[tuple[str, Tensor]], dtype: torch.dtype, momentum: float = MOMENTUM
+    ) -> None:
         groups: dict[torch.Size, list[Tensor]] = defaultdict(list)
         vectors: list[Tensor] = []
         for name, parameter in named_parameters:
             is_matrix = parameter.ndim > 1 and name.endswith("weight")
             (groups[parameter.flatten(1).shape] if is_matrix else vectors).append(parameter)
-        self._groups, self._dtype = list(groups.values()), dtype
+        self._groups, self._dtype, self._momentum = list(groups.values()), dtype, momentum
         device = vectors[0].device
         self._momenta = [torch.zeros(len(group), *shape, device=device) for shape, group in groups.items()]
         self.rate = torch.zeros((), device=device)  # a tensor, so that a CUDA graph sees it change
@@ -32,8 +34,8 @@ class Muon:
     def step(self) -> None:
         for group, momentum in zip(self._groups, self._momenta, strict=True):
             gradients = torch.stack([p.grad.flatten(1) for p in group if p.grad is not None])
-            momentum.lerp_(gradients, 1 - MOMENTUM)
-            direction = _orthogonal(gradients.lerp_(momentum, MOMENTUM), self._dtype)
+            momentum.lerp_(gradients, 1 - self._momentum)
+            direction = _orthogonal(gradients.lerp_(momentum, self._momentum), self._dtype)
             updates = direction * (self.rate * ADAM_UPDATE_SIZE * max(direction.shape[1:]) ** 0.5)
             for parameter, update in zip(group, updates, strict=True):
                 parameter -= update.reshape(parameter.shape)

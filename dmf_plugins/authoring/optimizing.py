@@ -8,7 +8,7 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
 
-from dmf_plugins.authoring.muon import Muon
+from dmf_plugins.authoring.muon import MOMENTUM, Muon
 from dmf_plugins.authoring.training_loop import Budget, run_steps
 from dmf_plugins.shared.stages import StageProgress
 from dmf_plugins.shared.torch_devices import fast_dtype
@@ -27,6 +27,7 @@ def fit(
     budget: Budget,
     checkpoint: Path,
     progress: StageProgress,
+    momentum: float = MOMENTUM,
 ) -> int:
     """Train the parameters that need gradients, going on from the checkpoint; returns the steps taken.
 
@@ -35,7 +36,7 @@ def fit(
     trained = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
     device = next(model.parameters()).device
     dtype = fast_dtype(device)
-    optimiser = Muon(trained.items(), dtype)
+    optimiser = Muon(trained.items(), dtype, momentum)
 
     def update() -> Tensor:
         model.zero_grad()

@@ -11,6 +11,7 @@ from torch.func import functional_call
 from dmf_core.layer import CHANNELS, DISPLACEMENT, PAINT, TINT
 from dmf_core.light import SIDE
 from dmf_plugins.authoring.lighting import lit_layers
+from dmf_plugins.authoring.muon import MOMENTUM
 from dmf_plugins.authoring.optimizing import fit, training_device
 from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.compact.adapter import Adapter
@@ -27,7 +28,10 @@ from dmf_plugins.compact.weights import load_base
 from dmf_plugins.shared.stages import StageProgress
 from dmf_plugins.shared.torch_devices import fast_dtype
 
-RATE, LATER_RATE = 3e-3, 2e-3  # from scratch, and from another adapter
+# From scratch, a short run gains by long strides and a short memory: the rate and momentum for so many steps.
+STEPS, RATES, MOMENTA = (300, 1500, 6000), (8e-3, 5e-3, 3e-3), (0.85, 0.9, MOMENTUM)
+STEPS_A_MINUTE = 170  # roughly, on two cores; a GPU's runs are all long
+LATER_RATE = 2e-3  # from another adapter
 SQUARED_WEIGHT = 3
 SHADOW_WEIGHT = 0.3  # beside a shell, the tint has the whole chart to itself and would outweigh the paint
 WITHOUT_TOKEN = 0.03  # the share of examples that teach it to draw nothing unasked
@@ -103,8 +107,10 @@ def train_adapter(
     noise = SIGMA_MAX * torch.randn(
         3 if device.type == "cpu" else 12, CHANNELS, *examples.layers.shape[2:], device=device
     )
-    rate = LATER_RATE if start else RATE
-    steps = fit(adapted, lambda: adapted.loss(on_device, mask, noise), rate, budget, checkpoint, progress)
+    rate, momentum = (LATER_RATE, MOMENTUM) if start else _strides(budget, device)
+    steps = fit(
+        adapted, lambda: adapted.loss(on_device, mask, noise), rate, budget, checkpoint, progress, momentum
+    )
 
     channels = np.zeros(CHANNELS)
     for group in (PAINT, TINT, DISPLACEMENT):
@@ -113,6 +119,11 @@ def train_adapter(
     identifier, variants = adapted.identifier.detach().numpy(), adapted.variants.detach().numpy()
     table = None if lut is None else lut.numpy()
     return Adapter(*adapted.lora.stored(), identifier, variants, channels, table, mask), steps
+
+
+def _strides(budget: Budget, device: torch.device) -> tuple[float, float]:
+    steps = budget.steps or (budget.minutes * STEPS_A_MINUTE if device.type == "cpu" else STEPS[-1])
+    return float(np.interp(steps, STEPS, RATES)), float(np.interp(steps, STEPS, MOMENTA))
 
 
 def _condition(examples: Examples, mask: ConditioningMask, rows: Tensor) -> Condition:
