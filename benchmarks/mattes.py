@@ -19,6 +19,7 @@ from quality import TONES, held_out_portraits, tone_of
 
 from dmf_core.face import Face
 from dmf_core.frame import Rect, warp
+from dmf_plugins.collection import list_photos, person_of
 from dmf_plugins.image_control.encoder import encode
 from dmf_plugins.image_control.window import SIDE, SPAN, Window, corners_of, fill, moved
 from dmf_plugins.mattes.people import follow_people
@@ -62,10 +63,10 @@ def counts(pairs):
 
 def report(label, rows):
     (hair, person), each = np.divide(*np.sum(rows, 0).T), [row[0, 0] / max(row[0, 1], 1) for row in rows]
-    print(f"{label:8} {len(rows):4}: hair {hair:.3f} (median {np.median(each):.3f}), person {person:.3f}")
+    print(f"{label:12} {len(rows):4}: hair {hair:.3f} (median {np.median(each):.3f}), person {person:.3f}")
 
 
-def score_photos(portraits, teachers):
+def score_photos(portraits, teachers, synthetic):
     """The teacher takes headwear for hair, so people with any are scored apart."""
     tags = tomllib.loads((SCRIPTS / "tags.toml").read_text())
     groups, own, crowns = defaultdict(list), defaultdict(list), []
@@ -78,10 +79,11 @@ def score_photos(portraits, teachers):
             crowns.append([crown.sum(), *(hair[crown].sum() for hair in pairs["hair"])])
         elif portrait.person not in tags["poorly-outlined"]:
             again = compared(portrait.frame, face, labels, second_opinion(portrait, teachers))
-            for label in ("All", tone_of(portrait)):
+            kind = "Synthetic" if portrait.person in synthetic else "Real"
+            for label in ("All", tone_of(portrait), kind, f"{kind}, {tone_of(portrait).lower()}"):
                 groups[label].append(counts(pairs))
                 own[label].append(counts(again))
-    for label in ("All", *TONES):
+    for label in ("All", *TONES, "Synthetic", "Real", *(f"Real, {tone.lower()}" for tone in TONES)):
         report(label, groups[label])
         report("teacher", own[label])
     area, ours, theirs = np.sum(crowns, 0)
@@ -134,7 +136,7 @@ def main():
     cv2.setNumThreads(1)
     teachers = Teachers(options.data / "teachers" / "hair_segmentation.tflite", options.selfie_model)
     portraits = held_out_portraits(options.data / "faces", options.photos)
-    score_photos(portraits, teachers)
+    score_photos(portraits, teachers, set(map(person_of, list_photos(options.data / "faces" / "sfhq_t2i"))))
     score_clips(sorted((options.data / "videos").iterdir()), teachers)
     time_a_pass(portraits[0])
 

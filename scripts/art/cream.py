@@ -2,7 +2,21 @@
 
 import cv2
 import numpy as np
-from painting import SIDE, X, Y, blur, both_sides, from_outline, inside, noise, outline, ramp, save, spot
+from painting import (
+    PIXEL,
+    SIDE,
+    X,
+    Y,
+    blur,
+    both_sides,
+    from_outline,
+    inside,
+    noise,
+    outline,
+    ramp,
+    save,
+    spot,
+)
 from scipy.spatial import KDTree
 from shapes import curve
 
@@ -56,8 +70,8 @@ def coat():
 def hollows():
     """Shade that the mesh is too coarse for: round the nose, under the lip and the brows."""
     nose = 0.2 * spot(0.125, 0.27, 0.035, 0.075) + 0.24 * spot(0.03, 0.325, 0.12, 0.04)
-    folds = 0.1 * spot(0.085, 0.06, 0.055, 0.17) + 0.07 * spot(0.19, 0.39, 0.05, 0.11)
-    return 1 - nose - folds - 0.14 * spot(0, 0.615, 0.15, 0.045) - 0.07 * ramp(-from_outline(), -0.3, -0.05)
+    folds = 0.14 * spot(0.085, 0.06, 0.055, 0.17) + 0.1 * spot(0.19, 0.39, 0.05, 0.11)
+    return 1 - nose - folds - 0.17 * spot(0, 0.615, 0.15, 0.045) - 0.12 * ramp(-from_outline(), -0.3, -0.05)
 
 
 if __name__ == "__main__":
@@ -68,8 +82,10 @@ if __name__ == "__main__":
     ragged = depth + ramp(depth, -0.25, 0.2) * (0.18 * streaks + 0.11 * noise(1, 0.02))
     thickness *= 0.16 * ramp(ragged, -0.05, 0.35) + 0.84 * ramp(ragged, 0.48, 0.8)
     thickness *= 1 - np.minimum(3 * spot(0.055, 0.308, 0.055, 0.028), 1)
-    cover = 0.97 * (1 - np.exp(-6.5 * thickness))
-    creases = np.clip(1 + 0.3 * (thickness - blur(thickness, 0.012)), 0.9, 1)
+    cover = 0.97 * (1 - np.exp(-5.6 * thickness))
+    # Ridges shade what lies beside and below them, whichever side the lamp is on.
+    under_ridges = np.roll(blur(thickness, 0.005), round(0.009 / PIXEL), 0) - thickness
+    creases = np.clip(1 + 0.42 * (thickness - blur(thickness, 0.014)) - 0.3 * under_ridges.clip(0), 0.8, 1)
     shade = (blur(hollows(), 0.006) * creases)[..., None] ** (0.85, 1, 1.15)
     save("creamy-facial-mask", "cream.png", cover, shade)
-    save("creamy-facial-mask", "strokes.png", np.ones_like(cover), 0.75 * thickness[..., None])
+    save("creamy-facial-mask", "strokes.png", np.ones_like(cover), 0.95 * thickness[..., None])

@@ -6,8 +6,8 @@ from painting import X, Y, blur, inside, outline, ramp, save, spot
 
 def crease():
     """Under the chin. It curves up at both ends, and is firmer on its lower side."""
-    below = Y - (0.8 - 1.1 * X**2)
-    return np.exp(-((below / np.where(below < 0, 0.04, 0.016)) ** 2)) * ramp(-np.abs(X), -0.38, -0.12)
+    below = Y - (0.79 - 1.1 * X**2)
+    return np.exp(-((below / np.where(below < 0, 0.04, 0.016)) ** 2)) * ramp(-np.abs(X), -0.27, -0.06)
 
 
 if __name__ == "__main__":

@@ -23,10 +23,10 @@ SHEETS = [
 ]
 EMBERS = 16
 # A channel's gain and power of the heat. As on a sensor, they clip one after another on the way to white.
-FIRST, SECOND, LAST = (3.0, 1.0), (0.95, 1.25), (0.15, 2.4)
+FIRST, SECOND, LAST = (3.0, 1.0), (0.95, 1.25), (0.2, 2.4)
 PALETTES = {
     "orange": (FIRST, SECOND, LAST),
-    "blue": ((0.18, 2.1), SECOND, FIRST),
+    "blue": ((0.23, 2.1), SECOND, FIRST),
     "green": ((0.4, 1.9), (2.2, 1.0), (0.3, 1.7)),
 }
 
