@@ -41,10 +41,10 @@ def displaced(frame: Frame, rect: Rect, face: Face, warp: np.ndarray, subject: n
     moves = enlarged(moves, step, rect.width, rect.height)
     inner = rect.relative_to(Rect(int(origin[0]), int(origin[1]), 0, 0))
     points = cv2.add(pixel_centres(inner), moves)
-    moved = remap(pixels.astype(np.float32), points, cubic=True)  # OpenCV takes longer over bytes
-    moved = cv2.addWeighted(moved, 1, moved, 0, 0, dtype=cv2.CV_8U)
+    values = remap(pixels.astype(np.float32), points, cubic=True)  # OpenCV takes longer over bytes
+    moved = np.asarray(cv2.addWeighted(values, 1, values, 0, 0, dtype=cv2.CV_8U), np.uint8)
     if subject is not None:
-        share = remap(subject, cv2.subtract(points, inner[:2]))
+        share = remap(subject, cv2.subtract(points, inner[:2]))  # type: ignore[call-overload]
         mix_in(moved, pixels[inner.slices], 1 - share)
     frame.displace_alpha(rect, moved, moves)
     return moved

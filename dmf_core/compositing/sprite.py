@@ -27,7 +27,7 @@ class Part:
         return cls(values, blocks, blank) if blocks.any() else None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sprite:
     """Paint and tint have four channels of 8 bits, which OpenCV resamples fastest. None draws nothing."""
 

@@ -26,6 +26,12 @@ class Choice:
     ignored: tuple[str, ...] = ()  # the prompt's phrases that were not understood; the same in each choice
     controls: Controls = field(default_factory=Controls)
 
+    @property
+    def follows_hair(self) -> bool:
+        """Whether it takes the colour of the person's hair."""
+        spec = self.effect.manifest.colour
+        return bool(spec and (self.controls.colour or (not self.variant and spec.default)) == "hair")
+
     def with_controls(self, asked: Mapping[str, object]) -> "Choice":
         """In place of those that it has. The keys are those of `--effect`; values are text or numbers."""
         if not asked:

@@ -32,7 +32,8 @@ class Anticipated(EveryFrame):
             return draws
         tolerance, new = tolerance_for(placement, self._tolerance), None
         if self._pending and self._is_drawn(self._pending):
-            new, self._pending, self._wait = self._pending, None, abs(place[-1] - self._pending.time)
+            new, self._pending = self._pending, None
+            self._wait = abs(place[-1] - new.time)
             self._ready.append(new)
         placement.keys, placement.share, _ = self._nearest(place, tolerance, new)
         aim, lead = place.copy(), min(self._wait, LONGEST_LEAD)

@@ -7,16 +7,16 @@ from dmf_core.compositing.compositor import blend, clear_of
 from dmf_core.compositing.element import Element, place
 from dmf_core.compositing.sprite import Sprite
 from dmf_core.occlusion import Behind
-from dmf_core.pipeline.state import FrameState, KeyFrame, Placement
+from dmf_core.pipeline.state import FrameState, Placement
 from dmf_core.settings import Settings
 
 
 def composite(states: Iterator[FrameState], settings: Settings) -> Iterator[FrameState]:
-    enlarged: dict[KeyFrame, Sprite] = {}
+    enlarged: dict[Sprite, Sprite] = {}
     for state in states:
         if state.needs_layers:  # finishers warm up too
-            magnified = {key for p in state.placements if p.atlas.paint.is_magnified for key in p.keys}
-            enlarged = {key: enlarged.get(key) or key.sprite.enlarged() for key in magnified}
+            magnified = {each for p in state.placements if p.atlas.paint.is_magnified for each in p.sprites}
+            enlarged = {each: enlarged.get(each) or each.enlarged() for each in magnified}
             placements = sorted(state.placements, key=_depth)
             # All are made before any is blended, since finishers measure the source.
             elements = [_element(each, enlarged, settings) for each in placements]
@@ -29,10 +29,10 @@ def composite(states: Iterator[FrameState], settings: Settings) -> Iterator[Fram
         yield state
 
 
-def _element(placement: Placement, enlarged: dict[KeyFrame, Sprite], settings: Settings) -> Element:
+def _element(placement: Placement, enlarged: dict[Sprite, Sprite], settings: Settings) -> Element:
     sighting = replace(placement.sighting, effect=placement.effect)
     atlas, finishers = placement.atlas, placement.track.finishers
-    first, second = (enlarged[key] if atlas.paint.is_magnified else key.sprite for key in placement.keys)
+    first, second = (enlarged[each] if atlas.paint.is_magnified else each for each in placement.sprites)
     choice, presence = placement.effect.choice, placement.cue.face.presence * atlas.anchor.opacity
     strength = settings.strength_of(choice.effect.name) * choice.controls.strength_at(sighting.frame.time)
     sprite = first.towards(second, placement.share)
@@ -50,7 +50,7 @@ def _depth(placement: Placement) -> tuple[float, int, float]:
 
     Paint goes on before a warp, which is how it comes to lie on the warped skin.
     """
-    chart, warps = placement.atlas.paint, any(key.sprite.displacement for key in placement.keys)
+    chart, warps = placement.atlas.paint, any(sprite.displacement for sprite in placement.sprites)
     anchor = "skin" if chart.spec.matte else chart.spec.anchor  # a dye changes the person, and no prop
     rank = ("skin", "warp", "plane", "billboard").index("warp" if warps else anchor)
     return placement.sighting.face.pose.scale, rank, -chart.depth

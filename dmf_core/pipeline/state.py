@@ -47,6 +47,7 @@ class KeyFrame:
     layer: Layer | None = None  # from drawing until stabilizing, which turns it into the sprite
     sprite: Sprite = field(default_factory=Sprite)
     is_exact: bool = False  # see `Drawing`
+    to_recolour: tuple[float, Layer] | None = None  # when its sprite is made again, and from what
 
     @property
     def time(self) -> float:
@@ -65,6 +66,7 @@ class Placement:
     cue: Cue
     keys: tuple[KeyFrame, ...] = ()  # the two that are blended, once they are chosen
     share: float = 0.0  # of the second
+    sprites: tuple[Sprite, ...] = ()  # theirs, as they were at this frame
 
     @property
     def phase(self) -> float:

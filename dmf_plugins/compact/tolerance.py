@@ -64,7 +64,7 @@ def _reduced(levels: np.ndarray, zoom: float) -> np.ndarray:
     zoom = min(zoom, 1)
     size = [max(round(side * zoom), 1) for side in levels.shape[1::-1]]
     planes = [cv2.resize(plane, size, interpolation=cv2.INTER_AREA) for plane in cv2.split(levels)]
-    return np.dstack(planes) * np.float32([1, 1, 1, zoom, zoom])
+    return np.dstack(planes) * np.array([1, 1, 1, zoom, zoom], np.float32)
 
 
 def _as_seen(layer: Layer, atlas: Atlas) -> Layer:

@@ -9,7 +9,7 @@ from dmf_plugins.controls.hair import HairColour
 from dmf_plugins.controls.offered import is_movable
 from dmf_plugins.controls.placing import pivot_of, placed
 from dmf_plugins.controls.recolouring import recoloured
-from dmf_plugins.shared.colour_names import HAIR, rgb_of
+from dmf_plugins.shared.colour_names import rgb_of
 
 
 class Adjuster(Finisher):
@@ -25,7 +25,7 @@ class Adjuster(Finisher):
             if choice.controls.colour:
                 raise DmfError(f"This backbone draws {choice.effect.name} only in its variants.")
             return layer
-        rgb = self._hair.under_white_light(sighting) if colour == HAIR else rgb_of(colour)
+        rgb = self._hair.under_white_light(sighting) if choice.follows_hair else rgb_of(colour)
         return recoloured(layer, painter.chart, spec, rgb, sighting.light)
 
     def fit(self, sighting: Sighting, atlas: Atlas, sprite: Sprite) -> Atlas:

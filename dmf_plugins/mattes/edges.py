@@ -42,7 +42,7 @@ def matte_of(
     linear: np.ndarray, pixels: Pixels, to_window: np.ndarray = _SAME, out: np.ndarray | None = None
 ) -> np.ndarray:
     """`to_window` is the 2x3 map from the pixels to the coefficients, beyond which the matte is 0."""
-    guide = cv2.GaussianBlur(pixels, (3, 3), 0.6)  # or the sensor's noise would fray the edge
+    guide = cv2.GaussianBlur(pixels, (3, 3), 0)  # or the sensor's noise would fray the edge
     matte = np.empty(pixels.shape[:2], np.float32) if out is None else out
     # Enlarged at every `step`th row only, since they hardly bend within a window's pixel.
     step = max(1, int(ROW_SHARE / math.hypot(*to_window[:, 1])))
