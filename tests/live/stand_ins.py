@@ -19,7 +19,7 @@ class Painter:
     def __init__(self, seconds_a_frame=0.0):
         self.seconds_a_frame, self.times = seconds_a_frame, []
 
-    def edit_live(self, frames):
+    def edit_live(self, frames, real_time=False):
         for frame in frames:
             self.times.append(frame.time)
             time.sleep(self.seconds_a_frame)
