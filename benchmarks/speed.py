@@ -2,7 +2,7 @@
 
 python benchmarks/speed.py --close-up VIDEO --talking-head VIDEO --group VIDEO [TABLE...]
 
-The tables are effects, targets, stages, live and studio. Together they take about 13 minutes on two cores.
+The tables are effects, targets, stages, live and studio. Together they take about 15 minutes on two cores.
 """
 
 import argparse
