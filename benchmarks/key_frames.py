@@ -60,12 +60,13 @@ def clocked_stage(name, stage):
 
 
 def liveliest(video, count):
-    """Where the run of frames starts in which the head turns most."""
+    """A function that decodes afresh the run of frames in which the head turns most."""
     tracker, angles = new_tracker("all"), [(0, 0)]
     for frame in first_frames(video, SEARCHED):
         angles.append(faces[0].pose.angles[:2] if (faces := tracker.track(frame)) else angles[-1])
     turns = np.linalg.norm(np.diff(angles[1:], axis=0), axis=1)
-    return int(np.convolve(turns, np.ones(min(count, len(turns))), "valid").argmax())
+    start = int(np.convolve(turns, np.ones(min(count, len(turns))), "valid").argmax())
+    return lambda: first_frames(video, start + count)[start:]
 
 
 def pictures(frames):
@@ -73,6 +74,13 @@ def pictures(frames):
     return [
         frame.read(Rect(0, 0, frame.width, frame.height)) for frame in itertools.islice(frames, 0, None, 3)
     ]
+
+
+def psnr_cells(editor, sources, reference, edited):
+    """Over all the pictures, and in the worst."""
+    backgrounds = (with_lut(source, editor.effects[0].painter.grade) for source in sources)
+    trials = list(zip(backgrounds, reference, edited, strict=True))
+    return f"{psnr_inside(trials):.1f} dB", f"{min(psnr_inside([trial]) for trial in trials):.1f} dB"
 
 
 def main():
@@ -86,11 +94,7 @@ def main():
     for name in IN_ORDER:
         setattr(stages, name, clocked_stage(name, getattr(stages, name)))
 
-    start = liveliest(arguments.video, arguments.frames)
-
-    def frames():
-        return first_frames(arguments.video, start + arguments.frames)[start:]
-
+    frames = liveliest(arguments.video, arguments.frames)
     sources = pictures(frames())
     header("Effect", "Frames drawn", "Against every frame", "Worst frame", *STAGES)
     for effect in arguments.effects:
@@ -99,14 +103,11 @@ def main():
         list(quick.edit(frames()[:2]))  # what is done once for each effect
         seconds.clear(), calls.clear()
         edited = pictures(frame for frame, _ in quick.edit(frames()))
-        backgrounds = (with_lut(source, quick.effects[0].painter.grade) for source in sources)
-        trials = list(zip(backgrounds, reference, edited, strict=True))
         count = calls["track"] - 1  # the last call finds no frame
         cells = [
             quick.label,
             f"{calls['network'] / count:.0%}",
-            f"{psnr_inside(trials):.1f} dB",
-            f"{min(psnr_inside([trial]) for trial in trials):.1f} dB",
+            *psnr_cells(quick, sources, reference, edited),
             *(f"{1000 * (seconds[stage] - seconds['before ' + stage]) / count:.1f}" for stage in STAGES),
         ]
         row(*cells)

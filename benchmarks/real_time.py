@@ -10,11 +10,10 @@ import time
 from pathlib import Path
 
 import numpy as np
-from key_frames import liveliest, pictures
-from timing import SETTLING_FRAMES, first_frames, header, row
+from key_frames import liveliest, pictures, psnr_cells
+from timing import SETTLING_FRAMES, header, row
 
 from dmf_core import Editor, Settings
-from dmf_plugins.authoring.scoring import psnr_inside, with_lut
 
 
 def played(editor, frames, real_time):
@@ -38,24 +37,18 @@ def main():
     parser.add_argument("stacks", nargs="+")
     parser.add_argument("--frames", type=int, default=90)
     arguments = parser.parse_args()
-    start = liveliest(arguments.video, arguments.frames)
-
-    def frames():
-        return first_frames(arguments.video, start + arguments.frames)[start:]
-
+    frames = liveliest(arguments.video, arguments.frames)
+    sources = pictures(frames())
     header("Effects", "Waiting for the model", "In real time", "Against every frame", "Worst frame")
     for stack in arguments.stacks:
         plain, editor = (Editor(stack.split("+"), settings=Settings(every_frame=e)) for e in (True, False))
         list(editor.edit(frames()[:2]))  # what is done once for each effect
         delays = played(editor, frames(), False), played(editor, edited := frames(), True)
-        backgrounds = (with_lut(source, editor.effects[0].painter.grade) for source in pictures(frames()))
         reference = pictures(frame for frame, _ in plain.edit(frames()))
-        trials = list(zip(backgrounds, reference, pictures(edited), strict=True))
         row(
             editor.label,
             *("{:.0f} ms ({:.0f})".format(*np.percentile(each, [50, 95])) for each in delays),
-            f"{psnr_inside(trials):.1f} dB",
-            f"{min(psnr_inside([trial]) for trial in trials):.1f} dB",
+            *psnr_cells(editor, sources, reference, pictures(edited)),
         )
 
 

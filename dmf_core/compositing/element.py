@@ -65,7 +65,8 @@ def _place(bounds: Rect, chart: Chart, sprite: Sprite) -> list[Patch | None]:
         return [None] * len(reaches)
     whole = Rect.around(np.array(visible))
     points, rim = chart.quick_points(whole)
-    chart.placed, samples = (whole, points), SHADOW_SAMPLES if chart.spec.shell else SMOOTH_SAMPLES
+    chart.placed = whole, points
+    samples = SHADOW_SAMPLES if chart.spec.shell else SMOOTH_SAMPLES
 
     def placed(part: Part | None, rect: Rect | None) -> Patch | None:
         if not part or not rect or rect.empty:

@@ -27,10 +27,16 @@ class Choice:
     controls: Controls = field(default_factory=Controls)
 
     @property
+    def colour(self) -> str | None:
+        """What its layers are recoloured to: the colour asked for, or else the effect's default."""
+        if not (spec := self.effect.manifest.colour):
+            return None
+        return self.controls.colour or (None if self.variant else spec.default)
+
+    @property
     def follows_hair(self) -> bool:
         """Whether it takes the colour of the person's hair."""
-        spec = self.effect.manifest.colour
-        return bool(spec and (self.controls.colour or (not self.variant and spec.default)) == "hair")
+        return self.colour == "hair"
 
     def with_controls(self, asked: Mapping[str, object]) -> "Choice":
         """In place of those that it has. The keys are those of `--effect`; values are text or numbers."""

@@ -19,7 +19,7 @@ class Adjuster(Finisher):
     def recolour(self, sighting: Sighting, layer: Layer) -> Layer:
         choice, painter = sighting.effect.choice, sighting.effect.painter
         spec = choice.effect.manifest.colour
-        if not spec or not (colour := choice.controls.colour or (not choice.variant and spec.default)):
+        if not spec or not (colour := choice.colour):
             return layer
         if painter.chart != choice.effect.manifest.chart:  # another backbone's layer holds the face too
             if choice.controls.colour:
