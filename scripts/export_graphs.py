@@ -11,7 +11,15 @@ import torch
 
 from dmf_core.layer import CHANNELS
 from dmf_plugins.compact.modules import Drawer, Refiner
-from dmf_plugins.compact.names import IMAGE_GRAPH, TEXT_GRAPH, TOKEN_WIDTH
+from dmf_plugins.compact.names import (
+    IMAGE_GRAPH,
+    POSITION_PLANES,
+    POSITION_WIDTH,
+    SHALLOW_GRAPH,
+    TEXT_GRAPH,
+    TOKEN_WIDTH,
+)
+from dmf_plugins.compact.shallow import ShallowDrawer
 from dmf_plugins.compact.weights import load_base
 from dmf_plugins.image_control import latent
 from dmf_plugins.image_control.denoiser import load_denoiser
@@ -24,7 +32,7 @@ from dmf_plugins.shared.networks import location_of
 
 def export(module, path, *shapes):
     """In a shape, a name stands for a free dimension."""
-    sizes = {"height": 64, "width": 96, "rows": 32, "columns": 48}
+    sizes = {"height": 64, "width": 96, "rows": 32, "columns": 48, "patch_rows": 8, "patch_columns": 12}
     inputs = {
         f"input_{i}": torch.rand([sizes.get(side, side) for side in shape]) for i, shape in enumerate(shapes)
     }
@@ -68,6 +76,8 @@ def main():
     noisy, tokens = (1, CHANNELS, "height", "width"), (1, 2, TOKEN_WIDTH)
     condition = (1, 3, "rows", "columns"), (1, 5), (1, 3), (1, 1), (1, 1)
     export(Drawer(load_base()), TEXT_GRAPH, noisy, tokens, *condition)
+    positions = POSITION_PLANES, "patch_rows", "patch_columns", POSITION_WIDTH
+    export(ShallowDrawer(load_base()), SHALLOW_GRAPH, positions, tokens, *condition)
     export(Refiner(load_base()), IMAGE_GRAPH, noisy, (1,), *condition)
 
     noisy, cells = (1, latent.CHANNELS, "height", "width"), ("rows", "columns")

@@ -10,7 +10,6 @@ from dmf_core.charts import SkinChart
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face, Pose, head, roll_matrix
 from dmf_core.frame import Rect, remap
-from dmf_core.interfaces import MAX_ANGLES
 from dmf_plugins.collection import read_portrait
 from dmf_plugins.shared.bundled import PORTRAIT
 from dmf_plugins.shared.portraits import Portrait
@@ -22,12 +21,6 @@ _WHOLE_HEAD = ChartSpec("skin", (-2.4, -2.4, 2.4, 2.4), (960, 960))
 @cache
 def bundled_portrait() -> Portrait:
     return read_portrait(PORTRAIT)
-
-
-def random_angles(rng: np.random.Generator) -> np.ndarray:
-    """Yaw, pitch and roll: mostly near the front, where footage is, and some over the whole range."""
-    usual = np.clip(rng.normal(0, 0.26, 3), -1, 1)
-    return (usual if rng.random() < 0.75 else rng.uniform(-1, 1, 3)) * MAX_ANGLES
 
 
 def posed(points: np.ndarray, angles: np.ndarray, scale: float, centre: tuple[float, float] = (0, 0)) -> Face:

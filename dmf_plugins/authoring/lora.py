@@ -49,6 +49,18 @@ class Lora(nn.Module):
         return shape, {name: tensor.numpy() for name, tensor in tensors.items()}
 
 
+def full_rank_lora(changes: Mapping[str, np.ndarray]) -> tuple[LoraShape, dict[str, np.ndarray]]:
+    """The LoRA that makes exactly those changes to the named layers. One factor of each is the identity."""
+    tensors, ranks = dict[str, np.ndarray](), {}
+    for name, change in changes.items():
+        matrix = change.reshape(len(change), -1)
+        ranks[name] = rank = min(matrix.shape)
+        down, up = (matrix, np.eye(rank)) if rank == len(matrix) else (np.eye(rank), matrix)
+        factors = down.reshape(rank, *change.shape[1:]), up.reshape(-1, rank, *[1] * (change.ndim - 2))
+        tensors |= dict(zip(lora_keys(name), factors, strict=True))
+    return LoraShape(max(ranks.values()), max(ranks.values()), list(changes), ranks, dict(ranks)), tensors
+
+
 class _Part(nn.Module):
     """One layer's weights as matrices, in the order of a convolution with channels last."""
 

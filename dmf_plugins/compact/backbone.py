@@ -14,7 +14,7 @@ from dmf_core.effects.effect import Effect
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.interfaces import Painter
 from dmf_plugins.compact.adapter import Adapter
-from dmf_plugins.compact.names import BASE_FILE, BASE_ID, IMAGE_GRAPH, NAME, TEXT_GRAPH
+from dmf_plugins.compact.names import BASE_FILE, BASE_ID, IMAGE_GRAPH, NAME, PATCH, SHALLOW_GRAPH, TEXT_GRAPH
 from dmf_plugins.compact.painter import CompactPainter
 from dmf_plugins.looks.painter import LookPainter
 from dmf_plugins.shared.adapter_file import blaming, chart_of, variant_row
@@ -43,9 +43,8 @@ class CompactBackbone:
             return LookPainter.of(effect, variant, self.torch_device)
         adapter, chart, row = read_adapter(effect), chart_of(effect), variant_row(effect, variant)
         named = effect.manifest.adapters[NAME]
-        text_model = self._network(
-            TEXT_GRAPH, named, lambda: adapter.merged_into(load_file(BASE_FILE)), chart
-        )
+        graph = TEXT_GRAPH if adapter.positions is None else SHALLOW_GRAPH
+        text_model = self._network(graph, named, lambda: adapter.merged_into(load_file(BASE_FILE)), chart)
         image_model = cache(
             partial(self._network, IMAGE_GRAPH, BASE_ID, partial(load_file, BASE_FILE), chart)
         )
@@ -63,17 +62,23 @@ class CompactBackbone:
                 "width": width,
                 "rows": height // SOURCE_STEP,
                 "columns": width // SOURCE_STEP,
+                "patch_rows": height // PATCH,
+                "patch_columns": width // PATCH,
             }
             return cached_network(key, graph, weights, sizes)
         from dmf_plugins.compact.modules import Drawer, Refiner
+        from dmf_plugins.compact.shallow import ShallowDrawer
         from dmf_plugins.compact.weights import model_of
         from dmf_plugins.shared.torch_devices import inference_dtype
 
         model = model_of(weights()).for_inference(device, inference_dtype(device))
-        return torch_network((Drawer if graph == TEXT_GRAPH else Refiner)(model), device)
+        module = {TEXT_GRAPH: Drawer, SHALLOW_GRAPH: ShallowDrawer, IMAGE_GRAPH: Refiner}[graph]
+        return torch_network(module(model), device)
 
 
 def read_adapter(effect: Effect) -> Adapter:
     path = effect.adapter_file(NAME, BASE_ID)
     with blaming(effect):
-        return Adapter.load(path, load_file(BASE_FILE), max(1, len(effect.manifest.variants)))
+        return Adapter.load(
+            path, load_file(BASE_FILE), max(1, len(effect.manifest.variants)), chart_of(effect).size
+        )

@@ -11,13 +11,12 @@ from torch.nn import functional
 from dmf_core import layer, light
 from dmf_core.charts import SOURCE_STEP
 from dmf_plugins.compact.conditioning import Condition
-from dmf_plugins.compact.names import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH
+from dmf_plugins.compact.names import LATENT_SCALE, PATCH, SIGMA_MAX, TOKEN_WIDTH
 
-PATCH = 8
 WAVES = 80
 # The channels drawn at full resolution. A displacement is smooth, so one a patch will do.
-_SHARP = layer.DISPLACEMENT.start
-PATCH_CHANNELS = _SHARP * PATCH**2 + 2
+SHARP_CHANNELS = layer.DISPLACEMENT.start
+PATCH_CHANNELS = SHARP_CHANNELS * PATCH**2 + 2
 _ANGLE_FREQUENCIES = (1, 2, 4, 8, 16)
 _PHASE_HARMONICS = 16
 
@@ -71,16 +70,21 @@ class Denoiser(nn.Module):
         patches = _to_patches(noisy) * (0.5 / (variance + 0.25))
         source = (2 * condition.source - 1) * condition.has_source[..., None, None]
         inputs = [patches, functional.pixel_unshuffle(source, PATCH // SOURCE_STEP)]
-        inputs.append(self._coordinates(condition, *patches.shape[2:]))
+        inputs.append(self.coordinates(condition, *patches.shape[2:]))
         dtype = self.unet.conv_norm_out.weight.dtype
         raw = self.unet(
             torch.cat([part.to(dtype, memory_format=torch.channels_last) for part in inputs], 1),
-            4 * sigma.clamp(min=1e-3).log(),
+            _timestep(sigma),
             encoder_hidden_states=tokens.to(dtype),
-            timestep_cond=torch.cat([_scalar_features(condition), tokens.sum(1)], 1).to(dtype),
+            timestep_cond=_features(condition, tokens).to(dtype),
         ).sample.float()
         patches, error_variance = raw.split([PATCH_CHANNELS, layer.CHANNELS], 1)
         return _from_patches(patches) * LATENT_SCALE, (0.2 * torch.sigmoid(error_variance - 2)) ** 2
+
+    def embedding(self, sigma: Tensor, condition: Condition, tokens: Tensor) -> Tensor:
+        """What the UNet gives each of its blocks."""
+        features = _features(condition, tokens).to(self.unet.conv_norm_out.weight.dtype)
+        return self.unet.time_embedding(self.unet.get_time_embed(features, _timestep(sigma)), features)
 
     def for_inference(self, device: torch.device, dtype: torch.dtype) -> "Denoiser":
         """A copy whose UNet computes in `dtype`; angles and the final blend need fp32 and keep it."""
@@ -88,7 +92,7 @@ class Denoiser(nn.Module):
         nn.Module.to(model.unet, dtype=dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
         return model
 
-    def _coordinates(self, condition: Condition, rows: int, columns: int) -> Tensor:
+    def coordinates(self, condition: Condition, rows: int, columns: int) -> Tensor:
         """Fourier features of each patch's place; some slide with the pose and some with the phase."""
         y, x = (torch.arange(n, device=self.waves.device) - (n - 1) / 2 for n in (rows, columns))
         drivers = torch.cat([condition.angles[:, :2].sin(), condition.phase], 1)
@@ -112,29 +116,46 @@ def _draw_waves() -> Tensor:
     return waves
 
 
-def _scalar_features(condition: Condition) -> Tensor:
+def _timestep(sigma: Tensor) -> Tensor:
+    return 4 * sigma.clamp(min=1e-3).log()
+
+
+def _features(condition: Condition, tokens: Tensor) -> Tensor:
     turns = [condition.angles[:, :2] * frequency for frequency in _ANGLE_FREQUENCIES]
     harmonics = torch.arange(1, _PHASE_HARMONICS + 1, device=condition.phase.device)
     angle = torch.cat([*turns, 2 * math.pi * condition.phase * harmonics], 1)
     seen = condition.has_source
     return torch.cat(
-        [2 * condition.angles, 3 * (condition.light - 0.7) * seen, seen, angle.sin(), angle.cos()], 1
+        [
+            2 * condition.angles,
+            3 * (condition.light - 0.7) * seen,
+            seen,
+            angle.sin(),
+            angle.cos(),
+            tokens.sum(1),
+        ],
+        1,
     )
 
 
 def _to_patches(latent: Tensor) -> Tensor:
-    sharp, displacement = latent.split([_SHARP, 2], 1)
+    sharp, displacement = latent.split([SHARP_CHANNELS, 2], 1)
     return torch.cat(
         [functional.pixel_unshuffle(sharp, PATCH), functional.avg_pool2d(displacement, PATCH)], 1
     )
 
 
 def _from_patches(raw: Tensor) -> Tensor:
-    sharp, displacement = raw.contiguous().split([_SHARP * PATCH**2, 2], 1)
-    colour, alpha, tint = functional.pixel_shuffle(sharp, PATCH).split([3, 1, 3], 1)
-    alpha = _unit(alpha - 2)
+    sharp, displacement = raw.contiguous().split([SHARP_CHANNELS * PATCH**2, 2], 1)
     displacement = functional.interpolate(_zeroable(displacement), scale_factor=PATCH, mode="bilinear")
-    return torch.cat([_unit(colour) * alpha, alpha, _zeroable(tint), displacement], 1)
+    return torch.cat([activated(functional.pixel_shuffle(sharp, PATCH), 1), displacement], 1)
+
+
+def activated(raw: Tensor, axis: int) -> Tensor:
+    """Premultiplied colour, alpha and tint, from the network's values for them along that axis."""
+    colour, alpha, tint = raw.split([3, 1, 3], axis)
+    alpha = _unit(alpha - 2)
+    return torch.cat([_unit(colour) * alpha, alpha, _zeroable(tint)], axis)
 
 
 def _unit(raw: Tensor) -> Tensor:

@@ -37,6 +37,7 @@ class CompactPainter(Painter):
         self.latent_shape = (1, layer.CHANNELS, chart.size[1], chart.size[0])
         self._tokens = np.stack([adapter.identifier, adapter.variants[variant]])[None]
         self._mask, self._used = adapter.mask, adapter.channels.tolist()
+        self._positions = adapter.positions
         self._text_model, self._image_model = text_model, image_model
 
     @cached_property
@@ -77,4 +78,5 @@ class CompactPainter(Painter):
 
     def _drawn(self, noise: np.ndarray, views: Sequence[View]) -> np.ndarray:
         condition = self._mask.apply(Condition.of(views))
-        return self._text_model(noise, self._tokens.repeat(len(views), 0), *vars(condition).values())
+        first = noise if self._positions is None else self._positions
+        return self._text_model(first, self._tokens.repeat(len(views), 0), *vars(condition).values())

@@ -7,8 +7,8 @@ import numpy as np
 import trimesh
 
 from dmf_core.face import Pose
-from dmf_plugins.authoring.faces import random_angles
 from dmf_plugins.authoring.rendering.meshes import Mesh, proxy_head
+from dmf_plugins.authoring.viewpoints import viewpoint
 
 SAMPLES, VIEWS = 150_000, 20
 SEEN = 400  # points that are kept of each view
@@ -31,11 +31,11 @@ def surface_points(meshes: Sequence[Mesh]) -> np.ndarray:
 
 def views_of(points: np.ndarray) -> list[View]:
     """In poses such as training draws."""
-    rng, with_head = np.random.default_rng(0), np.concatenate([points, surface_points([proxy_head()])])
+    with_head = np.concatenate([points, surface_points([proxy_head()])])
     pixel, views = max(np.ptp(points, axis=0).max() / PIXELS, FINEST_PIXEL), list[View]()
     for index in range(VIEWS):
         # In opposite pairs, or so few would lean to one side.
-        yaw, pitch, _ = angles = -views[-1].angles if index % 2 else random_angles(rng) * (1, 1, 0)
+        yaw, pitch, _ = angles = -views[-1].angles if index % 2 else viewpoint(index // 2).angles * (1, 1, 0)
         x, y, depth = Pose.turned(yaw, pitch).rotation.astype(np.float32) @ with_head.T
         columns, rows = (((axis - axis.min()) / pixel).astype(int) for axis in (x, y))
         cells = rows * (columns.max() + 1) + columns

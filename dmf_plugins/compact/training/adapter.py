@@ -1,14 +1,13 @@
 """Trains an effect's LoRA and tokens on the frozen shared model."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.func import functional_call
 
-from dmf_core.layer import CHANNELS, DISPLACEMENT, PAINT, TINT
+from dmf_core.layer import CHANNELS, PAINT, TINT
 from dmf_core.light import SIDE
 from dmf_plugins.authoring.lighting import lit_layers
 from dmf_plugins.authoring.muon import MOMENTUM
@@ -17,12 +16,13 @@ from dmf_plugins.authoring.training_loop import Budget
 from dmf_plugins.compact.adapter import Adapter
 from dmf_plugins.compact.conditioning import Condition, ConditioningMask
 from dmf_plugins.compact.modules import Drawer
-from dmf_plugins.compact.names import LATENT_SCALE, SIGMA_MAX, TOKEN_WIDTH
+from dmf_plugins.compact.names import LATENT_SCALE, SIGMA_MAX
 from dmf_plugins.compact.network import Denoiser
-from dmf_plugins.compact.training.draws import Draws
+from dmf_plugins.compact.training.examples import Examples
 from dmf_plugins.compact.training.lighting import random_light, relit_light, relit_source
 from dmf_plugins.compact.training.lora import lora_for
-from dmf_plugins.compact.training.losses import gradient_of
+from dmf_plugins.compact.training.losses import SHADOW_WEIGHT, SQUARED_WEIGHT, gradient_of
+from dmf_plugins.compact.training.tokens import Tokens
 from dmf_plugins.compact.training.winograd import WinogradConvolutions
 from dmf_plugins.compact.weights import load_base
 from dmf_plugins.shared.stages import StageProgress
@@ -32,51 +32,24 @@ from dmf_plugins.shared.torch_devices import fast_dtype
 STEPS, RATES, MOMENTA = (300, 1500, 6000), (8e-3, 5e-3, 3e-3), (0.85, 0.9, MOMENTUM)
 STEPS_A_MINUTE = 170  # roughly, on two cores; a GPU's runs are all long
 LATER_RATE = 2e-3  # from another adapter
-SQUARED_WEIGHT = 3
-SHADOW_WEIGHT = 0.3  # beside a shell, the tint has the whole chart to itself and would outweigh the paint
-WITHOUT_TOKEN = 0.03  # the share of examples that teach it to draw nothing unasked
-
-
-class Examples(NamedTuple):
-    """Unlit layers with the conditions that they were rendered for, and photos to pair them with."""
-
-    layers: Tensor  # with a tenth channel: glow
-    angles: Tensor
-    phases: Tensor
-    sides: Tensor
-    variants: Tensor
-    photos: Tensor | None  # each layer's own photo, if it depends on one
-    sources: Tensor
-    lights: Tensor
-    mask: Tensor  # see `ConditioningMask`
-    seen: Tensor | None = None  # on a shell, how much of each pixel of paint shows
 
 
 class _AdaptedModel(nn.Module):
     def __init__(self, base: Denoiser, variants: int, start: Adapter | None, charts: int) -> None:
         super().__init__()
         self.drawer, self.lora = Drawer(base), lora_for(base, start, charts)
-        self.identifier = nn.Parameter(torch.randn(TOKEN_WIDTH))
-        self.variants = nn.Parameter(torch.randn(variants, TOKEN_WIDTH) / 2)
-        if start:
-            self.identifier.data = torch.tensor(start.identifier)
-            known = min(variants, len(start.variants))
-            self.variants.data[:known] = torch.tensor(start.variants[:known])
+        self.tokens = Tokens(variants, start)
 
     def loss(self, examples: Examples, mask: ConditioningMask, noise: Tensor) -> Tensor:
         with torch.autocast(noise.device.type, enabled=False):
             rows = torch.randint(len(examples.layers), (len(noise),), device=noise.device)
             condition = _condition(examples, mask, rows)
-            asked = 1 - Draws.fresh(rows).chance(WITHOUT_TOKEN)
+            tokens, asked = self.tokens(examples.variants[rows], self.drawer.model.no_text)
             unlit = examples.layers.index_select(0, rows).float()
             clean = lit_layers(unlit, condition.light).mul_(asked * LATENT_SCALE)
-        variants = self.variants.index_select(0, examples.variants[rows])
-        tokens = torch.stack([self.identifier.expand_as(variants), variants], 1)
-        tokens = torch.where(asked[:, 0] > 0, tokens, self.drawer.model.no_text)
         weights = {f"model.{name}": weight for name, weight in self.lora.weights().items()}
         with WinogradConvolutions():
             drawn = functional_call(self.drawer, weights, (noise, tokens, *vars(condition).values()))
-        # L1 alone gives up on small things that move, such as the arms of glasses.
         gradient = gradient_of(drawn.detach() - clean, SQUARED_WEIGHT)
         if examples.seen is not None:
             seen = examples.seen.index_select(0, rows).float().clamp(max=2).sqrt()
@@ -102,7 +75,7 @@ def train_adapter(
     adapted.to(device)
     for frozen in adapted.lora.buffers():  # so that it need not be cast again at every step
         frozen.data = frozen.data.to(fast_dtype(device))
-    on_device = Examples(*(None if tensor is None else tensor.to(device) for tensor in examples))  # type: ignore[arg-type]
+    on_device = examples.to(device)
     # Pure noise barely reaches the network, so one draw serves every step.
     noise = SIGMA_MAX * torch.randn(
         3 if device.type == "cpu" else 12, CHANNELS, *examples.layers.shape[2:], device=device
@@ -112,13 +85,9 @@ def train_adapter(
         adapted, lambda: adapted.loss(on_device, mask, noise), rate, budget, checkpoint, progress, momentum
     )
 
-    channels = np.zeros(CHANNELS)
-    for group in (PAINT, TINT, DISPLACEMENT):
-        channels[group] = float(examples.layers[:, group].any())
     adapted.cpu()
-    identifier, variants = adapted.identifier.detach().numpy(), adapted.variants.detach().numpy()
     table = None if lut is None else lut.numpy()
-    return Adapter(*adapted.lora.stored(), identifier, variants, channels, table, mask), steps
+    return Adapter(*adapted.lora.stored(), *adapted.tokens.stored(), examples.channels(), table, mask), steps
 
 
 def _strides(budget: Budget, device: torch.device) -> tuple[float, float]:

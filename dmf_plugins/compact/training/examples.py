@@ -2,24 +2,52 @@
 
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from dmf_core.charts import ShellChart, place_chart
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import head
 from dmf_core.frame import Pixels
-from dmf_core.layer import CHANNELS, DISPLACEMENT
-from dmf_plugins.authoring.faces import posed, random_angles
+from dmf_core.layer import CHANNELS, DISPLACEMENT, PAINT, TINT
+from dmf_plugins.authoring.faces import posed
 from dmf_plugins.authoring.rendering.canvas import Shot
 from dmf_plugins.authoring.rendering.renderer import Renderer
+from dmf_plugins.authoring.viewpoints import viewpoint
 from dmf_plugins.compact.conditioning import ConditioningMask
-from dmf_plugins.compact.training.adapter import Examples
 from dmf_plugins.shared.portraits import Portrait
 from dmf_plugins.shared.stages import StageProgress
 
 NOTICEABLE = 0.03
+SAMPLES = 4  # paths for each pixel; training averages noise away, so it gains more from more views
+
+
+class Examples(NamedTuple):
+    """Unlit layers with the conditions that they were rendered for, and photos to pair them with."""
+
+    layers: Tensor  # with a tenth channel: glow
+    angles: Tensor
+    phases: Tensor
+    sides: Tensor
+    variants: Tensor
+    photos: Tensor | None  # each layer's own photo, if it depends on one
+    sources: Tensor
+    lights: Tensor
+    mask: Tensor  # see `ConditioningMask`
+    seen: Tensor | None = None  # on a shell, how much of each pixel of paint shows
+
+    def to(self, device: torch.device) -> "Examples":
+        return Examples(*(None if tensor is None else tensor.to(device) for tensor in self))  # type: ignore[arg-type]
+
+    def channels(self) -> np.ndarray:
+        """See `Adapter`."""
+        used = np.zeros(CHANNELS)
+        for group in (PAINT, TINT, DISPLACEMENT):
+            used[group] = float(self.layers[:, group].any())
+        return used
 
 
 def render_examples(
@@ -32,7 +60,7 @@ def render_examples(
 ) -> Examples:
     """Up to `views` layers, or as many as `seconds` allow.
 
-    Poses are drawn at random on the canonical head, since photos hold few of the steep ones.
+    Poses are taken on the canonical head, since photos hold few of the steep ones.
     """
     rng, variants = np.random.default_rng(0), renderer.variants or (None,)
     chosen = [portraits[i] for i in rng.permutation(len(portraits))[:views]]
@@ -41,9 +69,9 @@ def render_examples(
     seen = torch.empty_like(layers[:, :1]) if spec.shell else None
     rows, started = [], time.monotonic()
     for index in range(views):
-        angles, photo, variant = random_angles(rng), index % len(chosen), index % len(variants)
-        phase = rng.random() * renderer.last_phase if renderer.period else 0.0
-        shot = Shot(variants[variant], phase, side=float(np.clip(rng.normal(0, 0.55), -1, 1)))
+        (angles, side, phase), photo, variant = viewpoint(index), index % len(chosen), index % len(variants)
+        phase *= renderer.last_phase if renderer.period else 0.0
+        shot = Shot(variants[variant], phase, side, SAMPLES)
         chart = place_chart(spec, posed(head.POINTS, angles, 100))
         layer = renderer.in_chart(chart, shot, sources[photo], chosen[photo].skin)
         layers[index] = torch.from_numpy(layer).permute(2, 0, 1)

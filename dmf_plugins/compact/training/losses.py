@@ -10,6 +10,8 @@ from dmf_plugins.compact.network import Denoiser
 
 BETA = 0.04
 EDGE_WEIGHT = 0.5
+SQUARED_WEIGHT = 3  # L1 alone gives up on small things that move, such as the arms of glasses
+SHADOW_WEIGHT = 0.3  # beside a shell, the tint has the whole chart to itself and would outweigh the paint
 
 
 def denoising_loss(
@@ -30,10 +32,15 @@ def _size(error: Tensor) -> Tensor:
     return functional.smooth_l1_loss(error, error.new_zeros(()).expand_as(error), beta=BETA)
 
 
+def pixel_gradient(error: Tensor, squared_weight: float) -> Tensor:
+    """In proportion to the gradient of smooth L1 plus a mean square."""
+    return error.clamp(-BETA, BETA).add_(error, alpha=2 * squared_weight * BETA)
+
+
 @torch.no_grad()
 def gradient_of(error: Tensor, squared_weight: float) -> Tensor:
     """The gradient of `cost_of` plus a mean square, which autograd takes three times as long to find."""
-    gradient = error.clamp(-BETA, BETA).add_(error, alpha=2 * squared_weight * BETA)
+    gradient = pixel_gradient(error, squared_weight)
     for axis in (2, 3):
         inner = error.shape[axis] - 1
         edges, weight = error.diff(dim=axis).clamp_(-BETA, BETA), EDGE_WEIGHT * (inner + 1) / inner
