@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
-from dmf_core.pipeline.anticipation import Anticipated
+from dmf_core.pipeline.anticipation import Anticipated, Trailing
 from dmf_core.pipeline.batching import Batcher
 from dmf_core.pipeline.key_frames import Blended, Draws, EveryFrame, Looped
 from dmf_core.pipeline.loaded_effect import LoadedEffect
@@ -56,19 +56,14 @@ class _Drawer:
         self._effect, self._batcher, self._pace = effect, Batcher(effect, pool), pace
         self._tolerance = None if every_frame else effect.tolerance
         self._schedules: WeakKeyDictionary[Track, EveryFrame] = WeakKeyDictionary()
-        self._shared = EveryFrame()
+        self._loop: Looped | None = None
         if self._tolerance and effect.period:
-            self._shared = Looped(self._tolerance, LOOP_PIXELS // math.prod(effect.painter.chart.size))
+            self._loop = Looped(self._tolerance, LOOP_PIXELS // math.prod(effect.painter.chart.size))
 
     def add(self, placement: Placement) -> None:
-        if self._tolerance and not self._effect.period and placement.track not in self._schedules:
-            capacity = FACE_PIXELS // math.prod(self._effect.painter.chart.size)
-            self._schedules[placement.track] = (
-                Anticipated(self._tolerance, capacity, self._batcher.is_drawn)
-                if self._pace == "real time"
-                else Blended(self._tolerance, LOOK_AHEAD if self._pace == "file" else 0, capacity)
-            )
-        self._start(self._schedules.get(placement.track, self._shared).add(placement))
+        if placement.track not in self._schedules:
+            self._schedules[placement.track] = self._new_schedule()
+        self._start(self._schedules[placement.track].add(placement))
 
     def settle(self, placement: Placement) -> None:
         """It can wait no longer for later frames."""
@@ -78,6 +73,16 @@ class _Drawer:
     def collect(self, placement: Placement) -> None:
         for key in placement.keys:
             self._batcher.collect(key)
+
+    def _new_schedule(self) -> EveryFrame:
+        if not self._tolerance:
+            return EveryFrame()
+        if self._loop:
+            return Trailing(self._loop, self._batcher.is_drawn) if self._pace == "real time" else self._loop
+        capacity = FACE_PIXELS // math.prod(self._effect.painter.chart.size)
+        if self._pace == "real time":
+            return Anticipated(self._tolerance, capacity, self._batcher.is_drawn)
+        return Blended(self._tolerance, LOOK_AHEAD if self._pace == "file" else 0, capacity)
 
     def _start(self, draws: Draws) -> None:
         for placement, key in draws:

@@ -96,14 +96,23 @@ class Looped(EveryFrame):
         self._kept: dict[float, KeyFrame] = {}
 
     def add(self, placement: Placement) -> Draws:
-        kept = self._kept.get(phase := placement.phase)
-        if kept and np.linalg.norm((placement.place - kept.place) / self._tolerance.hold) <= LOOP_STRAYING:
+        if kept := self.kept_for(placement):
             placement.keys = (kept,) * 2
             return []
         to_draw = super().add(placement)
-        if kept or len(self._kept) < self._capacity:
-            self._kept[phase] = placement.keys[0]
+        self.keep(placement.phase, placement.keys[0])
         return to_draw
+
+    def kept_for(self, placement: Placement) -> KeyFrame | None:
+        kept = self._kept.get(placement.phase)
+        is_near = (
+            kept and np.linalg.norm((placement.place - kept.place) / self._tolerance.hold) <= LOOP_STRAYING
+        )
+        return kept if is_near else None
+
+    def keep(self, phase: float, key: KeyFrame) -> None:
+        if phase in self._kept or len(self._kept) < self._capacity:
+            self._kept[phase] = key
 
 
 def _shares(offsets: np.ndarray, way: np.ndarray) -> np.ndarray:

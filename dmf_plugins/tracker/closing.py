@@ -2,15 +2,13 @@
 
 from functools import cache
 
-import cv2
 import numpy as np
 
 from dmf_core.face import OUTLINES, Face, head
 from dmf_core.frame import Frame, read_around, remap
 from dmf_core.light import LUMA
-from dmf_plugins.tracker.litert import run_model
+from dmf_plugins.tracker.eyes import EyeReader
 
-EYE_SIDE, EYE_MARGIN = 64, 2.3  # the eye network's input, in pixels and in widths of the eye
 # Each pair is a range over which a correction fades out, so that it never jumps.
 NARROW_EYE = 0.058, 0.068  # face widths between the lids; the eye network runs only below
 SHUT_EYE = 0.45, 0.8  # the eye network's gap over the mesh's
@@ -21,13 +19,13 @@ LID_REACH = 0.04  # face widths; the skin round a lid moves with it
 LIP_SAMPLES = 10
 
 
-def closed(frame: Frame, face: Face) -> np.ndarray:
+def closed(frame: Frame, face: Face, eyes: dict[str, EyeReader]) -> np.ndarray:
     """The face's mesh, with lids and lips moved together where the picture shows that they are."""
     mesh, width, trust = face.mesh.copy(), face.pose.scale, _fading(abs(face.pose.yaw), FACING)
-    for name, mirror in (("left-eye", 1), ("right-eye", -1)):
-        eye = list(OUTLINES[name])
+    for name, reader in eyes.items():
+        eye = reader.outline
         if share := trust * _fading(_gap(mesh[eye]) / width, NARROW_EYE):
-            lids, _ = eye_points(frame, mesh[eye, :2], mirror)
+            lids = reader.middle(face) + width * reader.read(frame, face)[0]
             share *= _fading(_gap(lids) / (_gap(mesh[eye]) + 1e-6), SHUT_EYE)
             # Only across the lids: the two networks disagree about the corners.
             down = face.pose.screen_axes[:, 1] / width
@@ -40,16 +38,6 @@ def closed(frame: Frame, face: Face) -> np.ndarray:
         mesh[upper] += share * shut * line * across
         mesh[lower] -= share * shut * (1 - line) * across
     return mesh
-
-
-def eye_points(frame: Frame, outline: np.ndarray, mirror: int) -> list[np.ndarray]:
-    """An eye's outline, and its iris's middle and rim. MediaPipe's network knows only the picture's left."""
-    x, y = (outline[8] - outline[0]) * EYE_MARGIN / EYE_SIDE
-    axes = np.array([[x, -y * mirror], [y, x * mirror]])
-    to_frame = np.column_stack([axes, (outline[0] + outline[8]) / 2 - axes.sum(1) * EYE_SIDE / 2])
-    points, iris = run_model("iris_landmark", frame.view(to_frame, (EYE_SIDE,) * 2) / np.float32(255))
-    in_our_order = points.reshape(-1, 3)[[0, *range(9, 16), *range(8, 0, -1)], :2]
-    return [cv2.transform(each[None], to_frame)[0] for each in (in_our_order, iris.reshape(-1, 3)[:, :2])]
 
 
 @cache

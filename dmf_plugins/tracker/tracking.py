@@ -12,6 +12,7 @@ from dmf_core.light import scene_of
 from dmf_plugins.tracker.association import TrackAssociation
 from dmf_plugins.tracker.closing import closed
 from dmf_plugins.tracker.cuts import Change, CutDetector
+from dmf_plugins.tracker.eyes import EyeReader, eye_readers
 from dmf_plugins.tracker.networks import SETTLED_DISTANCE, SURE_LOGIT, Crop, Fit
 from dmf_plugins.tracker.profiles import fit_head
 from dmf_plugins.tracker.reidentification import Reidentifier
@@ -40,6 +41,7 @@ class MeshTracker(Tracker):
         self._tracks, self._cuts = TrackAssociation(), CutDetector()
         self._time = self._now = 0.0  # the video's clock, and ours, which only runs forwards
         self._selection, self._people = "all", Reidentifier()
+        self._eyes: dict[int, dict[str, EyeReader]] = {}  # by the number of a face in view
 
     def expect(self, selection: Selection) -> None:
         """Unless it is "numbered", nobody is recognized, and each track has a number of its own."""
@@ -69,10 +71,12 @@ class MeshTracker(Tracker):
             track.show(frame, now, elapsed, cut)
         numbered = self._selection == "numbered"
         faces = self._people.faces(shown, now, elapsed, cut) if numbered else [track.face for track in shown]
+        self._eyes = {face.number: self._eyes.get(face.number, {}) for face in faces if not face.fresh}
         return [face for face in faces if face.presence]
 
     def refine(self, frame: Frame, face: Face) -> Face:
-        return replace(face, mesh=closed(frame, face))
+        eyes = self._eyes[face.number] = self._eyes.get(face.number) or eye_readers()
+        return replace(face, mesh=closed(frame, face, eyes))
 
     def _detect(self, frame: Frame, scene: Pixels, now: float) -> None:
         missing = [track.expected(now) for track in self._tracks.lost(now, MISSING_SECONDS)]

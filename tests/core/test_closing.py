@@ -11,8 +11,10 @@ from dmf_core.charts import place_chart
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import OUTLINES, Face, head
 from dmf_core.frame import ArrayFrame, Rect
+from dmf_plugins.authoring.faces import bundled_portrait
 from dmf_plugins.media.reading import read_frames
 from dmf_plugins.tracker.closing import closed
+from dmf_plugins.tracker.eyes import EyeReader
 from dmf_plugins.tracker.tracking import MeshTracker
 
 MOUTH = list(OUTLINES["mouth"])
@@ -41,7 +43,7 @@ def test_a_mouth_is_closed_over_a_dark_line_and_not_over_teeth(lips, teeth):
     pixels[line - 2 : line + 2] //= 3
     if teeth:
         pixels[line + 2 : line + 8] = 210, 200, 185
-    mesh = closed(ArrayFrame(cv2.blur(pixels, (3, 3))), face)
+    mesh = closed(ArrayFrame(cv2.blur(pixels, (3, 3))), face, {})
     if teeth:
         assert (mesh[MOUTH] == face.mesh[MOUTH]).all()
     else:
@@ -55,6 +57,15 @@ def test_a_shut_mouth_shows_nothing_of_its_opening_in_a_close_up():
     top, bottom = head.FLAT[[13, 14], 1]
     assert heights.min() < top < bottom < heights.max()
     assert not (np.abs(heights - (top + bottom) / 2) < (bottom - top) / 4).any()
+
+
+def test_an_eye_is_read_again_only_when_it_looks_different():
+    portrait, reader = bundled_portrait(), EyeReader("left")
+    first = reader.read(portrait.frame, portrait.face)
+    assert reader.read(ArrayFrame(cv2.add(portrait.pixels, (2, 2, 2, 0))), portrait.face) is first
+    shut, outline = portrait.pixels.copy(), portrait.face.mesh[reader.outline, :2].round().astype(np.int32)
+    cv2.fillPoly(shut, [outline], (255 * portrait.skin).tolist())
+    assert reader.read(ArrayFrame(shut), portrait.face) is not first
 
 
 @needs_shared

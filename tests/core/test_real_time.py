@@ -1,6 +1,7 @@
 """Frames that cannot wait for the model."""
 
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 from hypothesis import given
@@ -9,14 +10,16 @@ from samples import GLASSES, quick
 
 from dmf_core import Editor, Settings
 from dmf_core.frame import ArrayFrame
-from dmf_core.interfaces import Tolerance
-from dmf_core.pipeline.anticipation import Anticipated
+from dmf_core.interfaces import Cue, Sighting, Tolerance
+from dmf_core.pipeline.anticipation import Anticipated, Trailing
+from dmf_core.pipeline.key_frames import Looped
 from dmf_core.pipeline.state import Placement
 from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.scoring import psnr_inside
 from dmf_plugins.camera.glow import glow_of
 from dmf_plugins.seating.wearing import wearing_of
 
+DOT = np.zeros((1, 1, 3), np.uint8)
 TOLERANCE = Tolerance(np.array([0.01, 0.01, 0.01, np.inf]), np.array([0.08, 0.08, 0.08, np.inf]))
 
 
@@ -50,6 +53,32 @@ def test_a_steady_turn_gets_layers_that_do_not_lag_by_the_wait():
 
 def test_a_still_head_is_drawn_once():
     assert sum(len(draws) for _, draws in scheduled(np.zeros((30, 3)), 3)) == 1
+
+
+def played(frames, delay, period=12):
+    """For each of those frames of a still head: when its layer was drawn, the frame, and its draws."""
+    schedule = Trailing(Looped(TOLERANCE, 20), lambda key: round(30 * key.time) + delay <= frame)
+    for frame in frames:
+        cue = Cue(None, phase=frame % period)
+        effect = SimpleNamespace(phase=lambda *_: 0)
+        placement = Placement(
+            effect, None, Sighting(ArrayFrame(DOT), None, None), None, np.r_[0, 0, 0, frame / 30], cue
+        )
+        draws = schedule.add(placement)
+        yield round(30 * placement.keys[0].time), frame, len(draws)
+
+
+@quick
+@given(st.integers(1, 6))
+def test_an_animation_never_waits_and_soon_has_every_frame(delay):
+    rows = list(played(range(240), delay))
+    assert all(drawn_at == 0 or drawn_at + delay <= frame for drawn_at, frame, _ in rows)
+    assert all(drawn_at % 12 == frame % 12 and not draws for drawn_at, frame, draws in rows[-12:])
+
+
+def test_a_part_that_comes_out_again_starts_at_its_own_phase():
+    drawn_at, frame, _ = list(played([0, 1, 2, 3, 4, 45], 2))[-1]
+    assert drawn_at == frame
 
 
 def test_frames_go_on_with_their_effect_while_the_model_is_stuck():
