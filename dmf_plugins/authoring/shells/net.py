@@ -42,19 +42,23 @@ def ellipsoid_around(points: np.ndarray, clearance: float) -> np.ndarray:
     return middle + radii * nodes
 
 
-def tension_of(nodes: np.ndarray, areas: np.ndarray, entries: np.ndarray) -> tuple[sparse.csr_array, float]:
-    """The net's own energy as a matrix, and the chart's aspect that makes it least.
+def tension_of(nodes: np.ndarray, areas: np.ndarray, entries: np.ndarray) -> sparse.csr_array:
+    """The net's own energy as a matrix, at the aspect that makes it least.
 
     A cell pulls harder the more rays enter it, so nodes gather where the prop is seen (Winslow's method).
     """
-    counts, areas = map(_by_cell, (np.bincount(entries, minlength=areas.size).astype(float), areas))
+    counts, areas = rays_by_cell(entries), _by_cell(areas)
     attention = counts / areas
     pulls = areas * (attention / np.average(attention, weights=counts) + LEAST_ATTENTION) ** EMPHASIS
     pulls /= pulls.mean()
     across, down = (pulls[1:] + pulls[:-1]).ravel() / 2, (pulls + np.roll(pulls, 1, 1)).ravel() / 2
     stretch = np.sqrt((across @ np.square(_ACROSS @ nodes)).sum() / (down @ np.square(_DOWN @ nodes)).sum())
     tension = _ACROSS.T @ (_ACROSS * across[:, None]) / stretch + _DOWN.T @ (_DOWN * down[:, None]) * stretch
-    return tension + STIFFNESS * _BENDS.T @ _BENDS, float(stretch * COLUMNS / ROWS)
+    return tension + STIFFNESS * _BENDS.T @ _BENDS
+
+
+def rays_by_cell(entries: np.ndarray) -> np.ndarray:
+    return _by_cell(np.bincount(entries, minlength=PLACES[0] * PLACES[1]).astype(float))
 
 
 def _by_cell(values: np.ndarray) -> np.ndarray:

@@ -18,10 +18,12 @@ from dmf_plugins.authoring.shells.net import (
     PLACES,
     TO_PLACES,
     ellipsoid_around,
+    rays_by_cell,
     shell_spec,
     tension_of,
 )
 from dmf_plugins.authoring.shells.samples import View
+from dmf_plugins.authoring.shells.spacing import respaced
 
 ROUNDS = 28
 # In the first round and the last. Weights are for each node, against a tension of 1.
@@ -53,7 +55,7 @@ def wrapped(held: np.ndarray, views: Sequence[View], clearance: float, symmetric
         heights += clearance * (1 - FRONT_RELIEF * normals[:, 2].clip(max=0) ** 2)
         pushes = (heights[: len(held)] > 0) * holding / len(held)
         weights = len(nodes) * np.r_[pushes, CLINGING / len(seen) / (1 + abs(heights[len(held) :]) / NEAR)]
-        tension, aspect = tension_of(nodes, areas, entries)
+        tension = tension_of(nodes, areas, entries)
 
         lifts = sparse.hstack([TO_PLACES[matches] * normal[:, None] for normal in normals.T], "csr")
         system = sparse.block_diag([tension + damping * sparse.eye_array(len(nodes))] * 3)
@@ -64,8 +66,10 @@ def wrapped(held: np.ndarray, views: Sequence[View], clearance: float, symmetric
         if symmetric:
             nodes[NODES] = (nodes[NODES] + nodes[NODES[:, ::-1]] * MIRROR) / 2
     is_covered = len(seen) >= LEAST_COVERED * sum(len(view.points) for view in views)
+    rays = rays_by_cell(entries)
+    rays = rays + rays[:, ::-1] if symmetric else rays
     is_fine = areas[entries].mean() * areas.size < COARSEST
-    return Wrapping(nodes[NODES], aspect) if is_covered and is_fine else None
+    return Wrapping(*respaced(nodes[NODES], rays)) if is_covered and is_fine else None
 
 
 def _entries(nodes: np.ndarray, views: Sequence[View]) -> tuple[np.ndarray, np.ndarray]:

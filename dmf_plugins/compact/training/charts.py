@@ -30,7 +30,7 @@ from dmf_plugins.compact.training.shallow_adapter import train_shallow_adapter
 from dmf_plugins.shared.stages import StageProgress
 
 DEFAULT_VIEWS = 600
-TRACING_SHARE = 0.35  # of the training's minutes, spent before it on path-tracing
+TRACING_SHARE = 0.5  # of the training's minutes, spent before it on path-tracing
 STAND_INS = 48
 STEP_PIXELS = 15_000  # a step takes as long apart from its chart as this many pixels do
 
