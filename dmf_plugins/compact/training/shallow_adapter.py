@@ -55,7 +55,8 @@ class _ShallowModel(nn.Module):
         rows = torch.randint(len(examples.layers), (batch,), device=self.positions.device)
         tokens, asked = self.tokens(examples.variants[rows], self.drawer.model.no_text)
         light = functional.pad(examples.sides[rows], (examples.lights.shape[1] - 1, 0))
-        condition = mask.apply(Condition(light, light, examples.angles[rows], examples.phases[rows], None))
+        given = Condition(None, light, examples.angles[rows], examples.phases[rows], None)
+        condition = mask._replace(source=True).apply(given)  # there is no source to hide
         with WinogradConvolutions():
             drawn = self.drawer.unlit_patches(self.positions * POSITION_GAIN, tokens, condition)
         with torch.no_grad():
