@@ -34,8 +34,7 @@ class Listing:
 def list_effects() -> list[Listing]:
     """Every effect, by name. Of several with one name, the one that is used comes first."""
     backbones = factories("dmf_backbones")
-    sources = call_each("dmf_effect_sources", _locations)
-    listings = [_inspect(location, backbones) for source in sources for location in source]
+    listings = [_inspect(location, backbones) for location in _all_locations()]
     listings.sort(key=_precedence)
     first: dict[str, Listing] = {}
     return [_mark_duplicate(listing, first.setdefault(listing.name, listing)) for listing in listings]
@@ -43,8 +42,13 @@ def list_effects() -> list[Listing]:
 
 def find_listing(name: str) -> Listing:
     """The installed effect of that name, usable or not, or a DmfError that suggests another."""
-    listings = list_effects()
     wanted = plain_name(name)
+    for location in _all_locations():  # its namesake would come first, so the others need not be read
+        if _is_namesake(location, wanted):
+            listing = _inspect(location, factories("dmf_backbones"))
+            if listing.name == wanted and not listing.problem:
+                return listing
+    listings = list_effects()
     for listing in listings:
         if listing.name == wanted:
             return listing
@@ -112,6 +116,10 @@ def not_installed(name: str) -> DmfError:
     return DmfError(f"The effect {name} is not installed. Get it with: dmf effects install {name}")
 
 
+def _all_locations() -> list[EffectLocation]:
+    return [location for source in call_each("dmf_effect_sources", _locations) for location in source]
+
+
 def _locations(source: Iterable[EffectLocation]) -> list[EffectLocation]:
     locations = list(source)
     if not all(isinstance(location, EffectLocation) for location in locations):
@@ -151,8 +159,11 @@ def _adapter_problem(effect: Effect, backbone: str, backbones: Mapping[str, obje
 
 def _precedence(listing: Listing) -> tuple[str, bool, bool]:
     # The distribution that is named after an effect keeps the name, so that no other can take its place.
-    provider = (listing.location.provider or "").casefold().replace("_", "-")
-    return listing.name, provider != distribution_name(listing.name), listing.problem is not None
+    return listing.name, not _is_namesake(listing.location, listing.name), listing.problem is not None
+
+
+def _is_namesake(location: EffectLocation, name: str) -> bool:
+    return (location.provider or "").casefold().replace("_", "-") == distribution_name(name)
 
 
 def _mark_duplicate(listing: Listing, first: Listing) -> Listing:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.spatial.transform import Rotation
-from shapes import curve, material, mirrored, save, save_shell, sheet, spaced
+from shapes import material, mirrored, save, sheet
 
 PLACE = np.array([0.3, -0.68, 0.06])
 TURN = Rotation.from_euler("zxy", (24, -14, -16), degrees=True)
@@ -35,19 +35,8 @@ def knot():
     )
 
 
-def shell():
-    """A dish over the bow's front, with a thinly drawn rim that reaches back round it."""
-    half = [(0, -0.04), (0.15, -0.036), (0.26, -0.022), (0.33, 0.005), (0.365, 0.06), (0.385, 0.2)]
-    x, z = spaced(curve(half), np.interp(np.arange(96), (55, 80), (1, 0.2)), 13).T
-    line = np.column_stack([np.r_[-x[:0:-1], x], np.zeros(25), np.r_[z[:0:-1], z]])
-    heights = np.r_[-0.27, np.linspace(-0.225, 0.305, 14), 0.34]
-    rows = np.column_stack([np.zeros(16), heights, np.r_[0.17, 0.02, np.zeros(13), 0.14]])
-    return TURN.apply(line), np.column_stack([np.ones(16), TURN.apply(rows) + PLACE])
-
-
 if __name__ == "__main__":
     meshes = [*mirrored([sheet(loop(), SATIN), sheet(tail(), SATIN)]), sheet(knot(), SATIN)]
     for mesh in meshes:
         mesh.vertices = TURN.apply(np.array(mesh.vertices)) + PLACE
     save(meshes, "green-bow", "bow.glb")
-    save_shell("green-bow", *shell())

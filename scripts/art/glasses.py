@@ -2,7 +2,7 @@
 
 import numpy as np
 import trimesh
-from shapes import bar, curve, material, mirrored, save, save_shell, sheet
+from shapes import bar, curve, material, mirrored, save, sheet
 
 LEAN = 0.09
 GLASS = material((0.13, 0.165, 0.2), 0.1, metallic=1.0, opacity=0.125)
@@ -95,19 +95,6 @@ def half_frame():
     save([*mirrored(side), bridge, lenses(outline)], "half-frame-glasses", "glasses.glb")
 
 
-def shell():
-    """Through the front and back along both temples, which are seen at a slant and need fewer pixels."""
-    front = on_front(np.column_stack([np.linspace(0, 0.54, 13), np.zeros(13)]), 0.004)
-    half = np.concatenate(
-        [front, np.add(front[-1:], (0, 0, 0.07)), np.linspace((0.534, 0, 0.2), (0.524, 0, 0.66), 2)]
-    )
-    heights = np.r_[-0.33, np.linspace(-0.14, 0.215, 10)]  # arms rise above the frame as the head nods
-    rows = np.column_stack([1 + 0 * heights, 0 * heights, heights, LEAN * heights])
-    return np.concatenate([half[:0:-1] * (-1, 1, 1), half]), rows
-
-
 if __name__ == "__main__":
     full_frame()
     half_frame()
-    for effect in ("black-full-frame-glasses", "half-frame-glasses"):
-        save_shell(effect, *shell())

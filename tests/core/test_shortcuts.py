@@ -139,7 +139,13 @@ def test_batches_give_what_single_views_do(turning):
 
 @pytest.mark.parametrize(
     ("effect", "dtype", "least"),
-    [(GLASSES, torch.float32, 60), (GLASSES, torch.float16, 42), (ONE_STEP_LOOKS[0], torch.float32, 60)],
+    [
+        (GLASSES, torch.float32, 60),
+        (GLASSES, torch.float16, 42),
+        (FIRE, torch.float32, 60),
+        (FIRE, torch.float16, 42),
+        (ONE_STEP_LOOKS[0], torch.float32, 60),
+    ],
 )
 def test_the_graphs_draw_what_torch_does(effect, dtype, least, monkeypatch):
     monkeypatch.setattr("dmf_plugins.shared.torch_devices.inference_dtype", lambda device: dtype)
@@ -153,7 +159,7 @@ def test_the_graphs_draw_what_torch_does(effect, dtype, least, monkeypatch):
 
 
 def test_an_adapter_draws_in_a_chart_of_another_size():
-    effect, backbone = load_effect(GLASSES), CompactBackbone("cpu")
+    effect, backbone = load_effect(FIRE), CompactBackbone("cpu")
     backbone.load(effect)
     chart = ChartSpec("plane", effect.manifest.chart.box, (64, 32))
     other = replace(effect, manifest=msgspec.structs.replace(effect.manifest, chart=chart))
