@@ -72,7 +72,7 @@ WINGED = ChartSpec("plane", (-0.52, -0.2, 0.52, 0.2), (256, 64), (0, 0, -0.15), 
 
 @pytest.mark.parametrize("spec", [chart_of("black-full-frame-glasses"), WINGED])
 def test_arms_go_under_long_hair_and_over_short_while_fronts_stay_on_top(spec):
-    level, turned = abs(Y) < 0.05, (0.5, 0, 0)
+    level, turned = abs(Y + 0.025) < 0.035, (0.5, 0, 0)  # the height of the arms
     temple, front = level & (abs(X - 0.53) < 0.06), level & (abs(X) < 0.3)
     short, long = (Shapes(hair=head_of(1.2) & (ends > Y)) for ends in (0.08, 1))
     assert painted(seated(Toy(spec), short, turned), temple) == 1
