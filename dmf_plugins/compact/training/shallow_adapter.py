@@ -28,7 +28,7 @@ from dmf_plugins.shared.stages import StageProgress
 RATE, MOMENTUM = 7e-3, 0.9
 POSITION_GAIN = 7  # the embedding learns this much faster than the weights
 SQUARED_WEIGHT = 12  # the mean of noisy views is true, but their median is not
-FROZEN = "unet.time_embedding.linear_2"  # it would take a third of the optimiser's time, for no gain
+FROZEN = "unet.time_embedding.linear_2"  # a large square matrix, which is slow for the optimiser
 
 
 class _ShallowModel(nn.Module):
