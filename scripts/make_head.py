@@ -29,7 +29,7 @@ def mean_head(meshes):
     frontal = [mesh for mesh in meshes if np.abs(mesh[454] - mesh[234])[1:].max() < 0.15]
     head = np.mean(frontal, 0)
     for _ in range(3):
-        head = normalised(np.mean([Pose.fit(mesh, head).place(mesh) for mesh in frontal], 0))
+        head = normalised(np.mean([Pose.fitter(mesh)(head).place(mesh) for mesh in frontal], 0))
     _, twin = linear_sum_assignment(distance_matrix(head, head * MIRROR) ** 2)
     return normalised((head + head[twin] * MIRROR) / 2)
 

@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face
-from dmf_core.frame import Frame, Pixels, Rect, read_around, remap, shrink
+from dmf_core.frame import Frame, Pixels, Rect, read_around, remap, remap_cubic, shrink
 from dmf_core.occlusion import Occlusion
 
 SOURCE_STEP = 2  # the model sees the source at half the chart's resolution
@@ -74,7 +75,10 @@ class Chart(ABC):
         """Values that fill the chart, at its size or enlarged, resampled at `quick_points`."""
         enlargement = values.shape[1] / self.spec.size[0]
         values, scale = shrink(values, 1 / self.magnification)
-        return remap(values, points, outside, sharp and enlargement == 1, scale * enlargement)
+        result = remap(values, points, outside, scale=scale * enlargement)
+        if sharp and enlargement == 1:
+            remap_cubic(result, cv2.extractChannel(result, 3), values, points, outside, scale)
+        return result
 
     def source(self, frame: Frame) -> Pixels:
         """The frame seen through the chart, at the resolution that the model reads."""

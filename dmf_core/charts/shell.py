@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from dmf_core.charts.chart import Chart
-from dmf_core.charts.raster import rasterize, signed_areas
+from dmf_core.charts.raster import far_to_near, rasterize_mesh
 from dmf_core.effects.manifest import ChartSpec, ShellSpec
 from dmf_core.face import Face
 from dmf_core.frame import Rect, halved, remap, shrink
@@ -53,8 +53,7 @@ class ShellChart(Chart):
         return self._places[step // 2 :: step, step // 2 :: step, :2]
 
     def chart_points(self, rect: Rect, fineness: int = 1) -> np.ndarray:
-        in_frame, in_chart = self._in_view
-        return rasterize(in_frame[..., :2] * fineness, in_chart, Rect(*(edge * fineness for edge in rect)))
+        return self._drawn(_in_chart(*self._grid.shape[:2], self.spec.size), rect, fineness)
 
     def quick_points(self, rect: Rect) -> tuple[np.ndarray, Occlusion | None]:
         return self.chart_points(rect, self.fineness), None
@@ -67,8 +66,8 @@ class ShellChart(Chart):
 
     def seen_areas(self) -> np.ndarray:
         """How much of each chart pixel shows: 1 if it faces the camera, 0 if it is hidden."""
-        rect, (corners, _) = self.reach(), self._in_view
-        nearest = rasterize(corners[..., :2], corners[..., [2, 2]], rect)[..., 0]
+        rect = self.reach()
+        nearest = self._drawn(self._grid.reshape(-1, 3)[:, [2, 2]], rect)[..., 0]
         nearest = cv2.dilate(nearest, np.ones((3, 3), np.uint8))  # so that outlines count as seen
         in_front = (
             self._places[..., 2] - remap(nearest, self.frame_points() - rect[:2])
@@ -86,14 +85,11 @@ class ShellChart(Chart):
         )
         return np.dstack([rows @ self._grid[..., axis] @ columns.T for axis in range(3)]).astype(np.float32)
 
-    @cached_property
-    def _in_view(self) -> tuple[np.ndarray, np.ndarray]:
-        """The triangles that face the camera, from far to near: in the frame, and in the chart."""
-        triangles, in_chart = _triangles(*self._grid.shape[:2])
-        corners = self._grid.reshape(-1, 3)[triangles]
-        shown = np.flatnonzero(signed_areas(corners) >= 0)
-        shown = shown[np.argsort(-corners[shown, :, 2].sum(1))]
-        return corners[shown], _INSET + in_chart[shown] * np.subtract(self.spec.size, 2 * _INSET)
+    def _drawn(self, values: np.ndarray, rect: Rect, fineness: int = 1) -> np.ndarray:
+        """The points' values on the nearest surface that faces the camera."""
+        points, finer = self._grid.reshape(-1, 3) * fineness, Rect(*(edge * fineness for edge in rect))
+        triangles = far_to_near(_triangles(*self._grid.shape[:2]), points)
+        return rasterize_mesh(points, values, triangles, finer)
 
 
 @lru_cache(64)
@@ -107,17 +103,20 @@ def _density_of(spec: ShellSpec, size: tuple[int, int]) -> float:
     """Chart pixels in a face width, where they are fairly dense."""
     grid = _grid_of(spec)
     cells = np.linalg.norm(np.cross(np.diff(grid, axis=0)[:, 1:], np.diff(grid, axis=1)[1:]), axis=2)
-    return float(np.sqrt(size[0] * size[1] / cells.size / max(np.quantile(cells, 0.25), 1e-6)))
+    return float(np.sqrt(size[0] * size[1] / cells.size / max(np.sort(cells, None)[cells.size // 4], 1e-6)))
 
 
 @lru_cache(64)
-def _triangles(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each triangle's points, and their places in the chart from 0 to 1."""
+def _triangles(rows: int, columns: int) -> np.ndarray:
     first = (np.arange(rows - 1)[:, None] * columns + np.arange(columns - 1)).reshape(-1, 1)
-    triangles = np.concatenate(
-        [first + np.array([0, 1, columns]), first + np.array([1, columns + 1, columns])]
-    )
-    return triangles, np.stack([triangles % columns / (columns - 1), triangles // columns / (rows - 1)], 2)
+    return np.concatenate([first + np.array([0, 1, columns]), first + np.array([1, columns + 1, columns])])
+
+
+@lru_cache(64)
+def _in_chart(rows: int, columns: int, size: tuple[int, int]) -> np.ndarray:
+    """Where each point lies."""
+    axes = (np.linspace(_INSET, side - _INSET, n) for side, n in zip(size, (columns, rows), strict=True))
+    return np.dstack(np.meshgrid(*axes)).reshape(-1, 2)
 
 
 def _spread(nodes: int, pixels: int) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from dmf_core.charts.chart import Chart
 from dmf_core.charts.folds import seams_in, without_folds
-from dmf_core.charts.raster import OUTSIDE, rasterize, signed_areas
+from dmf_core.charts.raster import OUTSIDE, far_to_near, rasterize, rasterize_mesh
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import head
 from dmf_core.frame import Rect
@@ -16,6 +16,7 @@ from dmf_core.occlusion import Occlusion
 MESH_DETAIL = 130  # samples in a face width that are enough to map the skin
 FADING_YAW = (0.92, 1.1)  # radians; towards profile the mesh no longer lies on the skin
 RING_DISTANCES = (0.35, 3.0)  # extend the skin chart past the face's outline, for beards and warps
+_RING_POINTS = np.tile(head.OVAL, len(RING_DISTANCES))
 
 
 def _skin_mesh() -> tuple[np.ndarray, np.ndarray, int]:
@@ -29,13 +30,14 @@ def _skin_mesh() -> tuple[np.ndarray, np.ndarray, int]:
         rings.append(np.column_stack([inner, outer, np.roll(outer, 1)]))
         rings.append(np.column_stack([inner, np.roll(outer, 1), np.roll(inner, 1)]))
     triangles = np.concatenate([*rings, head.TRIANGLES])
-    backwards = signed_areas(_with_rings(head.FLAT, offsets)[triangles]) < 0
+    corners = _with_rings(head.FLAT, offsets)[triangles]
+    backwards = np.linalg.det(corners[:, 1:] - corners[:, :1]) < 0
     triangles[backwards] = triangles[backwards, ::-1]
     return offsets, triangles, len(triangles) - len(head.TRIANGLES)
 
 
 def _with_rings(points: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    return np.concatenate([points, np.tile(points[head.OVAL], (len(RING_DISTANCES), 1)) + offsets])
+    return np.concatenate([points, points.take(_RING_POINTS, 0) + offsets])
 
 
 _RING_OFFSETS, _SKIN_TRIANGLES, _RING_TRIANGLES = _skin_mesh()
@@ -43,15 +45,16 @@ _RING_OFFSETS, _SKIN_TRIANGLES, _RING_TRIANGLES = _skin_mesh()
 
 @lru_cache(64)
 def _in_chart(spec: ChartSpec) -> np.ndarray:
-    """The corners of every triangle."""
+    """Where each point lies."""
     low, high = np.reshape(spec.box, (2, 2))
-    return ((_with_rings(head.FLAT, _RING_OFFSETS) - low) / (high - low) * spec.size)[_SKIN_TRIANGLES]
+    return (_with_rings(head.FLAT, _RING_OFFSETS) - low) / (high - low) * spec.size
 
 
 @lru_cache(16)
 def _blend_of_corners(spec: ChartSpec, step: int) -> tuple[np.ndarray, np.ndarray]:
     """For each block of a chart, the three points of the mesh around it, and the share of each."""
-    corners, blocks = _in_chart(spec) / step, Rect(0, 0, spec.size[0] // step, spec.size[1] // step)
+    corners = _in_chart(spec)[_SKIN_TRIANGLES] / step
+    blocks = Rect(0, 0, spec.size[0] // step, spec.size[1] // step)
     numbers = np.broadcast_to(np.arange(len(corners))[:, None, None], corners.shape)
     triangle = rasterize(corners, numbers, blocks)[..., 0].round().astype(np.intp)
     shares = rasterize(corners, np.broadcast_to(np.eye(3, 2), corners.shape), blocks)
@@ -104,8 +107,9 @@ class SkinChart(Chart):
             cv2.copyTo(exact, mask, points[part.slices])
 
     def _points(self, rect: Rect, step: int) -> np.ndarray:
-        in_frame = self._in_frame[_SKIN_TRIANGLES] / step
-        depth = self.face.mesh[_SKIN_TRIANGLES[_RING_TRIANGLES:], 2].sum(1)
-        far_to_near = np.concatenate([np.arange(_RING_TRIANGLES), _RING_TRIANGLES + np.argsort(-depth)])
-        shown = far_to_near[signed_areas(in_frame[far_to_near]) > 0]
-        return rasterize(in_frame[shown], _in_chart(self.spec)[shown], rect)
+        return rasterize_mesh(self._in_frame / step, _in_chart(self.spec), self._triangles, rect)
+
+    @cached_property
+    def _triangles(self) -> np.ndarray:
+        on_face = far_to_near(_SKIN_TRIANGLES[_RING_TRIANGLES:], self.face.mesh)
+        return np.concatenate([_SKIN_TRIANGLES[:_RING_TRIANGLES], on_face])

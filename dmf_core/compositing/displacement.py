@@ -4,12 +4,23 @@ import cv2
 import numpy as np
 
 from dmf_core.face import Face
-from dmf_core.frame import Frame, Pixels, Rect, enlarged, mix_in, pixel_centres, read_around, remap
+from dmf_core.frame import (
+    Frame,
+    Pixels,
+    Rect,
+    enlarged,
+    mix_in,
+    pixel_centres,
+    read_around,
+    remap,
+    remap_cubic,
+)
 from dmf_core.layer import DISPLACEMENT_UNIT
 from dmf_core.occlusion import Occlusion
 
 SEAM_BLUR = 0.02  # face widths; a turned cheek hides part of the skin chart, which would tear a warp
 DISPLACEMENT_DETAIL = 100  # samples of a warp in a face width; it is smooth
+_STILL = 0.001  # pixels; a shorter move changes no level
 
 
 def sample_spacing(face: Face) -> int:
@@ -40,11 +51,14 @@ def displaced(frame: Frame, rect: Rect, face: Face, warp: np.ndarray, subject: n
     pixels, origin = read_around(frame, np.reshape(rect, (2, 2)) + np.array([[-farthest], [farthest]]))
     moves = enlarged(moves, step, rect.width, rect.height)
     inner = rect.relative_to(Rect(int(origin[0]), int(origin[1]), 0, 0))
-    points = cv2.add(pixel_centres(inner), moves)
-    values = remap(pixels.astype(np.float32), points, cubic=True)  # OpenCV takes longer over bytes
-    moved = np.asarray(cv2.addWeighted(values, 1, values, 0, 0, dtype=cv2.CV_8U), np.uint8)
-    if subject is not None:
-        share = remap(subject, cv2.subtract(points, inner[:2]))  # type: ignore[call-overload]
+    points = cv2.add(pixel_centres(Rect(0, 0, rect.width, rect.height)), moves)
+    wanted = cv2.bitwise_not(cv2.inRange(moves, (-_STILL,) * 2, (_STILL,) * 2))
+    if (share := None if subject is None else remap(subject, points)) is not None:
+        wanted &= share > 0
+    source = cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
+    remap_cubic(values := source[inner.slices].copy(), wanted, source, points, origin=inner[:2])
+    moved = np.asarray(cv2.cvtColor(values, cv2.COLOR_RGBA2RGB), np.uint8)
+    if share is not None:
         mix_in(moved, pixels[inner.slices], 1 - share)
     frame.displace_alpha(rect, moved, moves)
     return moved

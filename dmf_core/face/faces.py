@@ -9,6 +9,8 @@ from dmf_core.face.head import POINTS, RIGID
 from dmf_core.face.mattes import Mattes
 from dmf_core.face.pose import Pose
 
+_fit_pose = Pose.fitter(POINTS[RIGID])
+
 
 @dataclass(frozen=True)
 class Face:
@@ -20,4 +22,4 @@ class Face:
 
     @cached_property
     def pose(self) -> Pose:
-        return Pose.fit(POINTS[RIGID], self.mesh[RIGID])
+        return _fit_pose(self.mesh.take(RIGID, 0))

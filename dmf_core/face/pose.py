@@ -1,14 +1,19 @@
 """A head's place in the frame, under a camera without perspective."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 
 def roll_matrix(angle: float) -> np.ndarray:
     """The 2x2 clockwise turn within the picture."""
-    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    cos, sin = math.cos(angle), math.sin(angle)
+    return np.array([[cos, -sin], [sin, cos]])
 
 
 @dataclass(frozen=True)
@@ -20,15 +25,20 @@ class Pose:
     offset: np.ndarray  # x, y, z
 
     @classmethod
-    def fit(cls, head_points: np.ndarray, frame_points: np.ndarray) -> "Pose":
-        """The least-squares similarity between two sets of points (Umeyama, 1991)."""
-        head_mean, frame_mean = head_points.mean(0), frame_points.mean(0)
-        centred = head_points - head_mean
-        left, singular, right = np.linalg.svd((frame_points - frame_mean).T @ centred)
-        signs = np.array([1, 1, np.sign(np.linalg.det(left @ right))])
-        rotation = (left * signs) @ right
-        scale = float(singular @ signs / (centred**2).sum())
-        return cls(rotation, scale, frame_mean - scale * rotation @ head_mean)
+    def fitter(cls, head_points: np.ndarray) -> Callable[[np.ndarray], "Pose"]:
+        """Finds the least-squares similarity from these points to a frame's (Umeyama, 1991)."""
+        centred = head_points - (mean := head_points.mean(0))
+        to_moments = np.vstack([centred.T / (centred**2).sum(), np.full(len(centred), 1 / len(centred))])
+
+        def fit(frame_points: np.ndarray) -> Pose:
+            moments = to_moments @ frame_points
+            singular, left, right = cv2.SVDecomp(moments[:3])  # NumPy's takes several times as long
+            if cv2.determinant(left @ right) < 0:
+                singular[2], right[2] = -singular[2], -right[2]
+            rotation, scale = (left @ right).T, sum(singular.ravel().tolist())
+            return cls(rotation, scale, moments[3] - rotation @ (scale * mean))
+
+        return fit
 
     @classmethod
     def turned(cls, yaw: float, pitch: float, scale: float = 1.0) -> "Pose":
@@ -38,28 +48,29 @@ class Pose:
         return cls(about_x @ about_y, scale, np.zeros(3))
 
     def place(self, head_points: np.ndarray) -> np.ndarray:
-        return self.scale * head_points @ self.rotation.T + self.offset
+        return head_points @ (self.scale * self.rotation.T) + self.offset
 
     def square(self, centre: ArrayLike, span: float, side: int) -> np.ndarray:
         """The 2x3 map to the frame from a levelled view, `span` face widths and `side` pixels wide."""
-        axes = self.screen_axes * span / side
-        return np.column_stack([axes, self.place(np.asarray(centre))[:2] - axes.sum(1) * side / 2])
+        (a, b), (c, d) = (self.screen_axes * (span / side)).tolist()
+        x, y, _ = self.place(np.asarray(centre)).tolist()
+        return np.array([[a, b, x - (a + b) * side / 2], [c, d, y - (c + d) * side / 2]])
 
     @property
     def yaw(self) -> float:
-        return float(np.arctan2(-self.rotation[2, 0], self.rotation[2, 2]))
+        return self.angles[0]
 
     @property
     def pitch(self) -> float:
-        return float(np.arcsin(np.clip(self.rotation[2, 1], -1, 1)))
+        return self.angles[1]
 
-    @property
+    @cached_property
     def screen_axes(self) -> np.ndarray:
         """2x2; its columns are one face width to the head's right and down, within the picture's plane."""
-        down = self.rotation[:2, 1] / max(float(np.linalg.norm(self.rotation[:2, 1])), 1e-9)
-        return self.scale * np.array([[down[1], down[0]], [-down[0], down[1]]])
+        return self.scale * roll_matrix(self.angles[2])
 
-    @property
+    @cached_property
     def angles(self) -> tuple[float, float, float]:
         """Yaw, pitch and roll; positive roll is clockwise in the picture."""
-        return self.yaw, self.pitch, float(np.arctan2(-self.rotation[0, 1], self.rotation[1, 1]))
+        (_, across, _), (_, down, _), (x, y, z) = self.rotation.tolist()
+        return math.atan2(-x, z), math.asin(min(max(y, -1), 1)), math.atan2(-across, down)

@@ -1,5 +1,6 @@
 """Frames, and how their pixels are resampled."""
 
+from dmf_core.frame.cubic import remap_cubic
 from dmf_core.frame.frames import ArrayFrame, Frame, read_around
 from dmf_core.frame.kernels import HALF, ONE, PEAK, ZERO, kernel
 from dmf_core.frame.lut import LUT_SIDE, Lut, identity_table
@@ -29,6 +30,7 @@ __all__ = [
     "pixel_centres",
     "read_around",
     "remap",
+    "remap_cubic",
     "resized",
     "shrink",
     "warp",

@@ -38,37 +38,48 @@ def kernel(function: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(function)
     def run(*arguments: Any) -> None:
-        arrays = [_packed(each) if isinstance(each, np.ndarray) else int(each) for each in arguments]
-        kinds = tuple(None if isinstance(each, int) else (each.dtype, min(each.ndim, 2)) for each in arrays)
-        words = [word for each in arrays for word in _words(each)]
-        with _LLVM:
-            entry, _ = _loaded(function, kinds)
-        entry(struct.pack(f"{len(words)}q", *words))
-        for given, copy in zip(arguments, arrays, strict=True):
-            if isinstance(given, np.ndarray) and copy is not given and given.flags.writeable:
+        kinds: list[tuple[np.dtype, int] | None] = []
+        words, copies = [], []
+        for each in arguments:
+            if isinstance(each, np.ndarray):
+                if not (each.flags.c_contiguous or _has_rows(each)):
+                    copies.append((each, each := each.copy()))
+                kinds.append((each.dtype, min(each.ndim, 2)))
+                words += _words(each)
+            else:
+                kinds.append(None)
+                words.append(int(each))
+        _loaded(function, tuple(kinds))[0](struct.pack(f"{len(words)}q", *words))
+        for given, copy in copies:
+            if given.flags.writeable:
                 given[:] = copy
 
     return run
 
 
-def _packed(array: np.ndarray) -> np.ndarray:
+def _has_rows(array: np.ndarray) -> bool:
     """A rectangle of a picture needs no copy."""
-    has_rows = array.ndim > 1 and array[:1].flags.c_contiguous and array.strides[0] >= array[:1].nbytes
-    return array if has_rows or array.flags.c_contiguous else array.copy()
+    return array.ndim > 1 and (row := array[0]).flags.c_contiguous and array.strides[0] >= row.nbytes
 
 
-def _words(value: Any) -> tuple[int, ...]:
+def _words(array: np.ndarray) -> list[int]:
     """Numba's layout. An array has two owners, its size, the item's, its address, shape and strides."""
-    if not isinstance(value, np.ndarray):
-        return (value,)
-    item, pitch = value.itemsize, max(value.strides[0], value[:1].nbytes)
-    axes = (len(value), pitch // item, pitch, item) if value.ndim > 1 else (len(value), item)
-    return 0, 0, value.size, item, value.ctypes.data, *axes
+    item, rows = array.itemsize, len(array)
+    if array.ndim == 1:
+        return [0, 0, rows, item, array.ctypes.data, rows, item]
+    pitch = array.strides[0] if rows > 1 else array.nbytes
+    return [0, 0, array.size, item, array.ctypes.data, rows, pitch // item, pitch, item]
 
 
 @cache
 def _loaded(function: Callable[..., None], kinds: _Kinds) -> tuple[Callable[[bytes], None], object]:
     """The machine code's entry, and the engine that holds it."""
+    with _LLVM:
+        return _load(function, kinds)
+
+
+@cache  # for a thread that has waited for the same kernel
+def _load(function: Callable[..., None], kinds: _Kinds) -> tuple[Callable[[bytes], None], object]:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     cpu = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()

@@ -47,9 +47,9 @@ def remap(
 
 def warp(image: np.ndarray, to_image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """The image seen through a 2x3 map from a view of `size` (width, height) to the image."""
-    image, scale = shrink(image, float(np.sqrt(abs(np.linalg.det(to_image[:, :2])))))
-    centred = to_image * scale
-    centred[:, 2] += centred[:, :2].sum(1) / 2 - 0.5
+    rows = (a, b, _), (c, d, _) = to_image.tolist()
+    image, scale = shrink(image, math.sqrt(abs(a * d - b * c)))
+    centred = np.array([[scale * x, scale * y, scale * (start + (x + y) / 2) - 0.5] for x, y, start in rows])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(image, centred, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 

@@ -8,13 +8,16 @@ import numpy as np
 from dmf_core.charts import Atlas, blank_source, place_atlas
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face, Pose, head
-from dmf_core.frame import Rect, remap
+from dmf_core.frame import Pixels, Rect, remap
 from dmf_core.interfaces import Tolerance, View
 from dmf_core.layer import ALPHA, COLOUR, DISPLACEMENT, PAINT, TINT, Layer
 from dmf_plugins.compact.conditioning import GREY, ConditioningMask
 
 HOLD_LEVELS, BLEND_LEVELS = 1.8, 1.5  # the error allowed inside the effect, as a root mean square
-SOURCE_SECONDS = 0.07, 0.35  # to hold and to blend, if the model reads the pixels, which are not compared
+# Pixels are not compared, so a model that reads them goes by the time. In a second, anything may change
+# from skin to teeth or to a shadow.
+SKIN, TEETH, SHADOW = (200, 150, 130), (220, 215, 205), (50, 35, 30)
+HOLD_SECONDS, LEAST_BLEND_SECONDS = (0.07, 1.0), 0.35
 USUAL = np.array([0.15, 0.05, 0, 0.8, 0.8, 0.8, 0.8, 0])  # angles and light
 WIDTHS = (50, 100, 200)  # of a face, in pixels
 NUDGES = np.array([0.025, 0.025, 0.025, 0.15, 0.15, 0.15, 0.2, 0.3])
@@ -32,9 +35,9 @@ def measure_limits(draw: Callable[[View], Layer], spec: ChartSpec, mask: Conditi
     atlas = place_atlas(spec, Face(pose.place(head.POINTS)))
     density = WIDTHS[-1] / atlas.anchor.magnification if atlas.paint is atlas.anchor else WIDTHS[-1]
 
-    def looks(place: np.ndarray) -> list[np.ndarray]:
+    def looks(place: np.ndarray, pixels: Pixels = source) -> list[np.ndarray]:
         yaw, pitch, roll = place[:3].tolist()
-        layer = draw(View(source, place[3:].astype(np.float32), (yaw, pitch, roll), 0.0))
+        layer = draw(View(pixels, place[3:].astype(np.float32), (yaw, pitch, roll), 0.0))
         levels = _as_levels(_as_seen(layer, atlas))
         return [*(_reduced(levels, width / density) for width in WIDTHS[:-1]), levels]
 
@@ -50,7 +53,10 @@ def measure_limits(draw: Callable[[View], Layer], spec: ChartSpec, mask: Conditi
             hold[axis] = NUDGES[axis] * min(HOLD_LEVELS / gradient, FURTHEST)
             blend[axis] = 2 * NUDGES[axis] * min(np.sqrt(BLEND_LEVELS / curve), FURTHEST)
     if mask.source:
-        limits[..., -1] = SOURCE_SECONDS
+        skin, *others = (looks(USUAL, np.full_like(source, each))[-1] for each in (SKIN, TEETH, SHADOW))
+        rate = max(_size(other - skin, np.abs(skin).max(2) > 10) for other in others)
+        seconds = float(np.clip(HOLD_LEVELS / rate, *HOLD_SECONDS))
+        limits[..., -1] = seconds, max(2 * seconds, LEAST_BLEND_SECONDS)
     return limits
 
 

@@ -38,8 +38,9 @@ class YuvFrame(PlanarFrame):
     def view(self, to_frame: np.ndarray, size: tuple[int, int]) -> Pixels:
         """Each stage takes its own view of a face, so the halvings that they have in common are kept."""
         (a, b, _), (c, d, _) = to_frame.tolist()
-        if not (level := int(math.log2(max(abs(a * d - b * c), 1)) / 2)):
-            return super().view(to_frame, size)
+        level = int(math.log2(max(abs(a * d - b * c), 1)) / 2)
+        if not level:
+            return self._to_rgb(warp_part(self._whole_yuv, (self.width, self.height), to_frame, size))
         yuv = self._reduced(level)
         return self._to_rgb(
             warp_part(lambda rect: yuv[rect.slices], yuv.shape[1::-1], to_frame / 2**level, size)
@@ -69,6 +70,13 @@ class YuvFrame(PlanarFrame):
         read_rgb(*planes, chroma, *self._planes, self._to_signal.astype(np.float32), *rect[:2], rect.width)
         self._last_read = rect, planes
         return planes
+
+    def _whole_yuv(self, rect: Rect) -> np.ndarray:
+        """With chroma for every pixel."""
+        samples = self._in_chroma(Rect(rect.left - rect.left % 2, rect.top - rect.top % 2, *rect[2:]))
+        chroma = (cv2.resize(plane[samples.slices], None, fx=2, fy=2) for plane in self._planes[1:])
+        within = rect.relative_to(Rect(2 * samples.left, 2 * samples.top, 0, 0))
+        return cv2.merge([self._planes[0][rect.slices], *(plane[within.slices] for plane in chroma)])
 
     def _reduced(self, level: int) -> np.ndarray:
         pyramid = self._pyramid or (cv2.merge([halved(self._planes[0]), *self._planes[1:]]),)
