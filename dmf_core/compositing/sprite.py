@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from dmf_core.charts.chart import BLOCK
+from dmf_core.frame import weighted_sum
 from dmf_core.layer import DISPLACEMENT, PAINT, RETOUCH, TINT, Layer
 
 _ONE_BLOCK = np.ones((BLOCK, BLOCK), np.uint8)
@@ -88,7 +89,9 @@ def _blend(shares: list[tuple[Part | None, float]]) -> Part | None:
     if not drawn:
         return None
     (first, first_share), (second, second_share) = (*drawn, (drawn[0][0], 0.0))[:2]
-    blank = min(first.blank, second.blank)
+    blank, blocks = min(first.blank, second.blank), first.blocks | second.blocks
+    if not blank and first.values.dtype == np.uint8:
+        return Part(weighted_sum(first.values, first_share, second.values, second_share), blocks)
     first_gain, second_gain = (
         share * (blank / part.blank if blank else 1)
         for part, share in ((first, first_share), (second, second_share))
@@ -96,4 +99,4 @@ def _blend(shares: list[tuple[Part | None, float]]) -> Part | None:
     rest = blank * (1 - first_share - second_share)
     depth = cv2.CV_8U if first.values.dtype == second.values.dtype == np.uint8 else cv2.CV_32F
     values = cv2.addWeighted(first.values, first_gain, second.values, second_gain, rest, dtype=depth)
-    return Part(values, first.blocks | second.blocks, blank)
+    return Part(values, blocks, blank)

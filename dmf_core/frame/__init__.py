@@ -4,7 +4,7 @@ from dmf_core.frame.cubic import remap_cubic
 from dmf_core.frame.frames import ArrayFrame, Frame, read_around
 from dmf_core.frame.kernels import HALF, ONE, PEAK, ZERO, kernel
 from dmf_core.frame.lut import LUT_SIDE, Lut, identity_table
-from dmf_core.frame.mixing import fade, mix_in
+from dmf_core.frame.mixing import fade, mix_in, weighted_sum
 from dmf_core.frame.rect import Pixels, Rect
 from dmf_core.frame.resample import pixel_centres, remap, shrink, warp, warp_part
 from dmf_core.frame.resizing import enlarged, evened, halved, resized
@@ -35,4 +35,5 @@ __all__ = [
     "shrink",
     "warp",
     "warp_part",
+    "weighted_sum",
 ]

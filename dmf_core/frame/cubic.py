@@ -19,7 +19,7 @@ def remap_cubic(
     scale: float = 1.0,
     origin: tuple[int, int] = (0, 0),
 ) -> None:
-    """Sets the `wanted` pixels, and some beside them, to the image at `origin` plus `scale` times the points."""
+    """Samples at `origin` plus `scale` times the points, for the `wanted` pixels and some beside them."""
     assert result.shape == (*wanted.shape, 4) and points.shape == (*wanted.shape, 2) and image.shape[2] == 4
     border = cv2.BORDER_REPLICATE if outside is None else cv2.BORDER_CONSTANT
     padded = cv2.copyMakeBorder(image, *(_MARGIN,) * 4, border, value=(outside or 0,) * 4)

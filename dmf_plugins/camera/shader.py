@@ -8,7 +8,7 @@ import numpy as np
 
 from dmf_core.charts import Chart, ShellChart, SkinChart
 from dmf_core.effects.manifest import ShellSpec
-from dmf_core.frame import Rect, pixel_centres
+from dmf_core.frame import Rect, kernel, pixel_centres
 from dmf_core.interfaces import Sighting
 from dmf_core.light import SIDE, WHITE
 from dmf_plugins.camera.glow import glow_of
@@ -38,13 +38,14 @@ class Shader:
         self._shaded: np.ndarray | None = None
 
     def shaded(self, paint: np.ndarray, chart: Chart, light: Light, sighting: Sighting) -> np.ndarray:
-        """The result is overwritten by the next call."""
+        """The result must not be changed."""
         if self._has_changed(paint, chart, light, sighting.light):
             self._factors, self._paint = self._factors_for(paint, chart, light, sighting), None
         if self._factors is None:
             return paint
         if self._shaded is None or paint is not self._paint:
-            self._paint, self._shaded = paint, cv2.multiply(paint, self._factors, self._shaded, 1 / 255)
+            self._paint, self._shaded = paint, np.empty_like(paint)
+            _dim(self._shaded, paint, self._factors, paint[0].size)
         return self._shaded
 
     def _has_changed(self, paint: np.ndarray, chart: Chart, light: Light, drawn: np.ndarray) -> bool:
@@ -65,7 +66,21 @@ class Shader:
         if glow.any():
             gains += cv2.resize(glow, gains.shape[1::-1])[..., None] * (1 - gains)
         factors = cv2.cvtColor(cv2.convertScaleAbs(gains, alpha=255), cv2.COLOR_RGB2RGBA)
-        return cv2.resize(factors, paint.shape[1::-1], self._factors)
+        return cv2.resize(factors, (paint.shape[1], len(factors)))
+
+
+@kernel
+def _dim(shaded: np.ndarray, paint: np.ndarray, factors: np.ndarray, length: int) -> None:
+    """The factors have the paint's width but few rows. `np.multiply` keeps 16 bits; `*` takes 64."""
+    rows, last = len(factors), 256 * (len(factors) - 1) - 1
+    for y in range(len(paint)):
+        place = min(max((256 * y + 128) * rows // max(len(paint), 1) - 128, 0), last)
+        above, below, share = factors[place >> 8], factors[(place >> 8) + 1], np.uint16(place & 255)
+        values, result, rest = paint[y], shaded[y], np.uint16(256 - share)
+        for at in range(length):
+            factor = np.uint16(np.multiply(rest, above[at]) + np.multiply(share, below[at]) + 128) >> 8
+            product = np.uint16(np.multiply(np.uint16(factor), values[at]) + 128)
+            result[at] = np.uint16(product + (product >> 8)) >> 8  # divided by 255
 
 
 def gains_for(chart: Chart, light: Light, drawn: np.ndarray) -> np.ndarray | None:

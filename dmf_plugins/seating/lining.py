@@ -6,6 +6,7 @@ import numpy as np
 from dmf_core.charts import Chart
 from dmf_core.compositing import Patch
 from dmf_core.face import Face, Mattes
+from dmf_core.frame import HALF, ONE, fade, kernel
 from dmf_plugins.seating.depth import cut_out, lining_behind, ramp, shares_at
 from dmf_plugins.seating.grid import NEIGHBOURS, Grid, cell_side, overlap, rects_around, strength_of
 
@@ -13,10 +14,11 @@ WIDEST_GAP = 9  # cells
 SOLID = (0.4, 0.9)  # of the person's matte; its faint edge would bring the old background as a halo
 SPILL = 0.015  # face widths that blur may carry paint beyond its shell
 WHOLE = 0.98  # of the hat's strength
+_TINY = np.float32(1e-3)
 
 
 def lining_masks(paint: Patch, chart: Chart, face: Face, mattes: Mattes) -> list[Patch]:
-    """For each rectangle, the RGBA that belongs in a gap, and then the share of the paint that stays."""
+    """For each rectangle, the RGBA that belongs in a gap, and then the share of the paint that is hidden."""
     step = cell_side(face)
     cells = Grid.over(paint.rect, step)
     points, person, colours = cells.chart_points(chart), cells.matte(mattes, "person"), cells.patch(paint)
@@ -33,26 +35,36 @@ def lining_masks(paint: Patch, chart: Chart, face: Face, mattes: Mattes) -> list
     for rect in rects:
         pixels, matte = Grid.over(rect), ramp(mattes.over("person", rect), SOLID)
         points = pixels.chart_points(chart)
-        gap = _scaled(pixels.sample(filling, cells.to_frame), _soft(shares_at(hole, points, 0) * (1 - matte)))
-        kept = 1 - matte * _with_spill(behind, points, round(SPILL * face.pose.scale) + 1)
-        masks += [Patch(rect, gap), Patch(rect, _soft(kept))]
+        gap = pixels.sample(filling, cells.to_frame)
+        fade(gap, 0, 1 - _soft(shares_at(hole, points, 0) * (1 - matte)))
+        hidden = matte * _with_spill(behind, points, round(SPILL * face.pose.scale) + 1)
+        masks += [Patch(rect, gap), Patch(rect, _soft(hidden))]
     return masks
 
 
 def put_lining_behind(paint: Patch, masks: list[Patch]) -> None:
-    for gap, kept in zip(masks[::2], masks[1::2], strict=True):
-        if (with_gap := overlap(paint, gap)) and (with_kept := overlap(paint, kept)):
-            (values, filling), shares = with_gap, with_kept[1]
-            alpha, wanted = cv2.extractChannel(values, 3), cv2.extractChannel(filling, 3)
-            missing = cv2.subtract(wanted, alpha) / (wanted + np.float32(1e-3))
-            values[:] = cv2.add(_scaled(values, shares), _scaled(filling, missing))
+    for gap, hidden in zip(masks[::2], masks[1::2], strict=True):
+        if (with_gap := overlap(paint, gap)) and (with_hidden := overlap(paint, hidden)):
+            _line(*with_gap, with_hidden[1], with_hidden[1].shape[1])
+
+
+@kernel
+def _line(paint: np.ndarray, filling: np.ndarray, hidden: np.ndarray, width: int) -> None:
+    """The filling makes up the opacity that the paint lacks."""
+    for y in range(len(paint)):
+        own, fill = paint[y], filling[y]
+        for x in range(width):
+            kept, wanted = ONE - hidden[y, x], np.float32(fill[4 * x + 3])
+            missing = np.float32(max(np.int32(fill[4 * x + 3]) - np.int32(own[4 * x + 3]), 0)) / (wanted + _TINY)
+            for at in range(4 * x, 4 * x + 4):
+                own[at] = min(np.int32(kept * np.float32(own[at]) + missing * np.float32(fill[at]) + HALF), 255)
 
 
 def _spread(colours: np.ndarray, weights: np.ndarray, opacity: np.ndarray) -> np.ndarray:
     """The lining's colour, for as far as a gap may reach."""
     sums = cv2.multiply(colours, cv2.merge([weights] * 4), dtype=cv2.CV_32F)
     sums = cv2.blur(cv2.blur(sums, (WIDEST_GAP,) * 2), (WIDEST_GAP,) * 2)
-    return _scaled(sums, opacity / (sums[..., 3] + 1e-2))
+    return cv2.multiply(sums, cv2.merge([opacity / (sums[..., 3] + 1e-2)] * 4), dtype=cv2.CV_8U)
 
 
 def _with_spill(behind: np.ndarray, points: np.ndarray, reach: int) -> np.ndarray:
@@ -65,7 +77,3 @@ def _with_spill(behind: np.ndarray, points: np.ndarray, reach: int) -> np.ndarra
 def _soft(shares: np.ndarray) -> np.ndarray:
     """A shell's outlines are sampled once for each pixel here, and would show as stairs."""
     return cv2.GaussianBlur(shares, (3, 3), 0)
-
-
-def _scaled(colours: np.ndarray, factors: np.ndarray) -> np.ndarray:
-    return cv2.multiply(colours, cv2.merge([factors] * 4), dtype=cv2.CV_8U)
