@@ -1,5 +1,7 @@
 """Builds the command line from the core's commands and the plugins', and runs it."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -47,6 +49,9 @@ def build_app() -> TyperGroup:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run `dmf`, and exit."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones spin, from the moment that NumPy loads
+    # Imports make many objects that stay, and searching those for cycles is a fifth of a photo's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows can't take every script
     try:

@@ -18,7 +18,9 @@ def fade(values: np.ndarray, blank: int, shares: np.ndarray) -> None:
     _fade(values, np.asarray(shares, np.float32), shares.shape[1], blank, int(values.dtype == np.uint8))
 
 
-def weighted_sum(first: np.ndarray, first_share: float, second: np.ndarray, second_share: float) -> np.ndarray:
+def weighted_sum(
+    first: np.ndarray, first_share: float, second: np.ndarray, second_share: float
+) -> np.ndarray:
     """A new picture of bytes. The shares add up to 1 at most, and are rounded to 256ths."""
     assert first.shape == second.shape and first.dtype == second.dtype == np.uint8
     result, weight = np.empty(first.shape, np.uint8), round(256 * first_share)

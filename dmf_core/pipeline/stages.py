@@ -34,7 +34,7 @@ def run_stages(
         first = list(islice(frames := iter(frames), 2))
         frames, every_frame = chain(iter(first), frames), every_frame or len(first) < 2
         del first
-    with model_threads(effects[0].device) as pool:
+    with model_threads(effects[0].device, background=pace == "real time") as pool:
         states: Iterator[FrameState] = (_start(frame, draw_from) for frame in frames)
         states = track(states, effects, settings, stabilizers)
         states = stabilize_faces(states)

@@ -1,19 +1,21 @@
 """The threads on which models run, and the libraries' own."""
 
 import ctypes
+import os
 import platform
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cache
-from threading import Lock
+from threading import Lock, local
 
 import cv2
 from threadpoolctl import ThreadpoolController
 
 MODEL_THREADS = 2
-_MPS = Lock()
+NICENESS = 5  # of a model that draws in the background
+_MPS, _thread = Lock(), local()
 
 
 def keep_freed_memory() -> None:
@@ -34,19 +36,32 @@ def claim(device: object) -> Iterator[None]:
 
 
 @contextmanager
-def model_threads(device: object) -> Iterator[ThreadPoolExecutor]:
+def model_threads(device: object, background: bool = False) -> Iterator[ThreadPoolExecutor]:
     """The stages fill the cores, so BLAS and OpenCV get no threads of their own, which spin when idle."""
     keep_freed_memory()
     count, torch = 1 if str(device).startswith("mps") else MODEL_THREADS, sys.modules.get("torch")
+
+    def start() -> None:
+        _thread.in_background = background
+        if background and sys.platform == "linux":  # elsewhere it would slow the whole process
+            os.nice(NICENESS)
+        if torch:
+            torch.set_num_threads(max(1, _torch_cores() // count))
+
     with ExitStack() as stack:
         stack.enter_context(_blas().limit(limits=1))
         stack.callback(cv2.setNumThreads, cv2.getNumThreads())
         cv2.setNumThreads(1)
-        share = (torch.set_num_threads, (max(1, _torch_cores() // count),)) if torch else ()
         if torch:  # the pool's setting would otherwise pass to the caller's new threads
             stack.callback(torch.set_num_threads, _torch_cores())
-        stack.callback((pool := ThreadPoolExecutor(count, "dmf-model", *share)).shutdown, cancel_futures=True)
+        pool = ThreadPoolExecutor(count, "dmf-model", start)
+        stack.callback(pool.shutdown, cancel_futures=True)
         yield pool
+
+
+def in_background() -> bool:
+    """Whether this thread draws for frames that don't wait, and so should leave them half the cores."""
+    return getattr(_thread, "in_background", False)
 
 
 @cache

@@ -115,11 +115,13 @@ def apply(
 def _one_by_one(editor: "Editor", jobs: list[tuple[Path, Path]], options: "OutputOptions") -> "Outcomes":
     from dmf_core.jobs import edit_files
 
+    def progress(path: Path, done: int, total: int | None) -> None:
+        if total != 1:  # a photo has no steps to show
+            show(path.name, done, total)
+
     for job in jobs:
         with progress_bar() as show:
-            [outcome] = edit_files(
-                editor, [job], options, lambda path, done, total: show(path.name, done, total)
-            )
+            [outcome] = edit_files(editor, [job], options, progress)
         yield outcome
 
 

@@ -132,5 +132,5 @@ def _warm_up(editor: Editor) -> None:
     portrait = read_photo(PORTRAIT)
     starts = sorted({choice.controls.start for choice in editor.choices})
     times = (start + n / 30 for start in starts for n in range(_WARM_UP_FRAMES))
-    for _ in editor.edit_live(ArrayFrame(portrait.copy(), time) for time in times):
+    for _ in editor.edit_live((ArrayFrame(portrait.copy(), time) for time in times), real_time=True):
         pass

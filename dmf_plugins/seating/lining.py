@@ -55,9 +55,13 @@ def _line(paint: np.ndarray, filling: np.ndarray, hidden: np.ndarray, width: int
         own, fill = paint[y], filling[y]
         for x in range(width):
             kept, wanted = ONE - hidden[y, x], np.float32(fill[4 * x + 3])
-            missing = np.float32(max(np.int32(fill[4 * x + 3]) - np.int32(own[4 * x + 3]), 0)) / (wanted + _TINY)
+            missing = np.float32(max(np.int32(fill[4 * x + 3]) - np.int32(own[4 * x + 3]), 0)) / (
+                wanted + _TINY
+            )
             for at in range(4 * x, 4 * x + 4):
-                own[at] = min(np.int32(kept * np.float32(own[at]) + missing * np.float32(fill[at]) + HALF), 255)
+                own[at] = min(
+                    np.int32(kept * np.float32(own[at]) + missing * np.float32(fill[at]) + HALF), 255
+                )
 
 
 def _spread(colours: np.ndarray, weights: np.ndarray, opacity: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Mapping
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +21,7 @@ import numpy as np
 import onnxruntime
 
 from dmf_core.cache import cached_file
+from dmf_core.sampler.threads import in_background
 from dmf_plugins.shared.extras import need_extra
 
 if TYPE_CHECKING:
@@ -53,7 +55,7 @@ def as_floats(values: np.ndarray) -> np.ndarray:
 
 def onnx_network(graph: Path, weights: Weights, sizes: Mapping[str, int]) -> Network:
     """`sizes` fixes the graph's free dimensions, so that all that follows from them is worked out once."""
-    return _network(_optimized(graph, weights, sizes, _options()))
+    return _network(partial(_optimized, graph, weights, sizes))
 
 
 def cached_network(
@@ -69,10 +71,13 @@ def cached_network(
             return path.read_bytes()
 
     machine = onnxruntime.__version__, llvm.get_host_cpu_features().flatten()  # which decide its layout
-    options = _options()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     kept = cached_file("graphs", (key, graph.read_bytes(), sizes, machine), ready)
-    return _network(onnxruntime.InferenceSession(kept, options, _ON_CPU))
+
+    def session(options: onnxruntime.SessionOptions) -> onnxruntime.InferenceSession:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        return onnxruntime.InferenceSession(kept, options, _ON_CPU)
+
+    return _network(session)
 
 
 def location_of(weight: str) -> str:
@@ -90,9 +95,10 @@ def torch_network(module: torch.nn.Module, device: torch.device) -> Network:
     return run
 
 
-def _options() -> onnxruntime.SessionOptions:
+def _options(background: bool = False) -> onnxruntime.SessionOptions:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = min(os.cpu_count() or 1, MOST_THREADS)
+    cores = (os.cpu_count() or 1) // (2 if background else 1)
+    options.intra_op_num_threads = min(max(cores, 1), MOST_THREADS)
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # each would hold a pass's memory
     options.log_severity_level = 3
@@ -114,11 +120,13 @@ def _optimized(
     return onnxruntime.InferenceSession(content, options, _ON_CPU)
 
 
-def _network(session: onnxruntime.InferenceSession) -> Network:
-    inputs = {given.name: int(given.name.removeprefix("input_")) for given in session.get_inputs()}
+def _network(load: Callable[[onnxruntime.SessionOptions], onnxruntime.InferenceSession]) -> Network:
+    """A session's threads are fixed, so passes in the background get one of their own."""
+    session = cache(lambda background: load(_options(background)))
+    inputs = {given.name: int(given.name.removeprefix("input_")) for given in session(False).get_inputs()}
 
     def run(*arrays: np.ndarray) -> np.ndarray:
         with _ONE_PASS:
-            return session.run(None, {name: as_floats(arrays[i]) for name, i in inputs.items()})[0]
+            return session(in_background()).run(None, {n: as_floats(arrays[i]) for n, i in inputs.items()})[0]
 
     return run
