@@ -33,8 +33,12 @@ class Listing:
 
 def list_effects() -> list[Listing]:
     """Every effect, by name. Of several with one name, the one that is used comes first."""
+    return _listed(_all_locations())
+
+
+def _listed(locations: list[EffectLocation]) -> list[Listing]:
     backbones = factories("dmf_backbones")
-    listings = [_inspect(location, backbones) for location in _all_locations()]
+    listings = [_inspect(location, backbones) for location in locations]
     listings.sort(key=_precedence)
     first: dict[str, Listing] = {}
     return [_mark_duplicate(listing, first.setdefault(listing.name, listing)) for listing in listings]
@@ -42,13 +46,13 @@ def list_effects() -> list[Listing]:
 
 def find_listing(name: str) -> Listing:
     """The installed effect of that name, usable or not, or a DmfError that suggests another."""
-    wanted = plain_name(name)
-    for location in _all_locations():  # its namesake would come first, so the others need not be read
+    wanted, locations = plain_name(name), _all_locations()
+    for location in locations:  # its namesake would come first, so the others need not be read
         if _is_namesake(location, wanted):
             listing = _inspect(location, factories("dmf_backbones"))
             if listing.name == wanted and not listing.problem:
                 return listing
-    listings = list_effects()
+    listings = _listed(locations)
     for listing in listings:
         if listing.name == wanted:
             return listing

@@ -4,25 +4,22 @@ A shell holds the prop still, so the deeper levels, which move things about, hav
 """
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from dmf_core.layer import CHANNELS
 from dmf_core.light import NEUTRAL, SIDE
 from dmf_plugins.authoring.lighting import lit_layers
 from dmf_plugins.compact.conditioning import Condition
+from dmf_plugins.compact.modules import Drawer
 from dmf_plugins.compact.names import LATENT_SCALE, PATCH, SIGMA_MAX
-from dmf_plugins.compact.network import SHARP_CHANNELS, WAVES, Denoiser, activated
+from dmf_plugins.compact.network import SHARP_CHANNELS, WAVES, activated
 
 # The names of the layers that it runs start with these.
 LAYERS = ("unet.conv_", "unet.time_embedding", "unet.down_blocks.0.resnets.0", "unet.up_blocks.2.resnets.1")
 
 
-class ShallowDrawer(nn.Module):
-    def __init__(self, model: Denoiser) -> None:
-        super().__init__()
-        self.model = model
-
+class ShallowDrawer(Drawer):
     def forward(self, positions: Tensor, tokens: Tensor, *given: Tensor) -> Tensor:
         """The clean latent. `positions` is the embedding: see `Adapter`."""
         condition = Condition(*given)

@@ -17,8 +17,8 @@ from dmf_plugins.authoring.viewpoints import viewpoint
 from dmf_plugins.compact.adapter import Adapter
 from dmf_plugins.compact.names import BASE_FILE, LATENT_SCALE
 from dmf_plugins.compact.shallow import ShallowDrawer
+from dmf_plugins.compact.training.adapter import train_adapter
 from dmf_plugins.compact.training.examples import Examples
-from dmf_plugins.compact.training.shallow_adapter import train_shallow_adapter
 from dmf_plugins.compact.weights import model_of
 from dmf_plugins.shared.adapter_file import LoraWeights
 
@@ -40,7 +40,7 @@ def sliding_bar(yaws, width=WIDTH):
 
 def trained(folder, steps, start=None, width=WIDTH):
     examples, checkpoint = sliding_bar(torch.linspace(-0.5, 0.5, 40), width), folder / f"{steps}-{width}.pt"
-    return train_shallow_adapter(examples, None, Budget(1, steps), checkpoint, lambda *_: None, start)[0]
+    return train_adapter(examples, None, Budget(1, steps), checkpoint, lambda *_: None, start)[0]
 
 
 def error_of(adapter):

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -26,7 +25,6 @@ from dmf_plugins.compact.backbone import read_adapter
 from dmf_plugins.compact.names import BASE_ID, NAME
 from dmf_plugins.compact.training.adapter import train_adapter
 from dmf_plugins.compact.training.examples import Examples, render_examples
-from dmf_plugins.compact.training.shallow_adapter import train_shallow_adapter
 from dmf_plugins.shared.stages import StageProgress
 
 DEFAULT_VIEWS = 600
@@ -46,10 +44,7 @@ def train_charts(job: TrainingJob, budget: Budget, earlier: Effect | None) -> Tr
         examples, checkpoint = Examples(*each["examples"]), _file(job, "checkpoint", index)
         before, share = sum(costs[:index]) / sum(costs), costs[index] / sum(costs)
         own, progress = replace(budget, minutes=budget.minutes * share), _within(job.progress, before, share)
-        start = starts[index]
-        is_shallow = examples.seen is not None and (start is None or start.positions is not None)
-        train = train_shallow_adapter if is_shallow else partial(train_adapter, charts=count)
-        adapter, steps = train(examples, each["lut"], own, checkpoint, progress, start)
+        adapter, steps = train_adapter(examples, each["lut"], own, checkpoint, progress, starts[index], count)
         for keys in (each["manifest"], *each.get("twins", ())):
             trained.append(TrainedAdapter(BASE_ID, adapter.save, steps, len(examples.layers), keys))
     return replace(trained[0], parts=trained[1:])

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from dmf_core.layer import PAINT, TINT
 from dmf_plugins.compact.conditioning import Condition
 from dmf_plugins.compact.names import LATENT_SCALE
 from dmf_plugins.compact.network import Denoiser
@@ -35,6 +36,13 @@ def _size(error: Tensor) -> Tensor:
 def pixel_gradient(error: Tensor, squared_weight: float) -> Tensor:
     """In proportion to the gradient of smooth L1 plus a mean square."""
     return error.clamp(-BETA, BETA).add_(error, alpha=2 * squared_weight * BETA)
+
+
+def weigh_on_shell(gradient: Tensor, seen: Tensor, asked: Tensor, channel_axis: int) -> None:
+    """In place. Paint counts by how much of it is seen, and everywhere if no effect was asked for."""
+    before = (slice(None),) * channel_axis
+    gradient[*before, PAINT] *= torch.maximum(seen.clamp(max=2).sqrt(), 1 - asked)
+    gradient[*before, TINT] *= SHADOW_WEIGHT
 
 
 @torch.no_grad()
