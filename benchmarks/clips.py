@@ -1,6 +1,10 @@
-"""Clips to time on, and the plain transcode that is the floor for any editor."""
+"""Clips to time on, and the plain transcode that is the floor for any editor.
+
+python benchmarks/clips.py INPUT OUTPUT
+"""
 
 import itertools
+import sys
 from pathlib import Path
 
 import av
@@ -62,3 +66,7 @@ def _fitted(picture, width, height):
     rows, columns = height - small.shape[0], width - small.shape[1]
     margins = rows // 2, rows - rows // 2, columns // 2, columns - columns // 2
     return cv2.copyMakeBorder(small, *margins, cv2.BORDER_CONSTANT)
+
+
+if __name__ == "__main__":
+    transcode(*sys.argv[1:])

@@ -1,6 +1,6 @@
 """`dmf live` at 720p30 through nginx on loopback: frames a second, dropped frames and added delay.
 
-python benchmarks/live.py [EFFECT...] [--seconds N] [--busy N]
+python benchmarks/live.py [EFFECT[+EFFECT...]...] [--seconds N] [--busy N]
 
 One viewer watches the stream that goes in and one the stream that comes out. Each frame shows its number,
 and its added delay is the time between its two arrivals: decoding, editing, encoding and one more trip
@@ -110,7 +110,8 @@ def main() -> None:
     print("|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         clip = make_clip(Path(folder, "clip.flv"), SETTLING + arguments.seconds + 3)
-        print(measure(clip, arguments.effects, arguments.seconds, arguments.busy), flush=True)
+        for stack in arguments.effects:
+            print(measure(clip, stack.split("+"), arguments.seconds, arguments.busy), flush=True)
 
 
 if __name__ == "__main__":

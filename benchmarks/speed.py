@@ -2,7 +2,7 @@
 
 python benchmarks/speed.py --close-up VIDEO --talking-head VIDEO --group VIDEO [TABLE...]
 
-The tables are effects, targets, stages, live and studio. Together they take about 15 minutes on two cores.
+The tables are effects, targets, stages, live and studio. Together they take about half an hour on two cores.
 """
 
 import argparse
@@ -10,30 +10,32 @@ import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 from clips import RATE, SAMPLE, make_clip, save_first_frame, transcode
-from timing import apart, header, live_milliseconds, row, run, through_python, timed
+from timing import apart, beside, header, live_milliseconds, row, run, through_python, timed
 
 HERE = Path(__file__).parent
 DMF = Path(sys.executable).with_name("dmf")
 EFFECTS = sorted(path.parents[1] for path in HERE.parent.glob("effects/*/*/effect.toml"))
 STACK = [HERE.parent / "effects" / n for n in ("sweet-makeup", "black-full-frame-glasses", "white-straw-hat")]
-GLASSES, HAT = STACK[1:]
+MAKE_UP, GLASSES, HAT = STACK
+NEVER = f"{GLASSES}:from=1000"  # faces are still tracked, steadied and segmented
 
 
 class Bench:
     def __init__(self, given, scratch):
-        self.given, self.scratch, self.output, self.floors = given, scratch, scratch / "out.mp4", {}
+        self.given, self.scratch, self.output = given, scratch, scratch / "out.mp4"
         self.photo, self.slowest = scratch / "photo.jpg", HAT
         apart(save_first_frame, self.clip("talking_head", 5), self.photo)
 
     def clip(self, kind, seconds, height=720):
         path = self.scratch / f"{kind}-{seconds}-{height}.mp4"
-        if path not in self.floors:
+        if not path.exists():
             size, frames = (height * 16 // 9, height), round(seconds * RATE * self.given.scale)
             apart(make_clip, getattr(self.given, kind), size, frames, path)
-            self.floors[path] = apart(timed, transcode, path, self.output)
         return path
 
     def apply(self, source, *effects, cache=None):
@@ -44,10 +46,21 @@ class Bench:
         )
         return run(DMF, "apply", source, *chosen, "-o", output, "--overwrite", environment=environment)
 
+    def against_transcodes(self, clip, stacks):
+        """For each stack of effects, the command's seconds and memory, and the transcode's seconds."""
+        jobs = [partial(self.apply, clip, *stack) for stack in stacks]
+        return list(beside(partial(apart, timed, transcode, clip, self.output), jobs))
+
+    def photo_seconds(self, effect, cache=None):
+        return median(self.apply(self.photo, effect, cache=cache)[0] for _ in range(3))
+
     def effects(self):
-        close_up, head, effects = self.clip("close_up", 10), self.clip("talking_head", 5), self.given.effects
-        in_python = apart(through_python, effects, head, self.output)  # which also fills the cache
+        close_up, head, effects = self.clip("close_up", 10), self.clip("talking_head", 10), self.given.effects
+        for effect in effects:  # fills the cache
+            self.apply(self.clip("close_up", 1), effect)
+        in_python = apart(through_python, effects, head, self.output)
         live = apart(live_milliseconds, [[effect] for effect in effects], head)
+        commands = self.against_transcodes(close_up, [[effect] for effect in effects])
         self.slowest = effects[in_python.index(max(in_python))]
         header(
             "Effect",
@@ -58,56 +71,49 @@ class Bench:
             "95th percentile",
             "Photo",
         )
-        for effect, python, delays in zip(effects, in_python, live, strict=True):
-            took, peak = self.apply(close_up, effect)
-            ratios = (
-                f"{took / self.floors[close_up]:.2f}",
-                f"{peak:.0f} MB",
-                f"{python / self.floors[head]:.2f}",
-            )
+        for effect, ((took, peak), floor), python, delays in zip(
+            effects, commands, in_python, live, strict=True
+        ):
+            ratios = f"{took / floor:.2f}", f"{peak:.0f} MB", f"{python:.2f}"
             row(
                 effect.name,
                 *ratios,
                 *(f"{ms:.0f} ms" for ms in delays),
-                f"{self.apply(self.photo, effect)[0]:.2f} s",
+                f"{self.photo_seconds(effect):.2f} s",
             )
 
     def targets(self):
-        header("Work, through the command", "Target", "Measured")
-        name, minute = self.slowest.name, self.clip("talking_head", 60)
-        for work, target, clip, effects in (
-            (f"A minute of a 720p talking head, {name}", 1.5, minute, [self.slowest]),
-            (f"The same, {GLASSES.name}", 1.5, minute, [GLASSES]),
-            (f"10 s of it at 1080p, {name}", 1.5, self.clip("talking_head", 10, 1080), [self.slowest]),
-            ("10 s of it with make-up, glasses and the hat", 2.2, self.clip("talking_head", 10), STACK),
-            (f"10 s of the group, {GLASSES.name}", 2.5, self.clip("group", 10), [GLASSES]),
+        header("Clip", "Effects", "Target", "Times the transcode", "Seconds", "Transcode", "Peak memory")
+        minute, singly = self.clip("talking_head", 60), [[self.slowest], [MAKE_UP], [GLASSES]]
+        for work, target, clip, stacks in (
+            ("A minute of the talking head", 1.5, minute, singly),
+            ("The same at 1080p", 1.5, self.clip("talking_head", 60, 1080), singly[::2]),
+            ("10 s of the talking head", 2.2, self.clip("talking_head", 10), [STACK]),
+            ("10 s of the close-up", 2.0, self.clip("close_up", 10), []),
+            ("10 s of the group", 2.5, self.clip("group", 10), [[GLASSES]]),
         ):
-            (took, peak), floor = self.apply(clip, *effects), self.floors[clip]
-            row(
-                work,
-                f"{target} times",
-                f"{took / floor:.2f} times ({took:.1f} s against {floor:.1f}; {peak:.0f} MB)",
-            )
-        clip = self.clip("talking_head", 10)
-        overlay = run(sys.executable, HERE / "overlay.py", clip, self.output)[0]
-        row(
-            f"10 s with {name}, against overlay.py",
-            "2 times as fast",
-            f"{overlay / self.apply(clip, self.slowest)[0]:.2f}",
+            names = [", ".join(effect.name for effect in stack) for stack in stacks]
+            results = self.against_transcodes(clip, [*stacks, [NEVER]])
+            for name, ((took, peak), floor) in zip([*names, "None drawn"], results, strict=True):
+                figures = f"{took / floor:.2f}", f"{took:.1f}", f"{floor:.1f}", f"{peak:.0f} MB"
+                row(work, name, str(target), *figures)
+                work = ""
+
+        header("Other work", "Target", "Measured")
+        [((took, _), overlay)] = beside(
+            lambda: run(sys.executable, HERE / "overlay.py", minute, self.output)[0],
+            [partial(self.apply, minute, GLASSES)],
         )
+        row(f"The minute with {GLASSES.name}, against overlay.py", "2 times as fast", f"{overlay / took:.2f}")
         cache = str(self.scratch / "cache")
-        for work, target, effect in (
-            (f"A photo with an empty cache, {HAT.name}", 2, HAT),
-            (f"Then the first use of {GLASSES.name}", 2, GLASSES),
-            ("The same again", 1, GLASSES),
+        for work, effect in (
+            (f"A photo with an empty cache, {HAT.name}", HAT),
+            (f"Then the first use of {GLASSES.name}", GLASSES),
         ):
-            row(work, f"{target} s", f"{self.apply(self.photo, effect, cache=cache)[0]:.2f} s")
-        [(median, high)] = apart(live_milliseconds, [STACK], clip)
-        row(
-            "Live frames with the three effects, in Python",
-            "50 ms",
-            f"{high:.0f} ms at the 95th percentile; median {median:.0f}",
-        )
+            row(work, "2 s", f"{self.apply(self.photo, effect, cache=cache)[0]:.2f} s")
+        row("The peak memory of that photo", "", f"{self.apply(self.photo, GLASSES)[1]:.0f} MB")
+        peak = run(sys.executable, HERE / "clips.py", self.clip("close_up", 10), self.output)[1]
+        row("The peak memory of a plain transcode", "", f"{peak:.0f} MB")
 
     def stages(self):
         frames = max(6, round(30 * self.given.scale))
@@ -122,11 +128,10 @@ class Bench:
             "--frames",
             max(9, round(60 * self.given.scale)),
         )
-        for effects in ([self.slowest], STACK):
-            self.script("live.py", *effects, "--seconds", 5)
+        self.script("live.py", *self.given.effects, stacks[-1], "--seconds", 5)
 
     def studio(self):
-        self.script("studio.py", self.slowest, GLASSES, "--clip", self.given.talking_head, "--seconds", 3)
+        self.script("studio.py", MAKE_UP, GLASSES, "--clip", self.given.talking_head, "--seconds", 3)
 
     def script(self, name, *arguments):
         """One that lacks nginx or Chromium says so, and the rest go on."""

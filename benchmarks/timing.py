@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 
 LIVE_FRAMES, SETTLING_FRAMES = 75, 5
@@ -33,6 +34,15 @@ def timed(job, *arguments):
     return time.perf_counter() - started
 
 
+def beside(reference, jobs):
+    """Each job's result, and the mean of the reference's just before and after it. Machines drift."""
+    before = reference()
+    for job in jobs:
+        result, after = job(), reference()
+        yield result, (before + after) / 2
+        before = after
+
+
 def first_frames(clip, count):
     from dmf_plugins.media.timeline import Span
     from dmf_plugins.media.video.reader import VideoSource
@@ -41,14 +51,17 @@ def first_frames(clip, count):
 
 
 def through_python(effects, clip, output):
-    """Seconds for each effect, with an editor that has been used before."""
+    """Each effect's time over a transcode's, with an editor that has been used before."""
+    from clips import transcode
+
     from dmf_core import Editor, OutputOptions
 
     def seconds(editor):
         list(editor.edit(first_frames(clip, 2)))
         return timed(editor.apply_file, clip, output, OutputOptions(overwrite=True))
 
-    return [seconds(Editor(effect)) for effect in effects]
+    jobs = (partial(seconds, Editor(effect)) for effect in effects)
+    return [took / floor for took, floor in beside(partial(timed, transcode, clip, output), jobs)]
 
 
 def live_milliseconds(stacks, clip):

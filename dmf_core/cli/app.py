@@ -6,7 +6,9 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from functools import cache
 from importlib.metadata import version
+from threading import Timer
 from typing import Annotated, cast
 
 import pluggy
@@ -19,6 +21,7 @@ from dmf_core.errors import DmfError
 from dmf_core.plugins import contained, implementations
 
 INTERRUPTED = 130
+START_SECONDS = 1.5
 HELP = """Face effects for photos and video.
 
 \b
@@ -49,9 +52,7 @@ def build_app() -> TyperGroup:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run `dmf`, and exit."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones spin, from the moment that NumPy loads
-    # Imports make many objects that stay, and searching those for cycles is a fifth of a photo's time.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    _spare_the_start()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows can't take every script
     try:
@@ -61,6 +62,16 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+
+
+@cache
+def _spare_the_start() -> None:
+    """Imports make many objects that stay. Searching them for cycles, then or at the exit, is wasted."""
+    resume = Timer(START_SECONDS, gc.enable)
+    resume.daemon = True
+    resume.start()
+    gc.disable()
+    atexit.register(gc.freeze)
 
 
 def _typer(description: str | None = None, completion: bool = False) -> typer.Typer:

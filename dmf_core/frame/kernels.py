@@ -97,7 +97,7 @@ def _compiled(function: Callable[..., None], kinds: _Kinds) -> Any:
     from numba import cfunc, from_dtype, njit, types
 
     options: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "fastmath": {"contract"}}
-    inner = njit(function, forceinline=True, **options)
+    inner = njit(function, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
     given = [types.Array(from_dtype(kind[0]), kind[1], "C") if kind else types.int64 for kind in kinds]
     entry = cfunc(types.void(types.CPointer(types.Tuple(given))), **options)(lambda row: inner(*row[0]))
     module = llvm.parse_assembly(entry.inspect_llvm())

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from samples import mannequin, quick
 
 from dmf_core.charts import OUTSIDE, place_chart, rasterize
+from dmf_core.charts.raster import far_to_near, rasterize_mesh
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import Face, head
 from dmf_core.frame import Rect, pixel_centres, remap, warp
@@ -63,6 +64,17 @@ def test_triangles_cover_exactly_the_pixel_centres_inside_them(seed):
     weights = np.dstack([centres, np.ones(centres.shape[:2])]) @ np.linalg.inv(np.c_[corners[0], np.ones(3)])
     expected = np.where((weights > 0).all(2, keepdims=True), 2 * centres, OUTSIDE)
     assert rasterize(corners, 2 * corners, rect) == pytest.approx(expected, abs=1e-2)
+
+
+def test_a_mesh_shows_its_nearest_front():
+    points = np.array([(x, y, z) for z in (1, 2, 0) for x, y in ((0, 0), (9, 0), (0, 9))])
+    triangles = far_to_near(np.array([[0, 1, 2], [3, 4, 5], [6, 8, 7]]), points)
+    for backs, depth in ((False, 1), (True, 0)):
+        assert (rasterize_mesh(points, points[:, [2, 2]], triangles, Rect(0, 0, 3, 3), backs) == depth).all()
+
+
+def test_a_mirrored_mesh_gets_a_rotation_and_no_reflection():
+    assert np.linalg.det(Face(head.POINTS * (100, 100, -100)).pose.rotation) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("step", [0.5, 1, 1.7, 4.3])

@@ -1,9 +1,12 @@
 """Frames that cannot wait for the model."""
 
+import os
+import sys
 import threading
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import GLASSES, quick
@@ -14,6 +17,7 @@ from dmf_core.interfaces import Cue, Sighting, Tolerance
 from dmf_core.pipeline.anticipation import Anticipated, Trailing
 from dmf_core.pipeline.key_frames import Looped
 from dmf_core.pipeline.state import Placement
+from dmf_core.sampler.threads import in_background
 from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.scoring import psnr_inside
 from dmf_plugins.camera.glow import glow_of
@@ -104,3 +108,16 @@ def test_frames_go_on_with_their_effect_while_the_model_is_stuck():
     plain = [f.pixels for f, _ in Editor(GLASSES, settings=Settings(every_frame=True)).edit(frames())]
     trials = list(zip(pictures, plain, edited, strict=True))
     assert psnr_inside(trials) > psnr_inside(trials, untouched=True) + 15
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a priority for each thread")
+@pytest.mark.parametrize("real_time", [True, False])
+def test_the_model_gives_way_only_to_frames_that_do_not_wait(real_time):
+    editor, seen, own = Editor(GLASSES), set(), os.nice(0)
+    [effect] = editor.effects
+    glow_of(effect), wearing_of(effect)
+    draw = effect.draw_batch
+    effect.draw_batch = lambda views: seen.add((in_background(), os.nice(0) > own)) or draw(views)
+    list(editor.edit_live([ArrayFrame(bundled_portrait().pixels.copy())], real_time=real_time))
+    assert seen == {(real_time, real_time and own < 19)}
+    assert os.nice(0) == own and not in_background()

@@ -193,8 +193,9 @@ def test_a_grade_in_yuv_is_the_one_in_rgb(decoded, strength):
     assert psnr_inside([(source, plain.pixels, decoded.read(WHOLE))]) >= 40
 
 
-def test_a_view_in_yuv_is_the_one_in_rgb(decoded):
-    to_frame = np.array([[1.3, 0.4, -20.0], [-0.4, 1.3, 90]])
+@pytest.mark.parametrize("corner", [(-20.0, 90), (41, 73), (180, 181)])
+def test_a_view_in_yuv_is_the_one_in_rgb(decoded, corner):
+    to_frame = np.column_stack([[[1.3, 0.4], [-0.4, 1.3]], corner])
     views = [frame.view(to_frame, (128, 128)) for frame in (decoded, ArrayFrame(decoded.read(WHOLE)))]
     assert psnr_inside([(np.zeros_like(views[0]), *views)]) >= 38
 
