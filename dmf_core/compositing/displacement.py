@@ -54,7 +54,7 @@ def displaced(frame: Frame, rect: Rect, face: Face, warp: np.ndarray, subject: n
     points = cv2.add(pixel_centres(Rect(0, 0, rect.width, rect.height)), moves)
     wanted = cv2.bitwise_not(cv2.inRange(moves, (-_STILL,) * 2, (_STILL,) * 2))
     if (share := None if subject is None else remap(subject, points)) is not None:
-        wanted &= share > 0
+        wanted = cv2.copyTo(wanted, (share > 0).view(np.uint8))
     source = cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
     remap_cubic(values := source[inner.slices].copy(), wanted, source, points, origin=inner[:2])
     moved = np.asarray(cv2.cvtColor(values, cv2.COLOR_RGBA2RGB), np.uint8)

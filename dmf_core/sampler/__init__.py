@@ -9,13 +9,14 @@ from dmf_core.sampler.equations import (
     sample,
     seeded_noise,
 )
-from dmf_core.sampler.threads import keep_freed_memory
+from dmf_core.sampler.threads import in_background, keep_freed_memory
 
 __all__ = [
     "Denoise",
     "Denoisers",
     "Latent",
     "geometric_sigmas",
+    "in_background",
     "keep_freed_memory",
     "numpy_noise",
     "sample",

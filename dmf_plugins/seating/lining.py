@@ -6,7 +6,7 @@ import numpy as np
 from dmf_core.charts import Chart
 from dmf_core.compositing import Patch
 from dmf_core.face import Face, Mattes
-from dmf_core.frame import HALF, ONE, fade, kernel
+from dmf_core.frame import HALF, ONE, PEAK, ZERO, fade, kernel
 from dmf_plugins.seating.depth import cut_out, lining_behind, ramp, shares_at
 from dmf_plugins.seating.grid import NEIGHBOURS, Grid, cell_side, overlap, rects_around, strength_of
 
@@ -55,13 +55,11 @@ def _line(paint: np.ndarray, filling: np.ndarray, hidden: np.ndarray, width: int
         own, fill = paint[y], filling[y]
         for x in range(width):
             kept, wanted = ONE - hidden[y, x], np.float32(fill[4 * x + 3])
-            missing = np.float32(max(np.int32(fill[4 * x + 3]) - np.int32(own[4 * x + 3]), 0)) / (
-                wanted + _TINY
-            )
+            lacking = wanted - np.float32(own[4 * x + 3])
+            missing = (lacking if lacking > ZERO else ZERO) / (wanted + _TINY)
             for at in range(4 * x, 4 * x + 4):
-                own[at] = min(
-                    np.int32(kept * np.float32(own[at]) + missing * np.float32(fill[at]) + HALF), 255
-                )
+                value = kept * np.float32(own[at]) + missing * np.float32(fill[at]) + HALF
+                own[at] = np.int32(value if value < PEAK else PEAK)
 
 
 def _spread(colours: np.ndarray, weights: np.ndarray, opacity: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ import numpy as np
 import onnxruntime
 
 from dmf_core.cache import cached_file
-from dmf_core.sampler.threads import in_background
+from dmf_core.sampler import in_background
 from dmf_plugins.shared.extras import need_extra
 
 if TYPE_CHECKING:

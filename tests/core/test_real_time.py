@@ -17,7 +17,7 @@ from dmf_core.interfaces import Cue, Sighting, Tolerance
 from dmf_core.pipeline.anticipation import Anticipated, Trailing
 from dmf_core.pipeline.key_frames import Looped
 from dmf_core.pipeline.state import Placement
-from dmf_core.sampler.threads import in_background
+from dmf_core.sampler import in_background
 from dmf_plugins.authoring.faces import bundled_portrait, turned
 from dmf_plugins.authoring.scoring import psnr_inside
 from dmf_plugins.camera.glow import glow_of
