@@ -72,11 +72,11 @@ def open_studio(options: StudioOptions | None = None) -> Iterator[Running]:
             yield Running(f"http://{host}:{listener.getsockname()[1]}", studio, visits, stopped)
         finally:
             server.should_exit = True
-            for connection in list(server.server_state.connections):  # open pages never hang up
-                connection.loop.call_soon_threadsafe(connection.transport.abort)
-            visits.end_all()  # which also answers the pages that wait for a change
-            stopped.wait()
-            visits.end_all()  # those that arrived meanwhile
+            while not stopped.wait(0.02):  # again and again, since more may arrive meanwhile
+                for connection in list(server.server_state.connections):  # open pages never hang up
+                    connection.loop.call_soon_threadsafe(connection.transport.abort)
+                visits.end_all()  # which also answers the pages that wait for a change
+            visits.end_all()
 
 
 def _listening(options: StudioOptions) -> socket.socket:
