@@ -19,7 +19,10 @@ class Viewpoint(NamedTuple):
     phase: float  # from 0 to 1
 
 
-def viewpoint(index: int) -> Viewpoint:
+def viewpoint(index: int, steepest_yaw: float = MAX_ANGLES[0]) -> Viewpoint:
     *turn, side, phase, kind = ((0.5 + index * STRIDES) % 1).tolist()
-    angles = ANGLE_SPREAD * ndtri(turn) if kind < USUAL_SHARE else 2 * np.array(turn) - 1
-    return Viewpoint(angles.clip(-1, 1) * MAX_ANGLES, float(np.clip(SIDE_SPREAD * ndtri(side), -1, 1)), phase)
+    if kind < USUAL_SHARE:
+        angles = (ANGLE_SPREAD * ndtri(turn)).clip(-1, 1) * MAX_ANGLES
+    else:
+        angles = (2 * np.array(turn) - 1) * (steepest_yaw, *MAX_ANGLES[1:])
+    return Viewpoint(angles, float(np.clip(SIDE_SPREAD * ndtri(side), -1, 1)), phase)

@@ -36,9 +36,7 @@ TURNED_DEGREES, SLID_DEGREES = (
     75,
 )  # by that measure, where the detector is asked and where the mesh is off
 HANDOVER_DEGREES = (50, 68)  # of the detector's yaw
-STEEPEST_YAW = math.radians(
-    78
-)  # adapters know 66; much further on, a shell shows a side that was never taught
+STEEPEST_YAW = math.radians(78)  # shells are taught this far; adapters are told of 66 at most
 LEAST_LOGIT = -0.7  # of the detector
 AS_MESH_LOGIT = (-0.7, 0.4, 3.0), (0.0, 3.0, 10.0)  # the detector's, and what it is worth
 

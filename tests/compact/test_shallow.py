@@ -88,3 +88,9 @@ def test_every_variant_is_seen_from_all_sides_and_in_all_phases(variants):
     turns = np.array([view.angles[:2] for view in views])
     assert np.histogram2d(*turns.T, [[-2, -0.2, 0, 0.2, 2], [-2, 0, 2]])[0].min() >= 8
     assert np.diff(sorted(view.phase for view in views)).max() < 0.025
+
+
+def test_a_shell_can_be_taught_steeper_views_and_the_usual_ones_stay():
+    usual, steep = (np.array([viewpoint(index, yaw).angles for index in range(200)]) for yaw in (1.15, 1.36))
+    assert abs(usual[:, 0]).max() <= 1.15 < 1.3 < abs(steep[:, 0]).max() <= 1.36
+    assert (usual[:, 1:] == steep[:, 1:]).all() and (usual == steep).all(1).mean() > 0.7

@@ -12,6 +12,7 @@ from dmf_core.charts import ShellChart, place_chart
 from dmf_core.effects.manifest import ChartSpec
 from dmf_core.face import head
 from dmf_core.frame import Pixels
+from dmf_core.interfaces import MAX_ANGLES
 from dmf_core.layer import CHANNELS, DISPLACEMENT, PAINT, TINT
 from dmf_plugins.authoring.faces import posed
 from dmf_plugins.authoring.rendering.canvas import Shot
@@ -20,6 +21,7 @@ from dmf_plugins.authoring.viewpoints import viewpoint
 from dmf_plugins.compact.conditioning import ConditioningMask
 from dmf_plugins.shared.portraits import Portrait
 from dmf_plugins.shared.stages import StageProgress
+from dmf_plugins.tracker.profiles import STEEPEST_YAW
 
 NOTICEABLE = 0.03
 SAMPLES = 4  # paths for each pixel; training averages noise away, so it gains more from more views
@@ -69,7 +71,9 @@ def render_examples(
     seen = torch.empty_like(layers[:, :1]) if spec.shell else None
     rows, started = [], time.monotonic()
     for index in range(views):
-        (angles, side, phase), photo, variant = viewpoint(index), index % len(chosen), index % len(variants)
+        # The model is told no steeper yaw, but a shell turns further and shows what must be taught.
+        angles, side, phase = viewpoint(index, STEEPEST_YAW) if spec.shell else viewpoint(index)
+        photo, variant = index % len(chosen), index % len(variants)
         phase *= renderer.last_phase if renderer.period else 0.0
         shot = Shot(variants[variant], phase, side, SAMPLES)
         chart = place_chart(spec, posed(head.POINTS, angles, 100))
@@ -77,7 +81,7 @@ def render_examples(
         layers[index] = torch.from_numpy(layer).permute(2, 0, 1)
         if seen is not None:
             seen[index, 0] = torch.from_numpy(ShellChart(spec, chart.face).seen_areas())
-        rows.append((*angles, phase, shot.side, variant, photo))
+        rows.append((*angles.clip(np.negative(MAX_ANGLES), MAX_ANGLES), phase, shot.side, variant, photo))
         done = max(len(rows) / views, (time.monotonic() - started) / seconds)
         progress("Rendering", min(done, 1))
         if done >= 1 and len(rows) >= len(variants):
