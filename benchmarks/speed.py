@@ -51,8 +51,8 @@ class Bench:
         jobs = [partial(self.apply, clip, *stack) for stack in stacks]
         return list(beside(partial(apart, timed, transcode, clip, self.output), jobs))
 
-    def photo_seconds(self, effect, cache=None):
-        return median(self.apply(self.photo, effect, cache=cache)[0] for _ in range(3))
+    def photo_seconds(self, effect):
+        return median(self.apply(self.photo, effect)[0] for _ in range(3))
 
     def effects(self):
         close_up, head, effects = self.clip("close_up", 10), self.clip("talking_head", 10), self.given.effects

@@ -103,7 +103,7 @@ def _density_of(spec: ShellSpec, size: tuple[int, int]) -> float:
     """Chart pixels in a face width, where they are fairly dense."""
     grid = _grid_of(spec)
     cells = np.linalg.norm(np.cross(np.diff(grid, axis=0)[:, 1:], np.diff(grid, axis=1)[1:]), axis=2)
-    return float(np.sqrt(size[0] * size[1] / cells.size / max(np.sort(cells, None)[cells.size // 4], 1e-6)))
+    return float(np.sqrt(size[0] * size[1] / cells.size / max(np.quantile(cells, 0.25), 1e-6)))
 
 
 @lru_cache(64)

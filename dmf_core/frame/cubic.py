@@ -1,4 +1,4 @@
-"""OpenCV's cubic `remap` for four channels of bytes, in a quarter of its time and only where it is wanted."""
+"""OpenCV's cubic `remap` for four channels of bytes, in a third of its time and only where it is wanted."""
 
 import cv2
 import numpy as np
